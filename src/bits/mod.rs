@@ -1,0 +1,1 @@
+//! Helpers for states packed into integers.

@@ -1,0 +1,7 @@
+//! Fast, exact state-space search.
+
+pub mod bits;
+#[cfg(feature = "puzzles")]
+pub mod puzzles;
+
+pub use petgraph;

@@ -1,0 +1,1 @@
+//! Three puzzles, each a parser, a model and a renderer.
