@@ -1,7 +1,25 @@
 //! Fast, exact state-space search.
 
+// Signatures spell out `Outcome<State, Move, Value>`, which an alias would hide from readers.
+#![allow(clippy::type_complexity)]
+
 pub mod bits;
+mod problem;
 #[cfg(feature = "puzzles")]
 pub mod puzzles;
+mod run;
+mod search;
+mod store;
+mod strategy;
 
 pub use petgraph;
+pub use problem::{
+    Bits, Cost, Dominance, Encoding, Estimate, FewestMoves, LittleEndian, MaxGain, MinCost, Model,
+    Number, Objective, Predecessors, Problem, Ranking, SuccessorList, Successors, Value,
+    dominance_by, graph_problem, weighted_graph_problem,
+};
+pub use run::{
+    CancelToken, Census, Error, Limit, Outcome, PartialPath, Progress, Solution, Stats, Status,
+    Strategy,
+};
+pub use search::{Run, Search};

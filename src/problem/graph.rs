@@ -1,0 +1,66 @@
+//! Petgraph graphs as problems.
+
+use std::hash::Hash;
+
+use petgraph::visit::{EdgeRef, IntoEdges, IntoNeighbors};
+
+use super::{Cost, FewestMoves, MinCost, Model, Problem};
+
+/// The problem of reaching a goal node over the fewest edges. A move is the node that it enters.
+///
+/// ```
+/// use statesearch::petgraph::graph::{NodeIndex, UnGraph};
+/// use statesearch::{Search, graph_problem};
+///
+/// let rooms = UnGraph::<(), ()>::from_edges([(0, 1), (1, 2), (2, 3), (0, 2)]);
+/// let problem = graph_problem(&rooms, NodeIndex::new(0), |room| room.index() == 3);
+/// assert_eq!(Search::new(&problem).solve()?.solution.unwrap().value, 2);
+/// # Ok::<(), statesearch::Error>(())
+/// ```
+pub fn graph_problem<G, F>(
+    graph: G,
+    start: G::NodeId,
+    is_goal: F,
+) -> Model<impl Problem<State = G::NodeId, Move = G::NodeId, Objective = FewestMoves>>
+where
+    G: IntoNeighbors<NodeId: Eq + Hash + Send + Sync> + Sync,
+    F: Fn(&G::NodeId) -> bool + Sync,
+{
+    FewestMoves::problem(
+        start,
+        move |&node, out| graph.neighbors(node).for_each(|next| out.push(next, next)),
+        is_goal,
+    )
+}
+
+/// The problem of reaching a goal node at the least sum of edge weights. A move is an edge.
+///
+/// ```
+/// use statesearch::petgraph::graph::{DiGraph, NodeIndex};
+/// use statesearch::{Search, weighted_graph_problem};
+///
+/// let roads = DiGraph::<(), u32>::from_edges([(0, 1, 2), (1, 2, 3), (0, 2, 9)]);
+/// let problem = weighted_graph_problem(&roads, NodeIndex::new(0), |town| town.index() == 2);
+/// assert_eq!(Search::new(&problem).solve()?.solution.unwrap().value, 5);
+/// # Ok::<(), statesearch::Error>(())
+/// ```
+pub fn weighted_graph_problem<G, T, F>(
+    graph: G,
+    start: G::NodeId,
+    is_goal: F,
+) -> Model<impl Problem<State = G::NodeId, Move = G::EdgeId, Objective = MinCost<T>>>
+where
+    G: IntoEdges<NodeId: Eq + Hash + Send + Sync, EdgeId: Send + Sync, EdgeWeight = T> + Sync,
+    T: Cost,
+    F: Fn(&G::NodeId) -> bool + Sync,
+{
+    MinCost::<T>::problem(
+        start,
+        move |&node, out| {
+            for edge in graph.edges(node) {
+                out.push(edge.id(), edge.target(), *edge.weight());
+            }
+        },
+        is_goal,
+    )
+}

@@ -1,0 +1,125 @@
+//! The three things that a search can optimise.
+
+use std::cmp::Ordering;
+use std::marker::PhantomData;
+
+use super::{Cost, Number};
+
+/// What makes one path better than another: [`FewestMoves`], [`MinCost`] or [`MaxGain`]. Sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an objective",
+    note = "use `FewestMoves`, `MinCost<u32>` or `MaxGain<i64>`"
+)]
+pub trait Objective: Rules<Self::Value> + Send + Sync + 'static {
+    /// What a path is worth.
+    type Value: Number;
+}
+
+/// The path with the fewest moves wins.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct FewestMoves;
+
+/// The path whose weights have the least sum wins.
+///
+/// A negative or NaN weight is an error. A path whose sum overflows never wins, and if no other
+/// reaches a goal, the search ends with an error. Floats are summed from the start in path order
+/// and compared exactly, so `0.1 + 0.2` loses to `0.3`.
+#[derive(Clone, Copy, Debug)]
+pub struct MinCost<T: Cost>(PhantomData<T>);
+
+/// The path whose weights have the greatest sum wins. Weights may be negative.
+///
+/// Without an estimate nothing can be pruned. Overflow, NaN and a cycle of positive gain are
+/// errors.
+#[derive(Clone, Copy, Debug)]
+pub struct MaxGain<T: Number>(PhantomData<T>);
+
+impl Objective for FewestMoves {
+    type Value = u32;
+}
+
+impl<T: Cost> Objective for MinCost<T> {
+    type Value = T;
+}
+
+impl<T: Number> Objective for MaxGain<T> {
+    type Value = T;
+}
+
+/// How the engine compares paths. It is not exported, which seals [`Objective`].
+pub trait Rules<V: Number> {
+    /// A weight as stored, which takes no room when every move weighs 1.
+    #[doc(hidden)]
+    type Weight: Copy + Send + Sync;
+    #[doc(hidden)]
+    const MAXIMISE: bool = false;
+    #[doc(hidden)]
+    const UNIT: bool = false;
+
+    #[doc(hidden)]
+    fn pack(value: V) -> Self::Weight;
+    #[doc(hidden)]
+    fn unpack(weight: Self::Weight) -> V;
+
+    /// Whether `a` is strictly better than `b`.
+    #[doc(hidden)]
+    #[inline]
+    fn better(a: V, b: V) -> bool {
+        if Self::MAXIMISE { a > b } else { a < b }
+    }
+
+    /// Sorts the best value first.
+    #[doc(hidden)]
+    #[inline]
+    fn order(a: V, b: V) -> Ordering {
+        Self::better(b, a).cmp(&Self::better(a, b))
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn best(a: V, b: V) -> V {
+        if Self::better(b, a) { b } else { a }
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn worst(a: V, b: V) -> V {
+        if Self::better(a, b) { b } else { a }
+    }
+}
+
+impl Rules<u32> for FewestMoves {
+    type Weight = ();
+    const UNIT: bool = true;
+
+    #[inline]
+    fn pack(_: u32) {}
+    #[inline]
+    fn unpack((): ()) -> u32 {
+        1
+    }
+}
+
+impl<T: Cost> Rules<T> for MinCost<T> {
+    type Weight = T;
+
+    fn pack(value: T) -> T {
+        value
+    }
+    fn unpack(weight: T) -> T {
+        weight
+    }
+}
+
+impl<T: Number> Rules<T> for MaxGain<T> {
+    type Weight = T;
+    const MAXIMISE: bool = true;
+
+    fn pack(value: T) -> T {
+        value
+    }
+    fn unpack(weight: T) -> T {
+        weight
+    }
+}

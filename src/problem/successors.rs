@@ -1,0 +1,127 @@
+//! The list through which a problem hands its moves to the engine.
+
+use std::error::Error;
+use std::fmt;
+
+use super::{Cost, FewestMoves, MaxGain, MinCost, Number, Objective};
+
+/// The moves from one state, each with the state that it leads to and its weight.
+///
+/// Problems name it through the alias [`Successors`](crate::Successors). Tests and wrappers can
+/// make their own:
+///
+/// ```
+/// use statesearch::{FewestMoves, Problem, SuccessorList};
+///
+/// let doubling = FewestMoves::problem(1, |&n, out| out.push("double", 2 * n), |&n| n == 8);
+/// let mut out = SuccessorList::new();
+/// doubling.successors(&3, &mut out);
+/// assert_eq!(out.drain().collect::<Vec<_>>(), [("double", 6, 1)]);
+/// ```
+pub struct SuccessorList<S, M, O: Objective> {
+    items: Vec<(M, S, O::Weight)>,
+    error: Option<Box<dyn Error + Send + Sync>>,
+}
+
+impl<S, M, O: Objective> SuccessorList<S, M, O> {
+    /// An empty list.
+    #[must_use]
+    pub const fn new() -> Self {
+        Self {
+            items: Vec::new(),
+            error: None,
+        }
+    }
+
+    /// Stops the search, which returns `error` inside [`Error::Problem`](crate::Error::Problem).
+    /// The first failure is the one kept.
+    pub fn fail(&mut self, error: impl Into<Box<dyn Error + Send + Sync>>) {
+        self.error.get_or_insert_with(|| error.into());
+    }
+
+    /// Removes and returns what was passed to [`fail`](Self::fail).
+    #[inline]
+    pub fn take_error(&mut self) -> Option<Box<dyn Error + Send + Sync>> {
+        self.error.take()
+    }
+
+    /// Removes each move with its state and weight, in the order pushed. Under [`FewestMoves`]
+    /// the weight is 1.
+    #[inline]
+    pub fn drain(
+        &mut self,
+    ) -> impl DoubleEndedIterator<Item = (M, S, O::Value)> + ExactSizeIterator {
+        self.items
+            .drain(..)
+            .map(|(mv, next, weight)| (mv, next, O::unpack(weight)))
+    }
+
+    /// The number of moves in the list.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Whether the list holds no move.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.items.clear();
+    }
+}
+
+impl<S, M> SuccessorList<S, M, FewestMoves> {
+    /// Adds the move `mv`, which leads to `next`.
+    #[inline]
+    pub fn push(&mut self, mv: M, next: S) {
+        self.items.push((mv, next, ()));
+    }
+}
+
+impl<S, M, T: Cost> SuccessorList<S, M, MinCost<T>> {
+    /// Adds the move `mv`, which leads to `next` and costs `cost`.
+    #[inline]
+    pub fn push(&mut self, mv: M, next: S, cost: T) {
+        self.items.push((mv, next, cost));
+    }
+}
+
+impl<S, M, T: Number> SuccessorList<S, M, MaxGain<T>> {
+    /// Adds the move `mv`, which leads to `next` and gains `gain`.
+    #[inline]
+    pub fn push(&mut self, mv: M, next: S, gain: T) {
+        self.items.push((mv, next, gain));
+    }
+}
+
+/// Adds what [`drain`](SuccessorList::drain) yields, for wrappers that are generic over the
+/// objective. Under [`FewestMoves`] every move weighs 1, whatever weight is given.
+impl<S, M, O: Objective> Extend<(M, S, O::Value)> for SuccessorList<S, M, O> {
+    fn extend<I: IntoIterator<Item = (M, S, O::Value)>>(&mut self, moves: I) {
+        self.items.extend(
+            moves
+                .into_iter()
+                .map(|(mv, next, weight)| (mv, next, O::pack(weight))),
+        );
+    }
+}
+
+impl<S, M, O: Objective> Default for SuccessorList<S, M, O> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<S: fmt::Debug, M: fmt::Debug, O: Objective> fmt::Debug for SuccessorList<S, M, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let moves = self
+            .items
+            .iter()
+            .map(|(mv, next, weight)| (mv, next, O::unpack(*weight)));
+        f.debug_list().entries(moves).finish()
+    }
+}

@@ -1,0 +1,57 @@
+//! The ways in which a search can end without an answer.
+
+use super::Limit;
+
+/// Why a search has no answer. Reaching a limit is not an error but a [`Status`](crate::Status).
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The problem called [`fail`](crate::SuccessorList::fail) with this error.
+    #[error("{0}")]
+    Problem(#[source] Box<dyn std::error::Error + Send + Sync>),
+    /// The strategy, the options and the problem do not go together. The text says what would.
+    #[error("{0}")]
+    Unsupported(String),
+    /// The problem broke a rule of [`Problem`](crate::Problem), such as with a NaN weight.
+    #[error("{0}")]
+    Model(String),
+    /// A path's value does not fit its number type.
+    #[error("the value of a path overflows its number type; use a wider type")]
+    Overflow,
+    /// Under [`MaxGain`](crate::MaxGain), going round a cycle gains something.
+    #[error("found a cycle of positive gain, so no path is the best")]
+    PositiveCycle,
+    /// A limit stopped a call that has no partial result to give.
+    #[error("stopped by {0}")]
+    Stopped(Limit),
+}
+
+/// Why a loop returned early. After a limit it can go on; after an error it cannot.
+#[derive(Debug)]
+pub(crate) enum Halt {
+    Limit(Limit),
+    /// Boxed, to keep the results of hot functions in registers.
+    Error(Box<Error>),
+}
+
+impl From<Limit> for Halt {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+impl From<Error> for Halt {
+    #[cold]
+    fn from(error: Error) -> Self {
+        Self::Error(Box::new(error))
+    }
+}
+
+impl From<Halt> for Error {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Limit(limit) => Self::Stopped(limit),
+            Halt::Error(error) => *error,
+        }
+    }
+}

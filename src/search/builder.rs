@@ -1,0 +1,255 @@
+//! The options of a search.
+
+use std::fmt;
+use std::time::Duration;
+
+use smallvec::smallvec;
+
+use crate::problem::{Problem, Value};
+use crate::run::{
+    CancelToken, Error, Limits, Monitor, Progress, Pruner, Reporter, Solution, Strategy,
+};
+use crate::strategy::{Starts, Task};
+
+/// A solution of problem `P`.
+pub(crate) type SolutionOf<P> = Solution<<P as Problem>::State, <P as Problem>::Move, Value<P>>;
+
+pub(crate) type OnSolution<'a, P> = Box<dyn FnMut(&SolutionOf<P>, Option<Value<P>>) + Send + 'a>;
+
+/// A problem and the options to search it with.
+///
+/// Set options, then end with [`solve`](Self::solve), [`explore`](Self::explore) or another
+/// method that consumes the search. An option that does not apply to that method or to the
+/// strategy is an error; none is ignored.
+///
+/// ```
+/// use std::time::Duration;
+/// use statesearch::{FewestMoves, Search, Status, Strategy};
+///
+/// let problem = FewestMoves::problem(
+///     1u64,
+///     |&n, out| {
+///         out.push("+1", n + 1);
+///         out.push("*2", n * 2);
+///     },
+///     |&n| n == 10,
+/// );
+/// let outcome = Search::new(&problem)
+///     .strategy(Strategy::Bfs)
+///     .time_limit(Duration::from_secs(5))
+///     .solve()?;
+/// assert_eq!(outcome.status, Status::Optimal);
+/// assert_eq!(outcome.solution.unwrap().states, [1, 2, 4, 5, 10]);
+/// # Ok::<(), statesearch::Error>(())
+/// ```
+#[must_use = "a search does nothing until `solve`, `explore` or the like is called"]
+pub struct Search<'a, P: Problem> {
+    pub(crate) problem: &'a P,
+    pub(crate) options: Options<P::State, Value<P>>,
+    pub(crate) reporter: Option<Reporter<'a>>,
+    pub(crate) on_solution: Option<OnSolution<'a, P>>,
+}
+
+/// The options that are plain data.
+#[derive(Clone)]
+pub(crate) struct Options<S, V> {
+    pub(crate) strategy: Strategy,
+    pub(crate) limits: Limits,
+    pub(crate) starts: Option<Starts<S>>,
+    pub(crate) cost_bound: Option<V>,
+    pub(crate) depth_limit: Option<u32>,
+    pub(crate) tolerance: Option<f64>,
+    pub(crate) memo_slots: Option<usize>,
+}
+
+impl<'a, P: Problem> Search<'a, P> {
+    /// A search of `problem` with [`Strategy::Auto`], on all cores and without limits.
+    pub fn new(problem: &'a P) -> Self {
+        let options = Options {
+            strategy: Strategy::Auto,
+            limits: Limits::default(),
+            starts: None,
+            cost_bound: None,
+            depth_limit: None,
+            tolerance: None,
+            memo_slots: None,
+        };
+        Self {
+            problem,
+            options,
+            reporter: None,
+            on_solution: None,
+        }
+    }
+
+    /// Chooses the way to search.
+    pub fn strategy(mut self, strategy: Strategy) -> Self {
+        self.options.strategy = strategy;
+        self
+    }
+
+    /// Uses at most this many threads, and no more than there are cores. The solution is the same
+    /// for any number. Small searches, and some strategies, stay on the calling thread.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.options.limits.threads = threads;
+        self
+    }
+
+    /// Stops after searching for this long.
+    pub fn time_limit(mut self, time: Duration) -> Self {
+        self.options.limits.time = Some(time);
+        self
+    }
+
+    /// Stops before the search's tables would take more than `bytes`, even while one grows.
+    ///
+    /// The memory that a state owns on the heap is estimated from the bytes that it hashes. The
+    /// returned path is not counted.
+    pub fn memory_limit(mut self, bytes: u64) -> Self {
+        self.options.limits.memory = bytes;
+        self
+    }
+
+    /// Stops after expanding this many states.
+    pub fn state_limit(mut self, states: u64) -> Self {
+        self.options.limits.states = states;
+        self
+    }
+
+    /// Stops when `token`, or a clone of it, is cancelled.
+    pub fn cancel_token(mut self, token: CancelToken) -> Self {
+        self.options.limits.cancel = Some(token);
+        self
+    }
+
+    /// Begins from any of these states, in place of [`Problem::start`].
+    pub fn starts(mut self, starts: impl IntoIterator<Item = P::State>) -> Self {
+        self.options.starts = Some(starts.into_iter().collect());
+        self
+    }
+
+    /// Accepts only solutions that cost at most `bound`, or that gain at least `bound`.
+    pub fn cost_bound(mut self, bound: Value<P>) -> Self {
+        self.options.cost_bound = Some(bound);
+        self
+    }
+
+    /// Accepts only solutions of at most this many moves. A census ends at this depth.
+    pub fn depth_limit(mut self, moves: u32) -> Self {
+        self.options.depth_limit = Some(moves);
+        self
+    }
+
+    /// Stops once the solution is proved to be within this fraction of the bound: with `0.1`, it
+    /// costs at most 10% more than the optimum.
+    pub fn tolerance(mut self, fraction: f64) -> Self {
+        self.options.tolerance = Some(fraction);
+        self
+    }
+
+    /// Lets [`Strategy::IdaStar`] remember this many states, which helps where many paths lead to
+    /// the same one.
+    pub fn memo_slots(mut self, slots: usize) -> Self {
+        self.options.memo_slots = Some(slots);
+        self
+    }
+
+    /// Calls `callback` about once per `interval`, on the calling thread.
+    pub fn on_progress(
+        mut self,
+        interval: Duration,
+        callback: impl FnMut(&Progress) + Send + 'a,
+    ) -> Self {
+        self.reporter = Some(Reporter {
+            interval,
+            callback: Box::new(callback),
+        });
+        self
+    }
+
+    /// Calls `callback` with each better solution as it is found, and with the bound proved by
+    /// then.
+    pub fn on_solution(
+        mut self,
+        callback: impl FnMut(&Solution<P::State, P::Move, Value<P>>, Option<Value<P>>) + Send + 'a,
+    ) -> Self {
+        self.on_solution = Some(Box::new(callback));
+        self
+    }
+
+    /// Fails if an option is invalid, or if one beyond the limits, the starts and progress is set
+    /// that `method` does not list as `allowed`.
+    pub(crate) fn check_options(
+        &self,
+        method: impl fmt::Display,
+        allowed: &[&str],
+    ) -> Result<(), Error> {
+        let Options {
+            strategy,
+            ref limits,
+            cost_bound,
+            depth_limit,
+            tolerance,
+            memo_slots,
+            ..
+        } = self.options;
+        let given = [
+            ("strategy", strategy != Strategy::Auto),
+            ("cost_bound", cost_bound.is_some()),
+            ("depth_limit", depth_limit.is_some()),
+            ("tolerance", tolerance.is_some()),
+            ("memo_slots", memo_slots.is_some()),
+            ("on_solution", self.on_solution.is_some()),
+        ];
+        let complaint = if let Some((name, _)) = given
+            .iter()
+            .find(|(name, set)| *set && !allowed.contains(name))
+        {
+            format!("the option `{name}` does not apply to {method}; leave it out")
+        } else if limits.threads == 0 {
+            "found 0 threads, expected at least 1".into()
+        } else if cost_bound.is_some_and(|bound| bound.partial_cmp(&bound).is_none()) {
+            "found the cost bound NaN, expected a number".into()
+        } else if let Some(tolerance) = tolerance.filter(|tolerance| !(0.0..).contains(tolerance)) {
+            format!("found the tolerance {tolerance}, expected zero or more")
+        } else {
+            return Ok(());
+        };
+        Err(Error::Unsupported(complaint))
+    }
+
+    /// The real states that the search begins from.
+    pub(crate) fn take_starts(&mut self) -> Starts<P::State> {
+        self.options
+            .starts
+            .take()
+            .unwrap_or_else(|| smallvec![self.problem.start()])
+    }
+
+    pub(crate) fn task(&self, starts: &[P::State]) -> Task<'a, P> {
+        Task {
+            problem: self.problem,
+            starts: starts
+                .iter()
+                .map(|start| self.problem.canonical(start.clone()))
+                .collect(),
+            pruner: Pruner::new(self.options.cost_bound, self.options.depth_limit),
+        }
+    }
+
+    pub(crate) fn take_monitor(&mut self, strategy: Strategy) -> Monitor<'a> {
+        Monitor::new(self.options.limits.clone(), strategy, self.reporter.take())
+    }
+}
+
+impl<P: Problem> fmt::Debug for Search<'_, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Options {
+            strategy, limits, ..
+        } = &self.options;
+        f.debug_struct("Search")
+            .field("strategy", strategy)
+            .field("limits", limits)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,96 @@
+//! Searches that visit every reachable state.
+
+use super::Search;
+use crate::problem::{Absent, Arithmetic, Problem, Rules, Value};
+use crate::run::{Census, Direction, Error, Flow, Halt, Limit, Monitor, Strategy};
+use crate::store::Frontier;
+use crate::strategy::{Aim, Engine, Flood, Guide, Labelling, Task};
+
+impl<'a, P: Problem> Search<'a, P> {
+    /// Counts the canonical states at each distance from the start, in moves.
+    ///
+    /// It ignores goals, weights, estimates and dominance. A [`reversible`](Problem::reversible)
+    /// problem keeps only its last layers in memory, and a [ranked](Problem::ranking) one two bits
+    /// a state.
+    ///
+    /// ```
+    /// use statesearch::{FewestMoves, Search};
+    ///
+    /// let cube = FewestMoves::problem(0u8, |&s, out| (0..3).for_each(|i| out.push(i, s ^ 1 << i)), |_| false);
+    /// assert_eq!(Search::new(&cube).explore()?.per_depth, [1, 3, 3, 1]);
+    /// # Ok::<(), statesearch::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If an option does not apply to a census, or the problem fails or breaks a rule.
+    pub fn explore(mut self) -> Result<Census, Error> {
+        let allowed = ["strategy", "depth_limit"];
+        self.check_options(
+            "`explore`",
+            &allowed[usize::from(self.options.strategy != Strategy::Bfs)..],
+        )?;
+        let mut monitor = self.take_monitor(Strategy::Bfs);
+        let mut flood = Flood::new::<false>(self.take_task());
+        let stopped = match flood_all(&mut flood, &mut monitor) {
+            Ok(()) => flood.pruner().cut.then_some(Limit::Depth),
+            Err(Halt::Limit(limit)) => Some(limit),
+            Err(Halt::Error(error)) => return Err(*error),
+        };
+        Ok(Census {
+            per_depth: flood.census.unwrap_or_default(),
+            stopped,
+            stats: monitor.stats(),
+        })
+    }
+
+    /// Calls `visit`, on any thread and at least once, with each canonical state that the starts
+    /// lead to in `direction`, and the cost of the best way there. Not for `MaxGain`.
+    pub(crate) fn distances(
+        mut self,
+        direction: Direction,
+        visit: impl Fn(&P::State, Value<P>) + Sync,
+    ) -> Result<(), Error> {
+        if P::Objective::UNIT {
+            let mut monitor = self.take_monitor(Strategy::Bfs);
+            let visitor =
+                |state: &P::State, depth: usize| visit(state, Value::<P>::from_f64(depth as f64));
+            let mut flood = Flood::new::<false>(self.take_task());
+            flood.scout.direction = direction;
+            flood.scout.visitor = Some(&visitor);
+            return Ok(flood_all(&mut flood, &mut monitor)?);
+        }
+        let mut monitor = self.take_monitor(Strategy::Dijkstra);
+        let frontier = Frontier::best_first(None);
+        let mut search = Labelling::new(
+            self.take_task(),
+            frontier,
+            None::<Absent>,
+            Aim::Costs,
+            Guide::Nothing,
+        );
+        search.direction = direction;
+        while monitor.step(false, &mut |cx| search.advance(cx))? == Flow::Running {
+            monitor.report(None, search.bound().map(Arithmetic::to_f64));
+        }
+        if search.pruner.overflowed {
+            return Err(Error::Overflow);
+        }
+        (0..search.tree.len() as u32)
+            .map(|i| search.tree.label(i))
+            .for_each(|label| visit(&label.state, label.g));
+        Ok(())
+    }
+
+    pub(super) fn take_task(&mut self) -> Task<'a, P> {
+        let starts = self.take_starts();
+        self.task(&starts)
+    }
+}
+
+fn flood_all<P: Problem>(flood: &mut Flood<P>, monitor: &mut Monitor) -> Result<(), Halt> {
+    while monitor.step(false, &mut |cx| flood.advance(cx))? == Flow::Running {
+        monitor.report(None, Some((flood.scout.depth + 1) as f64));
+    }
+    Ok(())
+}

@@ -1,0 +1,10 @@
+//! The builder, the choice of a loop, and the search as a value.
+
+mod builder;
+mod census;
+mod choice;
+mod goals;
+mod run;
+
+pub use builder::Search;
+pub use run::Run;

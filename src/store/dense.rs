@@ -1,0 +1,374 @@
+//! Breadth-first layers of ranked states, in two bits a rank.
+//!
+//! | `seen` | `open` | The state is |
+//! | --- | --- | --- |
+//! | 0 | 0 | not reached |
+//! | 0 | 1 | in the next layer |
+//! | 1 | 1 | in the current layer |
+//! | 1 | 0 | in an earlier layer |
+//!
+//! A wide layer is found by sweeping the table. A narrow one is also kept as a list, so a deep,
+//! thin search does not pay for a sweep at each step. Threads only read the table; the ranks that
+//! they find are entered afterwards, in the order of the layer.
+
+use std::mem::take;
+use std::ops::Range;
+
+use super::trail::Trail;
+use super::{Advance, Layers, Scout, Spot};
+use crate::problem::{Problem, Ranking};
+use crate::run::{Budget, Context, Error, Halt, Limit};
+
+/// States in one thread's share of a round.
+const SHARE: usize = 4096;
+const SHARES_PER_THREAD: usize = 8;
+/// Successors are checked against the table in blocks, so that their cache misses overlap.
+const BLOCK: usize = 256;
+
+/// Sixty-four ranks.
+#[derive(Clone, Copy, Default)]
+struct Word {
+    seen: u64,
+    open: u64,
+}
+
+/// Layers of states ranked by `R`. With `SOLVE` it looks for a goal; without, it only counts.
+pub(crate) struct DenseLayers<R, const SOLVE: bool> {
+    ranking: R,
+    size: u64,
+    words: Vec<Word>,
+    /// The current and the next layer, each while it is narrow.
+    current: Option<Vec<u64>>,
+    next: Option<Vec<u64>>,
+    /// What is left of the current layer starts at this place in the list, or else at this rank.
+    cursor: u64,
+    depth: usize,
+    reached: u64,
+    trail: Trail,
+    /// The ranks that each share of a round has found.
+    found: Vec<Vec<u64>>,
+}
+
+impl<R, const SOLVE: bool> DenseLayers<R, SOLVE> {
+    /// The memory that seeding will take.
+    pub(crate) fn bytes(&self) -> u64 {
+        let table = self.size.div_ceil(64) * size_of::<Word>() as u64;
+        if SOLVE && matches!(self.trail, Trail::Phases(_)) {
+            2 * table
+        } else {
+            table
+        }
+    }
+
+    pub(crate) fn new(ranking: R, size: u64, reversible: bool) -> Self {
+        Self {
+            ranking,
+            size,
+            words: Vec::new(),
+            current: Some(Vec::new()),
+            next: Some(Vec::new()),
+            cursor: 0,
+            depth: 0,
+            reached: 0,
+            trail: Trail::new(reversible),
+            found: Vec::new(),
+        }
+    }
+
+    /// The most states in a narrow layer. Its list takes an eighth of a bit a rank.
+    fn narrow(&self) -> usize {
+        self.words.len() / 8 + 64
+    }
+
+    #[inline(always)]
+    fn rank<S>(&self, state: &S) -> Result<u64, Halt>
+    where
+        R: Ranking<S>,
+    {
+        let rank = self.ranking.rank(state);
+        if rank < self.size {
+            Ok(rank)
+        } else {
+            Err(out_of_range(rank, self.size))
+        }
+    }
+
+    /// The ranks in `span` of the current layer, going by the table.
+    #[inline(always)]
+    fn sweep(&self, span: Range<u64>) -> impl Iterator<Item = u64> {
+        let mut base = span.start / 64 * 64;
+        let load = |base: u64| {
+            self.words
+                .get(base as usize / 64)
+                .map_or(0, |word| word.seen & word.open)
+        };
+        let mut bits = load(base) & u64::MAX << (span.start % 64);
+        std::iter::from_fn(move || {
+            while bits == 0 {
+                base += 64;
+                if base >= span.end {
+                    return None;
+                }
+                bits = load(base);
+            }
+            let rank = base + u64::from(bits.trailing_zeros());
+            bits &= bits - 1;
+            (rank < span.end).then_some(rank)
+        })
+    }
+
+    /// Where the current layer ends, in the cursor's terms.
+    fn end(&self) -> u64 {
+        self.current
+            .as_ref()
+            .map_or(self.size, |list| list.len() as u64)
+    }
+
+    /// Where the cursor is after `count` states from `from`, or the end if that comes first.
+    fn skip(&self, from: u64, mut count: usize) -> u64 {
+        if self.current.is_some() {
+            return self.end().min(from + count as u64);
+        }
+        let mut start = from;
+        for word in &self.words[from as usize / 64..] {
+            let here = ((word.seen & word.open) >> (start % 64)).count_ones() as usize;
+            if here > count {
+                break;
+            }
+            count -= here;
+            start = start / 64 * 64 + 64;
+        }
+        self.sweep(start..self.size).nth(count).unwrap_or(self.size)
+    }
+
+    /// Expands `span` of the current layer, and lists its successors that the table lacks.
+    fn expand<P: Problem>(
+        &self,
+        span: Range<u64>,
+        found: &mut Vec<u64>,
+        scout: &mut Scout<P>,
+        cx: &Context,
+    ) -> Result<Advance<P::State>, Halt>
+    where
+        R: Ranking<P::State>,
+    {
+        let mut own = take(found);
+        own.clear();
+        let result = match &self.current {
+            Some(list) => {
+                let ranks = list[span.start as usize..span.end as usize].iter().copied();
+                self.expand_each(ranks, &mut own, scout, cx)
+            }
+            None => self.expand_each(self.sweep(span), &mut own, scout, cx),
+        };
+        *found = own;
+        result
+    }
+
+    #[inline(always)]
+    fn expand_each<P: Problem>(
+        &self,
+        ranks: impl Iterator<Item = u64>,
+        found: &mut Vec<u64>,
+        scout: &mut Scout<P>,
+        cx: &Context,
+    ) -> Result<Advance<P::State>, Halt>
+    where
+        R: Ranking<P::State>,
+    {
+        let mut checked = 0;
+        for rank in ranks {
+            let state = self.ranking.unrank(rank);
+            scout.expand::<SOLVE>(&state, rank, &cx.watch)?;
+            cx.budget.reserve(found, scout.listed())?;
+            let sent = scout.emit::<SOLVE>(|next| {
+                found.push(self.rank(&next)?);
+                Ok(())
+            });
+            if let Err(why) = sent {
+                return scout.conclude(why, &state, rank);
+            }
+            if found.len() - checked >= BLOCK {
+                checked = self.sift(found, checked);
+            }
+        }
+        self.sift(found, checked);
+        Ok(Advance::Partway)
+    }
+
+    /// Drops the ranks after `kept` that are in the table, without branching on them.
+    #[inline]
+    fn sift(&self, found: &mut Vec<u64>, mut kept: usize) -> usize {
+        let ranks = found.as_mut_slice();
+        let unchecked = kept..ranks.len();
+        for i in unchecked {
+            let rank = ranks[i];
+            let word = self.words[rank as usize / 64];
+            ranks[kept] = rank;
+            kept += (!(word.seen | word.open) >> (rank % 64) & 1) as usize;
+        }
+        found.truncate(kept);
+        kept
+    }
+
+    /// Enters `ranks` in the next layer.
+    #[inline]
+    fn enter(&mut self, ranks: &[u64], budget: &Budget) -> Result<(), Limit> {
+        let narrow = self.narrow();
+        let Some(next) = &mut self.next else {
+            ranks
+                .iter()
+                .for_each(|rank| self.words[*rank as usize / 64].open |= 1 << (rank % 64));
+            return Ok(());
+        };
+        budget.reserve(next, ranks.len())?;
+        for &rank in ranks {
+            let open = &mut self.words[rank as usize / 64].open;
+            if *open >> (rank % 64) & 1 == 0 {
+                *open |= 1 << (rank % 64);
+                next.push(rank);
+            }
+        }
+        if next.len() > narrow {
+            budget.free(self.next.take().unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    /// Makes the next layer current, and returns its size.
+    fn turn(&mut self, cx: &mut Context) -> Result<u64, Limit> {
+        let pending = |word: &Word| word.open & !word.seen;
+        let count = match &self.next {
+            Some(next) => next.len(),
+            None => self
+                .words
+                .iter()
+                .map(|word| pending(word).count_ones() as usize)
+                .sum(),
+        };
+        if SOLVE {
+            self.trail.reserve(count, self.words.len(), &cx.budget)?;
+        }
+        if let (Some(current), Some(next)) = (&mut self.current, &mut self.next) {
+            for rank in current.drain(..) {
+                self.words[rank as usize / 64].open &= !(1 << (rank % 64));
+            }
+            for &rank in next.iter() {
+                self.words[rank as usize / 64].seen |= 1 << (rank % 64);
+            }
+            std::mem::swap(current, next);
+        } else {
+            let mut list = Vec::new();
+            let narrow = count <= self.narrow();
+            cx.budget
+                .reserve(&mut list, if narrow { count } else { 0 })?;
+            for word in &mut self.words {
+                *word = Word {
+                    seen: word.seen | word.open,
+                    open: pending(word),
+                };
+            }
+            if narrow {
+                list.extend(self.sweep(0..self.size));
+            }
+            cx.budget.free(self.current.take().unwrap_or_default());
+            (self.current, self.next) = (narrow.then_some(list), narrow.then(Vec::new));
+        }
+        if SOLVE {
+            let mut trail = take(&mut self.trail);
+            match &self.current {
+                Some(list) => trail.record(self.depth, list.iter().copied()),
+                None => trail.record(self.depth, self.sweep(0..self.size)),
+            }
+            self.trail = trail;
+        }
+        self.cursor = 0;
+        self.depth += 1;
+        self.reached += count as u64;
+        cx.hold(self.reached);
+        Ok(count as u64)
+    }
+
+    fn round<P: Problem>(
+        &mut self,
+        found: &mut Vec<Vec<u64>>,
+        scout: &mut Scout<P>,
+        cx: &Context,
+    ) -> Result<Advance<P::State>, Halt>
+    where
+        R: Ranking<P::State>,
+    {
+        let mut spans = smallvec::SmallVec::<[Range<u64>; 16]>::new();
+        let (mut from, mut allowed) = (self.cursor, cx.allowance());
+        // Lists of found ranks must not crowd the table out of a tight budget.
+        let share = SHARE.min((cx.budget.limit >> 14) as usize + 1);
+        while from < self.end() && allowed > 0 {
+            let count = share.min(allowed);
+            let to = self.skip(from, count);
+            spans.push(from..to);
+            (from, allowed) = (to, allowed - count);
+            if from == self.end()
+                || cx.workers.count() == 1
+                || spans.len() == SHARES_PER_THREAD * cx.workers.count()
+            {
+                break;
+            }
+        }
+        found.resize_with(found.len().max(spans.len()), Vec::new);
+        let result = if let [span] = &spans[..] {
+            self.expand(span.clone(), &mut found[0], scout, cx)?
+        } else {
+            let shares = spans.iter().zip(found.iter_mut());
+            scout.share(shares, cx, |scout, (span, found)| {
+                self.expand((*span).clone(), found, scout, cx)
+            })?
+        };
+        if let Advance::Partway = result {
+            found[..spans.len()]
+                .iter()
+                .try_for_each(|ranks| self.enter(ranks, &cx.budget))?;
+            self.cursor = from;
+        }
+        Ok(result)
+    }
+}
+
+#[cold]
+fn out_of_range(rank: u64, size: u64) -> Halt {
+    Error::Model(format!(
+        "the ranking gave a state rank {rank}, expected less than its size, {size}"
+    ))
+    .into()
+}
+
+impl<P: Problem, R: Ranking<P::State>, const SOLVE: bool> Layers<P> for DenseLayers<R, SOLVE> {
+    fn seed(&mut self, starts: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
+        let words = usize::try_from(self.size.div_ceil(64)).map_err(|_| Limit::Memory)?;
+        if self.words.is_empty() {
+            cx.budget.reserve(&mut self.words, words)?;
+            self.words.resize(words, Word::default());
+        }
+        for start in starts {
+            self.enter(&[self.rank(start)?], &cx.budget)?;
+        }
+        Ok(self.turn(cx)?)
+    }
+
+    fn advance(
+        &mut self,
+        scout: &mut Scout<P>,
+        cx: &mut Context,
+    ) -> Result<Advance<P::State>, Halt> {
+        let mut found = take(&mut self.found);
+        let result = self.round(&mut found, scout, cx);
+        self.found = found;
+        match result? {
+            Advance::Partway if self.cursor == self.end() => Ok(Advance::Layer(self.turn(cx)?)),
+            other => Ok(other),
+        }
+    }
+
+    fn path_to(&self, problem: &P, spot: &Spot<P::State>) -> Result<Vec<P::State>, Halt> {
+        self.trail.path_to(problem, &self.ranking, spot)
+    }
+}

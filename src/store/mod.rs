@@ -1,0 +1,22 @@
+//! Where states live.
+
+mod bucket;
+mod dense;
+mod frontier;
+mod hashed;
+mod index;
+mod layers;
+mod path;
+mod queue;
+mod trail;
+mod transpositions;
+mod tree;
+
+pub(crate) use dense::DenseLayers;
+pub(crate) use frontier::{Frontier, Ticket};
+pub(crate) use hashed::HashedLayers;
+pub(crate) use index::{Index, hash};
+pub(crate) use layers::{Advance, Goal, Layers, Scout, Spot};
+pub(crate) use path::{Path, Snapshot};
+pub(crate) use transpositions::Transpositions;
+pub(crate) use tree::{Label, Place, Tree};

@@ -1,0 +1,315 @@
+//! IDA*: depth-first walks under a threshold that rises from one iteration to the next.
+//!
+//! A *dealer* walks the top of the tree and hands the subtrees below a certain depth, in order, to
+//! one walker a thread. The answer is the first optimal path in depth-first order, so it depends
+//! on neither the threads nor the thresholds tried.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use smallvec::SmallVec;
+
+use super::walker::{Claim, Iteration, SHALLOW, Walker};
+use super::{Engine, Found, Starts, Task};
+use crate::problem::{Arithmetic, Problem, Rules, Value};
+use crate::run::{Context, Flow, Halt, Pruner};
+
+/// An iteration goes to several threads when the one before it expanded this many states.
+const PARALLEL: u64 = 10_000;
+/// Small tasks waste little when an earlier one holds the answer.
+const TASKS_PER_THREAD: u64 = 256;
+/// A walker looks for the solutions of others after this many expansions.
+const SLICE: u64 = 1024;
+
+/// Chooses thresholds. The next is the best bound that the last held back, unless iterations grow
+/// so slowly that repeating them dominates, as with float costs. Then it leaps further.
+#[derive(Default)]
+struct Schedule {
+    leap: f64,
+    /// States expanded in the last finished iteration, in the current one, and in all.
+    last: u64,
+    current: u64,
+    total: u64,
+}
+
+impl Schedule {
+    /// `rise` is how far the threshold would move without a leap.
+    fn finish(&mut self, rise: f64) {
+        self.total += self.current;
+        if self.current > 4 * self.last {
+            self.leap = 0.0;
+        } else if self.current < 2 * self.last && self.total > 6 * self.current {
+            self.leap = rise.max(2.0 * self.leap);
+        }
+        self.last = std::mem::take(&mut self.current);
+    }
+
+    /// How many more states the iteration may expand. A leap can land in a far bushier part of the
+    /// tree, and is then taken back.
+    fn patience(&self) -> u64 {
+        if self.leap > 0.0 {
+            (16 * self.last + 1000).saturating_sub(self.current)
+        } else {
+            u64::MAX
+        }
+    }
+}
+
+pub(crate) struct Deepening<'a, P: Problem> {
+    problem: &'a P,
+    starts: Starts<P::State>,
+    pruner: Pruner<P::Objective>,
+    memo_slots: usize,
+    iteration: Iteration<Value<P>>,
+    /// Whether the walkers have been given the iteration.
+    begun: bool,
+    schedule: Schedule,
+    dealer: Mutex<Walker<'a, P>>,
+    deal_at: u32,
+    walkers: Vec<Walker<'a, P>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<'a, P: Problem> Deepening<'a, P> {
+    /// `root` is a bound on all solutions, if one is known.
+    pub(crate) fn new(task: Task<'a, P>, root: Option<Value<P>>, memo_slots: usize) -> Self {
+        let threshold = root.unwrap_or(Value::<P>::ZERO);
+        Self {
+            problem: task.problem,
+            starts: task.starts,
+            dealer: Mutex::new(Walker::new(task.problem, task.pruner.clone(), 0)),
+            pruner: task.pruner,
+            memo_slots,
+            iteration: Iteration {
+                threshold,
+                proved: root,
+                best: Mutex::new(None),
+            },
+            begun: false,
+            schedule: Schedule::default(),
+            deal_at: 0,
+            walkers: Vec::new(),
+        }
+    }
+
+    fn each_walker(&mut self) -> impl Iterator<Item = &mut Walker<'a, P>> {
+        let dealer = self
+            .dealer
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner);
+        self.walkers.iter_mut().chain([dealer])
+    }
+
+    fn begin(&mut self, cx: &Context) -> Result<(), Halt> {
+        // Rounding lets a float bound prune an equal path, so the winner would depend on timing.
+        let threads = if Value::<P>::FLOAT {
+            1
+        } else {
+            cx.workers.count()
+        };
+        let active = if self.schedule.last < PARALLEL {
+            1
+        } else {
+            threads
+        };
+        self.deal_at = if active > 1 {
+            self.dealing_depth(threads as u64 * TASKS_PER_THREAD)
+        } else {
+            0
+        };
+        while self.walkers.len() < active {
+            let slots = self.memo_slots / threads
+                + usize::from(self.walkers.len() < self.memo_slots % threads);
+            self.walkers.reserve_exact(1);
+            self.walkers
+                .push(Walker::new(self.problem, self.pruner.clone(), slots));
+        }
+        if let Some(claim) = &mut *lock(&self.iteration.best) {
+            claim.place = u64::MAX;
+        }
+        for walker in &mut self.walkers {
+            walker.restart(&[], &self.iteration, &cx.budget)?;
+        }
+        lock(&self.dealer).restart(&self.starts, &self.iteration, &cx.budget)?;
+        self.each_walker()
+            .filter_map(|walker| walker.found.as_mut())
+            .for_each(|claim| claim.place = u64::MAX);
+        self.begun = true;
+        Ok(())
+    }
+
+    /// The first depth at which the last iteration had `tasks` states, or else its widest.
+    fn dealing_depth(&mut self, tasks: u64) -> u32 {
+        let mut widths = [0; SHALLOW - 1];
+        for walker in self.each_walker() {
+            widths
+                .iter_mut()
+                .zip(walker.widths)
+                .for_each(|(sum, width)| *sum += width);
+        }
+        let enough = widths.iter().copied().max().unwrap_or(0).min(tasks);
+        widths
+            .iter()
+            .position(|&width| width >= enough)
+            .unwrap_or(0) as u32
+    }
+
+    /// Has `walker` expand up to `quota` states, in its own task and then in new ones.
+    fn work(&self, walker: &mut Walker<'a, P>, mut quota: u64, cx: &Context) -> Result<(), Halt> {
+        let mut walk = |walker: &mut Walker<'a, P>, deal_at| {
+            let before = walker.expanded;
+            let dealt = walker.walk(&self.iteration, before + quota.min(SLICE), deal_at, cx)?;
+            quota -= walker.expanded - before;
+            Ok::<_, Halt>((dealt, quota))
+        };
+        loop {
+            if walker.is_idle() {
+                let mut dealer = lock(&self.dealer);
+                match walk(&mut dealer, self.deal_at)? {
+                    (true, _) => walker.adopt(&mut dealer, &cx.budget)?,
+                    (false, left) if left == 0 || dealer.is_idle() => return Ok(()),
+                    (false, _) => continue,
+                }
+            }
+            if walk(walker, u32::MAX)?.1 == 0 && !walker.is_idle() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Works on the iteration for as long as the step and the schedule allow.
+    fn run(&mut self, cx: &mut Context) -> Result<(), Halt> {
+        let quota = (cx.allowance() as u64).min(self.schedule.patience());
+        let mut walkers = std::mem::take(&mut self.walkers);
+        let count = walkers.len() as u64;
+        // Threads meet now and then, so that an error on one soon ends the others.
+        let quota = quota.min(if cx.eager { SLICE } else { 1 << 18 } * count);
+        let mut results: SmallVec<[_; 8]> = walkers.iter().map(|_| Ok(())).collect();
+        // Walkers in the middle of a task get the odd expansions, or one of them could starve.
+        walkers.sort_by_key(|walker| (walker.is_idle(), walker.place));
+        cx.workers.each(
+            walkers.iter_mut().zip(&mut results).enumerate(),
+            |(i, (walker, result))| {
+                *result = self.work(
+                    walker,
+                    quota / count + u64::from((i as u64) < quota % count),
+                    cx,
+                );
+            },
+        );
+        self.walkers = walkers;
+
+        let (mut expanded, mut generated, mut held) = (0, 0, 0);
+        let mut pruner = self.pruner.clone();
+        for walker in self.each_walker() {
+            expanded += walker.expanded;
+            generated += walker.generated;
+            held += walker.held();
+            pruner.merge(&walker.pruner);
+        }
+        pruner.best = self.iteration.claim().map(|claim| claim.value);
+        self.pruner = pruner;
+        self.schedule.current += expanded - cx.expanded;
+        (cx.expanded, cx.generated) = (expanded, generated);
+        cx.hold(held as u64);
+        // An error outranks a limit.
+        results
+            .into_iter()
+            .filter_map(Result::err)
+            .min_by_key(|halt| matches!(halt, Halt::Limit(_)))
+            .map_or(Ok(()), Err)
+    }
+
+    /// Sets the next threshold after a finished iteration. Returns false if none is needed.
+    fn deepen(&mut self) -> bool {
+        let held_back = self
+            .each_walker()
+            .filter_map(|walker| walker.held_back)
+            .reduce(P::Objective::best);
+        let Some(next) = held_back else { return false };
+        let Iteration {
+            threshold, proved, ..
+        } = self.iteration;
+        let settles = |Claim { value, place }| {
+            P::Objective::better(value, next)
+                || (place < u64::MAX
+                    && proved.is_some_and(|proved| !P::Objective::better(proved, value)))
+        };
+        if self.iteration.claim().is_some_and(settles) {
+            return false;
+        }
+        self.schedule
+            .finish((next.to_f64() - threshold.to_f64()).abs());
+        let leap = if P::Objective::MAXIMISE {
+            -self.schedule.leap
+        } else {
+            self.schedule.leap
+        };
+        let leapt = Value::<P>::from_f64(next.to_f64() + leap);
+        self.iteration.threshold = if leap == 0.0 {
+            next
+        } else {
+            P::Objective::worst(next, leapt)
+        };
+        self.iteration.proved = Some(next);
+        true
+    }
+
+    /// What `read` makes of each walker.
+    fn survey<T>(&self, read: impl Fn(&Walker<'a, P>) -> Option<T>) -> impl Iterator<Item = T> {
+        let dealer = read(&lock(&self.dealer));
+        self.walkers.iter().filter_map(read).chain(dealer)
+    }
+}
+
+impl<P: Problem> Engine<P> for Deepening<'_, P> {
+    fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
+        let before = self.pruner.best;
+        loop {
+            if !self.begun {
+                self.begin(cx)?;
+            }
+            self.run(cx)?;
+            if self.each_walker().all(|walker| walker.is_idle()) {
+                if !self.deepen() {
+                    return Ok(Flow::Finished);
+                }
+                self.begun = false;
+            } else if self.schedule.patience() == 0 {
+                (self.schedule.leap, self.schedule.current, self.begun) = (0.0, 0, false);
+                self.iteration.threshold =
+                    self.iteration.proved.unwrap_or(self.iteration.threshold);
+            }
+            if cx.allowance() == 0 || (cx.eager && self.pruner.best != before) {
+                return Ok(Flow::Running);
+            }
+        }
+    }
+
+    fn pruner(&self) -> &Pruner<P::Objective> {
+        &self.pruner
+    }
+
+    fn solution(&self) -> Found<P> {
+        let best = self.iteration.claim();
+        Ok(self
+            .survey(|walker| {
+                (best.is_some() && walker.found == best).then(|| walker.solution.states())
+            })
+            .next())
+    }
+
+    fn partial(&self) -> Found<P> {
+        let paths =
+            self.survey(|walker| walker.nearest.0.map(|(h, ())| (h, walker.partial.states())));
+        Ok(paths
+            .reduce(|a, b| if b.0 < a.0 { b } else { a })
+            .map(|(_, path)| path))
+    }
+
+    fn bound(&self) -> Option<Value<P>> {
+        self.iteration.proved
+    }
+}

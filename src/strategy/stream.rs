@@ -1,0 +1,88 @@
+//! Every goal in turn, best first.
+
+use std::collections::HashSet;
+
+use super::{Aim, Engine, Guide, Labelling, Task};
+use crate::problem::{Absent, Arithmetic, Problem, Rules, Value};
+use crate::run::{Context, Error, Flow, Halt};
+use crate::store::{Frontier, Ticket};
+
+/// A best-first search that goes on past its goals. It ignores dominance, which would drop some.
+pub(crate) struct Stream<'a, P: Problem> {
+    problem: &'a P,
+    pub(crate) search: Labelling<'a, P, Absent>,
+    exhausted: bool,
+    /// The goals found, which wait until no path in the search can beat them.
+    waiting: Frontier<P::Objective>,
+    /// Under a depth limit a goal may have several labels, and only its best counts.
+    given: HashSet<P::State>,
+    /// The path to the next goal. If it is empty when `advance` finishes, there are no more.
+    pub(crate) next: Option<Vec<P::State>>,
+}
+
+impl<'a, P: Problem> Stream<'a, P> {
+    pub(crate) fn new(task: Task<'a, P>, guide: Guide) -> Self {
+        Self {
+            problem: task.problem,
+            search: Labelling::new(
+                task,
+                Frontier::best_first(None),
+                None,
+                Aim::Everything,
+                guide,
+            ),
+            exhausted: false,
+            waiting: Frontier::best_first(None),
+            given: HashSet::new(),
+            next: None,
+        }
+    }
+
+    /// The best waiting goal, if it is proved to be next.
+    fn ripe(&mut self, cx: &Context) -> Option<Ticket<Value<P>>> {
+        let best = self.waiting.leaders().next()?;
+        let proved = self.exhausted || !P::Objective::better(self.search.bound()?, best.g);
+        proved.then(|| self.waiting.pop(&cx.budget, |_| true))?
+    }
+
+    /// Works toward the next goal.
+    pub(crate) fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
+        loop {
+            while let Some(goal) = self.ripe(cx) {
+                let tree = &self.search.tree;
+                if tree.is_current(goal.label, goal.g)
+                    && (self.search.pruner.depth_limit.is_none()
+                        || self.given.insert(tree.label(goal.label).state.clone()))
+                {
+                    self.next = Some(tree.path_to(goal.label)?);
+                    return Ok(Flow::Finished);
+                }
+            }
+            if self.exhausted {
+                let lost = self.search.pruner.overflowed && self.search.pruner.bound.is_none();
+                return if lost {
+                    Err(Error::Overflow.into())
+                } else {
+                    Ok(Flow::Finished)
+                };
+            }
+            if cx.allowance() == 0 {
+                return Ok(Flow::Running);
+            }
+            self.exhausted = self.search.step(cx)? == Flow::Finished;
+            for label in self.search.fresh.drain(..) {
+                let path = self.search.tree.label(label);
+                if self.problem.is_goal(&path.state) && self.search.pruner.admits(Some(path.g)) {
+                    self.waiting.push(
+                        Ticket {
+                            label,
+                            g: path.g,
+                            h: Some(Value::<P>::ZERO),
+                        },
+                        &cx.budget,
+                    )?;
+                }
+            }
+        }
+    }
+}
