@@ -90,7 +90,7 @@ impl<O: Objective> Queue<O> {
         if !O::MAXIMISE
             && self.is_sorted()
             && (!self.shelves.is_empty() || self.heap.len() >= SMALL_HEAP)
-            && let (Some(f), Some(h)) = (f.to_byte(), h.as_byte())
+            && let (Some(f), Some(h)) = (f.to_byte(), h.to_byte())
         {
             return self.shelve(label, (f.into(), h.into()), budget);
         }
