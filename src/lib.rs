@@ -3,6 +3,7 @@
 // Signatures spell out `Outcome<State, Move, Value>`, which an alias would hide from readers.
 #![allow(clippy::type_complexity)]
 
+mod analysis;
 pub mod bits;
 mod problem;
 #[cfg(feature = "puzzles")]

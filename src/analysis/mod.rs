@@ -1,0 +1,1 @@
+//! Questions beyond the best solution: the state graph, the model check and the comparison.
