@@ -44,7 +44,6 @@ pub(crate) fn is_blank(c: char) -> bool {
 
 /// The lines that are not blank, trimmed. Each is a slice of `text`, so
 /// [`ParseError::at`] can place it.
-#[allow(dead_code)]
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
     // `str::lines` finds `\n` many bytes at a time; a set of characters would not.
     text.lines()

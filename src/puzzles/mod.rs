@@ -13,3 +13,6 @@ pub use answer::Answer;
 pub use input::{InputError, read_input};
 pub use parse_error::ParseError;
 pub use settings::Settings;
+
+pub mod nonary;
+pub mod wildfire;

@@ -20,7 +20,6 @@ pub struct ParseError {
     pub expected: String,
 }
 
-#[allow(dead_code)]
 impl ParseError {
     /// An error at byte `offset` of `text`, with `found` in the parser's words.
     pub(crate) fn new(

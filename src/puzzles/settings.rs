@@ -6,6 +6,10 @@ use std::time::{Duration, Instant};
 
 use crate::{CancelToken, Limit, Problem, Progress, Search, Strategy};
 
+/// In all three puzzles very many paths lead to each state, and IDA* would walk
+/// every one of them without a memo. This one takes a few megabytes.
+const IDA_MEMO_SLOTS: usize = 1 << 16;
+
 type Listener = Arc<dyn Fn(&Progress) + Send + Sync>;
 
 /// The options of a [`Search`], kept apart from any problem, because solving
@@ -82,6 +86,9 @@ impl Settings {
     /// A search of `problem` with these settings.
     pub fn search<'a, P: Problem>(&'a self, problem: &'a P) -> Search<'a, P> {
         let mut search = Search::new(problem).strategy(self.strategy);
+        if self.strategy == Strategy::IdaStar {
+            search = search.memo_slots(IDA_MEMO_SLOTS);
+        }
         if let Some(threads) = self.threads {
             search = search.threads(threads);
         }

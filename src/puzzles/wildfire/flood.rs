@@ -1,0 +1,80 @@
+//! The race between the player and the fire, run once before the search.
+//!
+//! A node is *safe* if the player can be there strictly before the fire. Every
+//! node on a shortest way to a safe node is safe too: had the fire got to one
+//! of them in time, it could have followed the same way and arrived in time.
+//!
+//! So neither side gains by crossing ground that the other took first, and one
+//! flood with two fronts settles every node. The fire's front moves first in
+//! each second, since it wins ties.
+
+use std::mem;
+
+use petgraph::visit::{IntoNeighbors, VisitMap, Visitable};
+
+/// The end of a race that the player survives.
+pub(super) struct Finish<N> {
+    /// When the player can first be at an exit.
+    pub(super) second: u32,
+    /// The exits that are reached in that second.
+    pub(super) exits: Vec<N>,
+}
+
+/// Calls `safe(node, second)` for each safe node, with the player's earliest
+/// arrival, up to the second in which an exit is reached.
+pub(super) fn race<G: IntoNeighbors + Visitable>(
+    graph: G,
+    start: G::NodeId,
+    fires: impl Iterator<Item = G::NodeId> + Clone,
+    is_exit: impl Fn(G::NodeId) -> bool,
+    mut safe: impl FnMut(G::NodeId, u32),
+) -> Option<Finish<G::NodeId>> {
+    let mut taken = graph.visit_map();
+    for fire in fires.clone() {
+        taken.visit(fire);
+    }
+    let mut player = Vec::from_iter(taken.visit(start).then_some(start));
+
+    // Most of a field may burn at the start, so those nodes are never listed.
+    let burns = |node| !is_exit(node);
+    let mut fire = Vec::new();
+    spread(graph, &mut taken, fires, burns, &mut fire);
+
+    let mut front = Vec::new();
+    let mut second = 0;
+    while !player.is_empty() {
+        for &node in &player {
+            safe(node, second);
+        }
+        if player.iter().any(|&node| is_exit(node)) {
+            player.retain(|&node| is_exit(node));
+            let exits = player;
+            return Some(Finish { second, exits });
+        }
+        // The fire has already made its move for the coming second.
+        second += 1;
+        mem::swap(&mut front, &mut player);
+        spread(graph, &mut taken, front.drain(..), |_| true, &mut player);
+        mem::swap(&mut front, &mut fire);
+        spread(graph, &mut taken, front.drain(..), burns, &mut fire);
+    }
+    None
+}
+
+/// Takes the free neighbours of `front` that it `enters`, and adds them to `next`.
+fn spread<G: IntoNeighbors + Visitable>(
+    graph: G,
+    taken: &mut G::Map,
+    front: impl Iterator<Item = G::NodeId>,
+    enters: impl Fn(G::NodeId) -> bool,
+    next: &mut Vec<G::NodeId>,
+) {
+    for node in front {
+        for neighbor in graph.neighbors(node) {
+            if !taken.is_visited(&neighbor) && enters(neighbor) {
+                taken.visit(neighbor);
+                next.push(neighbor);
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Wildfire: leave a burning field in the fewest seconds.
+//!
+//! Each second the player steps up, down, left or right, and the fire spreads
+//! to all four neighbours. Fire wins ties, walls stop both, and stepping off
+//! the field is always safe.
+//!
+//! ```
+//! use statesearch::puzzles::Settings;
+//! use statesearch::puzzles::wildfire::{self, Field, Step};
+//!
+//! let field = Field::parse("FFFFF\n.....\n..O..\n.....")?;
+//! let escape = wildfire::solve(&field, &Settings::new())?;
+//! assert_eq!(escape.answer, Some(2));
+//! assert_eq!(escape.plan, [Step::Down, Step::Down]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Read this puzzle to see a ranked state, a model that works on any petgraph
+//! graph ([`Escape`]), and a grid that is such a graph without storing an edge
+//! ([`Field`]).
+
+mod draw;
+mod field;
+mod flood;
+mod model;
+mod parse;
+
+pub use draw::draw;
+pub use field::{Cell, Field, Neighbors, Visited};
+pub use model::Escape;
+
+use super::{Answer, Settings};
+use crate::{Error, Strategy};
+
+/// One second of the player's route.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Step {
+    /// To the row above.
+    Up,
+    /// To the row below.
+    Down,
+    /// To the column before.
+    Left,
+    /// To the column after.
+    Right,
+}
+
+impl Step {
+    const ALL: [Step; 4] = [Step::Up, Step::Down, Step::Left, Step::Right];
+
+    /// `U`, `D`, `L` or `R`.
+    pub fn letter(self) -> char {
+        ['U', 'D', 'L', 'R'][self as usize]
+    }
+}
+
+/// The escape from `field`, for a search of your own. Its value is the seconds
+/// to leave, the step off the edge included.
+pub fn model(field: &Field) -> Escape<&Field> {
+    Escape::new(field, field.player(), field.fires(), |cell| {
+        field.is_outside(cell)
+    })
+}
+
+/// The fewest seconds in which the player leaves `field`, and the route.
+///
+/// If the player cannot survive, the status is [`Unsolvable`](crate::Status::Unsolvable).
+///
+/// # Errors
+///
+/// If the search fails.
+pub fn solve(field: &Field, settings: &Settings) -> Result<Answer<Vec<Step>>, Error> {
+    let settings = settings.started();
+    let escape = match settings.chosen_strategy() {
+        Strategy::Auto | Strategy::Bfs => {
+            let is_exit = |cell| field.is_outside(cell);
+            Escape::for_bfs(field, field.player(), field.fires(), is_exit)
+        }
+        _ => model(field),
+    };
+    let outcome = settings.search(&escape).solve()?;
+    Ok(Answer::from_outcome(outcome, |route| {
+        let step_between = |cells: &[Cell]| {
+            let leads_there = |&step: &Step| field.step(cells[0], step) == cells[1];
+            let step = Step::ALL.into_iter().find(leads_there);
+            step.expect("a route runs through neighbours")
+        };
+        route.states.windows(2).map(step_between).collect()
+    }))
+}

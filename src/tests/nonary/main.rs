@@ -1,0 +1,6 @@
+//! The Nonary Game, through the public API.
+
+mod answers;
+mod input;
+#[path = "../puzzle_kit/mod.rs"]
+mod kit;

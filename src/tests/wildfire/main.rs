@@ -1,0 +1,7 @@
+//! Wildfire, through the public API.
+
+mod answers;
+mod graphs;
+mod input;
+#[path = "../puzzle_kit/mod.rs"]
+mod kit;
