@@ -7,6 +7,7 @@
 mod answer;
 mod input;
 mod parse_error;
+pub mod santa;
 mod settings;
 
 pub use answer::Answer;

@@ -1,0 +1,135 @@
+//! The schedule of one house, kept as the recipe that makes it.
+//!
+//! A house of a million people has a million deliveries, and a map may have a
+//! million houses. A recipe takes a few words, and is spelled out only while
+//! someone reads the plan.
+
+mod booking;
+mod pattern;
+mod relay;
+mod split;
+
+use std::sync::Arc;
+
+use super::house::{Batch, Gift, House, Task};
+use booking::Booking;
+use pattern::Pattern;
+pub(super) use split::Split;
+
+/// A way to serve one house.
+#[derive(Clone, Debug)]
+pub(super) struct Schedule {
+    pub house: House,
+    /// When every elf is back.
+    pub seconds: u64,
+    recipe: Recipe,
+}
+
+#[derive(Clone, Debug)]
+enum Recipe {
+    /// The whole crew works in teams.
+    Teams { elves: u32, deadline: u64 },
+    /// A spare elf visits groups that otherwise deliver the `common` gift.
+    Relay {
+        elves: u32,
+        deadline: u64,
+        common: Gift,
+    },
+    /// Patterns around a core, whose batches, one a second, a search found.
+    Searched(Box<Split>, Arc<[Batch]>),
+}
+
+impl Schedule {
+    /// A good schedule, found without search, for a house that is possible and
+    /// takes at least `bound` seconds.
+    ///
+    /// No elf waits for long before the work runs out, so it is at most a few
+    /// seconds late, however large the house. With a large crew it seldom is.
+    pub fn construct(house: House, elves: u32, bound: u64) -> Schedule {
+        let attempt = |deadline| Schedule::from_recipe(house, Recipe::Teams { elves, deadline });
+        let schedule = (bound..).find_map(attempt);
+        schedule.expect("a possible house fits some deadline")
+    }
+
+    /// A relay that meets the deadline of `task`, if there is one.
+    pub fn relay(task: Task) -> Option<Schedule> {
+        let (elves, deadline) = (task.elves, task.seconds);
+        [Gift::Coal, Gift::Present]
+            .into_iter()
+            .filter(|common| u64::from(elves) % common.elves() == 1)
+            .map(|common| Recipe::Relay {
+                elves,
+                deadline,
+                common,
+            })
+            .find_map(|recipe| Schedule::from_recipe(task.house, recipe))
+    }
+
+    /// The schedule for `house` in which `batches` serve the core of `split`.
+    pub fn around_core(house: House, split: Split, batches: Arc<[Batch]>) -> Schedule {
+        let schedule = Schedule::from_recipe(house, Recipe::Searched(Box::new(split), batches));
+        schedule.expect("the core is what the patterns leave unserved")
+    }
+
+    /// `None` if the recipe leaves someone unserved.
+    fn from_recipe(house: House, recipe: Recipe) -> Option<Schedule> {
+        let booking = recipe.book(house);
+        booking.unserved.is_empty().then(|| Schedule {
+            house,
+            seconds: booking.end(),
+            recipe,
+        })
+    }
+
+    /// Each second in which deliveries begin, in order.
+    pub fn batches(&self) -> impl Iterator<Item = (u64, Batch)> + use<> {
+        self.recipe.book(self.house).into_batches()
+    }
+}
+
+impl Recipe {
+    fn book(&self, house: House) -> Booking {
+        let mut booking = Booking::new(house);
+        match self {
+            Recipe::Teams { elves, deadline } => {
+                for teams in teams((*elves).into(), *deadline) {
+                    let coal = booking.unserved.waiting_for(Gift::Coal);
+                    let wanted = match teams.coal_per_share() {
+                        0 => 0,
+                        coal_per_round => coal.div_ceil(coal_per_round),
+                    };
+                    teams.book(wanted.min(teams.max_shares()), &mut booking);
+                }
+            }
+            &Recipe::Relay {
+                elves,
+                deadline,
+                common,
+            } => relay::book(common, elves.into(), deadline, &mut booking),
+            Recipe::Searched(split, batches) => {
+                for &(pattern, shares) in &split.patterns {
+                    pattern.book(shares, &mut booking);
+                }
+                for (second, batch) in (0..).zip(batches.iter()) {
+                    booking.book(Gift::Coal, second, batch.coal.into(), 1);
+                    booking.book(Gift::Present, second, batch.presents.into(), 1);
+                }
+            }
+        }
+        booking
+    }
+}
+
+/// The crew as teams, in the order in which they should be given coal.
+///
+/// A team of three comes first, since one of them would idle on presents. The
+/// two or four who are left over come last, since some would idle on coal.
+fn teams(elves: u64, seconds: u64) -> [Pattern; 3] {
+    let trios = u64::from(elves >= 3 && elves % 2 == 1);
+    let others = elves - 3 * trios;
+    [(trios, 3), (others / 6, 6), (1, others % 6)].map(|(count, size)| Pattern::Teams {
+        count,
+        size,
+        seconds,
+    })
+}
