@@ -19,6 +19,7 @@ pub use problem::{
     Number, Objective, Predecessors, Problem, Ranking, SuccessorList, Successors, Value,
     dominance_by, graph_problem, weighted_graph_problem,
 };
+pub use problem::{PartialPermutations, Permutations};
 pub use run::{
     CancelToken, Census, Error, Limit, Outcome, PartialPath, Progress, Solution, Stats, Status,
     Strategy,

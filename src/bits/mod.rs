@@ -5,6 +5,7 @@
 //! record of small numbers ([`Field`]).
 
 mod field;
+pub(crate) mod permutation;
 mod sets;
 mod word;
 

@@ -6,6 +6,7 @@ mod knowledge;
 mod model;
 mod number;
 mod objective;
+mod permutations;
 mod successors;
 
 pub use encoding::{Encoding, LittleEndian};
@@ -14,6 +15,7 @@ pub use knowledge::{Bits, Dominance, Estimate, Predecessors, Ranking, dominance_
 pub use model::Model;
 pub use number::{Cost, Number};
 pub use objective::{FewestMoves, MaxGain, MinCost, Objective};
+pub use permutations::{PartialPermutations, Permutations};
 pub use successors::SuccessorList;
 
 pub(crate) use knowledge::Absent;
