@@ -1,0 +1,105 @@
+//! The `statesearch` program: read a puzzle, solve it, print the answer.
+
+mod args;
+mod failure;
+mod interrupt;
+mod memory;
+mod output;
+mod progress;
+mod puzzle;
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Parser;
+use statesearch::Status;
+use statesearch::puzzles::{ParseError, Settings, nonary, read_input, santa, wildfire};
+
+use args::{Args, Command, Options};
+use failure::Failure;
+use interrupt::Interrupt;
+use puzzle::{Nonary, Puzzle, Santa, Wildfire};
+
+/// The exit code when a limit or Ctrl-C came before a proof.
+const STOPPED: u8 = 3;
+
+fn main() -> ExitCode {
+    run(Args::parse()).unwrap_or_else(Failure::report)
+}
+
+fn run(Args { command, options }: Args) -> Result<ExitCode, Failure> {
+    let interrupt = Interrupt::listen()?;
+    match command {
+        Command::Nonary {
+            file,
+            players,
+            group,
+        } => {
+            let rules = nonary::Rules::new(players, group).map_err(Failure::usage)?;
+            let map = load(&file, nonary::Map::MAX_BYTES, nonary::Map::parse)?;
+            answer(&Nonary { map, rules }, &options, &interrupt)
+        }
+        Command::Santa { file, elves } => {
+            let map = load(&file, santa::Map::MAX_BYTES, santa::Map::parse)?;
+            answer(&Santa { map, elves }, &options, &interrupt)
+        }
+        Command::Wildfire { file } => {
+            let field = load(&file, wildfire::Field::MAX_BYTES, wildfire::Field::parse)?;
+            answer(&Wildfire { field }, &options, &interrupt)
+        }
+    }
+}
+
+/// Reads and parses a file, or standard input for `-`.
+fn load<T>(
+    file: &Path,
+    max_bytes: u64,
+    parse: fn(&str) -> Result<T, ParseError>,
+) -> Result<T, Failure> {
+    let (name, text) = if file == Path::new("-") {
+        (
+            "standard input".into(),
+            read_input(io::stdin().lock(), max_bytes),
+        )
+    } else {
+        let text = File::open(file).map_err(Into::into);
+        (
+            file.to_string_lossy(),
+            text.and_then(|file| read_input(file, max_bytes)),
+        )
+    };
+    let puzzle = text.and_then(|text| Ok(parse(&text)?));
+    puzzle.map_err(|error| Failure::usage(format!("{name}: {error}")))
+}
+
+fn answer(
+    puzzle: &impl Puzzle,
+    options: &Options,
+    interrupt: &Interrupt,
+) -> Result<ExitCode, Failure> {
+    let mut settings = settings(options).cancel_token(interrupt.token());
+    let line = progress::Line::new(options.quiet);
+    settings = line.follow(settings);
+    let answer = interrupt.during(|| puzzle.solve(&settings));
+    drop(line);
+
+    let answer = answer?;
+    output::print(puzzle, &answer, options)?;
+    Ok(match answer.status {
+        Status::Optimal | Status::Unsolvable => ExitCode::SUCCESS,
+        _ => ExitCode::from(STOPPED),
+    })
+}
+
+fn settings(options: &Options) -> Settings {
+    let mut settings = Settings::new().strategy(options.strategy);
+    if let Some(threads) = options.threads {
+        settings = settings.threads(threads.get());
+    }
+    if let Some(limit) = options.time_limit {
+        settings = settings.time_limit(limit);
+    }
+    settings.memory_limit(options.memory_limit.unwrap_or_else(memory::default_limit))
+}

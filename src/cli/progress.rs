@@ -1,0 +1,53 @@
+//! The progress line, on standard error and only if that is a terminal.
+
+use std::time::Duration;
+
+use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
+use statesearch::Progress;
+use statesearch::puzzles::Settings;
+
+const INTERVAL: Duration = Duration::from_millis(100);
+
+/// The line. Dropping it wipes it.
+pub struct Line(ProgressBar);
+
+impl Line {
+    pub fn new(quiet: bool) -> Self {
+        if quiet {
+            return Line(ProgressBar::hidden());
+        }
+        let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}");
+        Line(ProgressBar::new_spinner().with_style(style.expect("the template is valid")))
+    }
+
+    /// `settings`, with their searches reporting to this line.
+    pub fn follow(&self, settings: Settings) -> Settings {
+        if self.0.is_hidden() {
+            return settings;
+        }
+        // A puzzle may run many searches that are each too short to report.
+        self.0.enable_steady_tick(INTERVAL);
+        let bar = self.0.clone();
+        settings.on_progress(INTERVAL, move |progress| {
+            bar.set_message(describe(progress))
+        })
+    }
+}
+
+impl Drop for Line {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}
+
+fn describe(
+    Progress {
+        stats, best, bound, ..
+    }: &Progress,
+) -> String {
+    let (states, bytes) = (HumanCount(stats.expanded), HumanBytes(stats.peak_bytes));
+    let mut parts = vec![format!("{states} states"), bytes.to_string()];
+    parts.extend(best.map(|best| format!("best {best}")));
+    parts.extend(bound.map(|bound| format!("bound {bound}")));
+    format!("{} (Ctrl-C prints the best so far)", parts.join(", "))
+}

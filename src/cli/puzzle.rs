@@ -1,0 +1,150 @@
+//! What the program needs to know about each puzzle.
+
+use serde::Serialize;
+use statesearch::Error;
+use statesearch::puzzles::{Answer, Settings, nonary, santa, wildfire};
+
+/// A parsed puzzle with its options.
+pub trait Puzzle {
+    type Plan;
+
+    fn solve(&self, settings: &Settings) -> Result<Answer<Self::Plan>, Error>;
+
+    /// For `--quiet`. Here and below, `None` is a puzzle proved impossible.
+    fn word(&self, answer: Option<u64>) -> String {
+        answer.map_or("impossible".into(), |number| number.to_string())
+    }
+
+    /// The answer as a sentence.
+    fn headline(&self, answer: Option<u64>) -> String;
+
+    /// What a bound on the answer promises, as a sentence.
+    fn bound(&self, bound: u64) -> String {
+        format!("No plan takes less than {}.", seconds(bound))
+    }
+
+    /// The plan for a person, ending in a line break unless it is empty.
+    fn draw(&self, answer: &Answer<Self::Plan>) -> String;
+
+    /// The plan for `--json`. It may be too long to hold in memory.
+    fn steps(plan: &Self::Plan) -> impl Iterator<Item = impl Serialize>;
+}
+
+pub struct Nonary {
+    pub map: nonary::Map,
+    pub rules: nonary::Rules,
+}
+
+impl Puzzle for Nonary {
+    type Plan = Vec<nonary::Passage>;
+
+    fn solve(&self, settings: &Settings) -> Result<Answer<Self::Plan>, Error> {
+        nonary::solve(&self.map, &self.rules, settings)
+    }
+
+    fn headline(&self, answer: Option<u64>) -> String {
+        format!(
+            "{} of {} players escape.",
+            answer.unwrap_or(0),
+            self.rules.players()
+        )
+    }
+
+    fn bound(&self, bound: u64) -> String {
+        format!("No plan frees more than {bound}.")
+    }
+
+    fn draw(&self, answer: &Answer<Self::Plan>) -> String {
+        nonary::draw(&self.map, &self.rules, &answer.plan)
+    }
+
+    fn steps(plan: &Self::Plan) -> impl Iterator<Item = impl Serialize> {
+        #[derive(Serialize)]
+        struct Step<'a> {
+            door: usize,
+            players: &'a [u32],
+        }
+        plan.iter().map(|passage| Step {
+            door: passage.door,
+            players: &passage.players,
+        })
+    }
+}
+
+pub struct Santa {
+    pub map: santa::Map,
+    pub elves: u32,
+}
+
+impl Puzzle for Santa {
+    type Plan = santa::Plan;
+
+    fn solve(&self, settings: &Settings) -> Result<Answer<Self::Plan>, Error> {
+        santa::solve(&self.map, self.elves, settings)
+    }
+
+    fn headline(&self, answer: Option<u64>) -> String {
+        match answer {
+            Some(time) => format!("The deliveries take {}.", seconds(time)),
+            None => "The deliveries are impossible: coal needs 3 elves, and a present 2.".into(),
+        }
+    }
+
+    fn draw(&self, answer: &Answer<Self::Plan>) -> String {
+        answer
+            .answer
+            .map(|_| format!("{}\n", answer.plan))
+            .unwrap_or_default()
+    }
+
+    fn steps(plan: &Self::Plan) -> impl Iterator<Item = impl Serialize> {
+        #[derive(Serialize)]
+        struct Step {
+            house: usize,
+            start: u64,
+            coal: u32,
+            presents: u32,
+        }
+        plan.dispatches().map(|dispatch| Step {
+            house: dispatch.house,
+            start: dispatch.start,
+            coal: dispatch.coal,
+            presents: dispatch.presents,
+        })
+    }
+}
+
+pub struct Wildfire {
+    pub field: wildfire::Field,
+}
+
+impl Puzzle for Wildfire {
+    type Plan = Vec<wildfire::Step>;
+
+    fn solve(&self, settings: &Settings) -> Result<Answer<Self::Plan>, Error> {
+        wildfire::solve(&self.field, settings)
+    }
+
+    fn word(&self, answer: Option<u64>) -> String {
+        answer.map_or("dies", |_| "survives").into()
+    }
+
+    fn headline(&self, answer: Option<u64>) -> String {
+        match answer {
+            Some(time) => format!("The player survives, leaving in {}.", seconds(time)),
+            None => "The player dies: no way out is safe.".into(),
+        }
+    }
+
+    fn draw(&self, answer: &Answer<Self::Plan>) -> String {
+        wildfire::draw(&self.field, &answer.plan)
+    }
+
+    fn steps(plan: &Self::Plan) -> impl Iterator<Item = impl Serialize> {
+        plan.iter().map(|step| step.letter())
+    }
+}
+
+fn seconds(count: u64) -> String {
+    format!("{count} second{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,119 @@
+//! Limits, Ctrl-C and output that cannot be written.
+
+use std::io::{self, Cursor};
+use std::process::Child;
+
+use crate::kit::fields::Grid;
+use crate::kit::ships::Ship;
+use crate::{Run, passages, program, run, start};
+
+/// Checks for exit code 3 and a valid plan for [`Ship::hard`].
+#[track_caller]
+fn assert_best_so_far(run: &Run, stopped_by: &str) {
+    let json = run.json();
+    assert_eq!(
+        (run.code, json["status"].as_str()),
+        (Some(3), Some("stopped"))
+    );
+    assert_eq!(json["stats"]["stopped_by"], stopped_by);
+    assert_eq!(json["answer"], Ship::hard().replay(passages(&json)));
+    assert!(json["answer"].as_u64() < json["bound"].as_u64());
+}
+
+fn start_hard(command: &mut std::process::Command) -> Child {
+    start(command, Cursor::new(Ship::hard().text()))
+}
+
+#[test]
+fn a_limit_ends_a_hard_puzzle_with_the_best_so_far() {
+    for (option, limit) in [
+        ("--time-limit 200ms", "time"),
+        ("--memory-limit 1M", "memory"),
+    ] {
+        let mut command = program(&format!("nonary --players 16 --json {option}"));
+        assert_best_so_far(&Run::of(start_hard(&mut command)), limit);
+    }
+}
+
+#[test]
+fn a_person_is_told_that_a_stopped_answer_is_not_proved() {
+    let run = run("nonary --players 16 --time-limit 50ms", Ship::hard().text());
+    assert!(
+        run.stdout
+            .contains("\nNot proved: stopped by the time limit. No plan frees more than"),
+        "{run:?}"
+    );
+}
+
+#[test]
+fn a_stopped_escape_is_unknown_and_not_a_death() {
+    let run = run("wildfire --quiet --memory-limit 4K", Grid::yard(300).text());
+    assert_eq!((run.code, run.stdout.as_str()), (Some(3), "unknown\n"));
+}
+
+#[test]
+fn a_closed_pipe_ends_the_output_in_silence() {
+    let (reader, writer) = io::pipe().unwrap();
+    drop(reader);
+    let mut command = program("wildfire --json");
+    let run = Run::of(start(
+        command.stdout(writer),
+        Cursor::new(Grid::winding(300).text()),
+    ));
+    assert_eq!((run.code, run.stderr.as_str()), (Some(0), ""));
+}
+
+#[cfg(target_os = "linux")]
+mod on_linux {
+    use std::fs::{self, File};
+    use std::process::{Command, Stdio};
+    use std::thread;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_full_disk_is_an_error_and_no_panic() {
+        let full = || File::create("/dev/full").unwrap();
+        let run = Run::of(start(program("wildfire").stdout(full()), Cursor::new("O")));
+        assert_eq!(run.code, Some(1));
+        assert!(
+            run.stderr.starts_with("error: cannot write the answer: "),
+            "{run:?}"
+        );
+        let run = Run::of(start(program("wildfire").stderr(full()), Cursor::new("?")));
+        assert_eq!(run.code, Some(2));
+    }
+
+    #[test]
+    fn ctrl_c_prints_the_best_so_far() {
+        let child = start_hard(&mut program("nonary --players 16 --json --time-limit 60s"));
+        // Waiting for processor time, not for the clock, works on a busy machine.
+        let ticks = || {
+            let stat = fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
+            stat.split(' ').nth(13).unwrap().parse::<u32>().unwrap()
+        };
+        for _ in (0..6000).take_while(|_| ticks() < 30) {
+            thread::sleep(Duration::from_millis(10));
+        }
+        let kill = format!("kill -INT {}", child.id());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &kill])
+                .status()
+                .unwrap()
+                .success()
+        );
+        assert_best_so_far(&Run::of(child), "cancelled");
+    }
+
+    #[test]
+    fn the_default_memory_limit_stays_within_what_the_process_may_use() {
+        let script =
+            "ulimit -v 100000 && exec \"$0\" nonary --players 16 --json --strategy bfs --threads 1";
+        let mut command = Command::new("sh");
+        command.args(["-c", script, env!("CARGO_BIN_EXE_statesearch")]);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        assert_best_so_far(&Run::of(start_hard(&mut command)), "memory");
+    }
+}
