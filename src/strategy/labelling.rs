@@ -44,7 +44,8 @@ pub(crate) struct Labelling<'a, P: Problem, D> {
     aim: Aim,
     guide: Guide,
     pub(crate) direction: Direction,
-    pub(crate) fresh: Vec<u32>,
+    /// Labels just stored, with the value that each then had.
+    pub(crate) fresh: Vec<(u32, Value<P>)>,
     /// The tickets being served, and how many of them are expanded.
     batch: SmallVec<[Ticket<Value<P>>; BATCH]>,
     served: usize,
@@ -253,7 +254,7 @@ impl<'a, P: Problem, D: Dominance<P::State>> Labelling<'a, P, D> {
         if wins {
             (self.pruner.best, self.goal) = (Some(g), Some(label));
         } else if self.aim == Aim::Everything {
-            self.fresh.push(label);
+            self.fresh.push((label, g));
         }
         Ok(true)
     }

@@ -70,7 +70,7 @@ impl<'a, P: Problem> Meeting<'a, P> {
     /// Looks up the labels that one side has just stored on the other side.
     fn meet(&mut self, side: usize) -> Result<(), Error> {
         let (own, other) = (&self.sides[side], &self.sides[1 - side]);
-        for &number in &own.fresh {
+        for &(number, _) in &own.fresh {
             let label = own.tree.label(number);
             let Some(twin) = other.tree.find(&label.state) else {
                 if side == 0 && self.problem.is_goal(&label.state) {

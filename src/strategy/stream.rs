@@ -70,17 +70,11 @@ impl<'a, P: Problem> Stream<'a, P> {
                 return Ok(Flow::Running);
             }
             self.exhausted = self.search.step(cx)? == Flow::Finished;
-            for label in self.search.fresh.drain(..) {
-                let path = self.search.tree.label(label);
-                if self.problem.is_goal(&path.state) && self.search.pruner.admits(Some(path.g)) {
-                    self.waiting.push(
-                        Ticket {
-                            label,
-                            g: path.g,
-                            h: Some(Value::<P>::ZERO),
-                        },
-                        &cx.budget,
-                    )?;
+            for (label, g) in self.search.fresh.drain(..) {
+                let is_goal = self.problem.is_goal(&self.search.tree.label(label).state);
+                if is_goal && self.search.pruner.admits(Some(g)) {
+                    let h = Some(Value::<P>::ZERO);
+                    self.waiting.push(Ticket { label, g, h }, &cx.budget)?;
                 }
             }
         }

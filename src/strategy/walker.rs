@@ -164,7 +164,10 @@ impl<'a, P: Problem> Walker<'a, P> {
         let Some(prospect) = self.pruner.prospect(g, estimate)? else {
             return Ok(());
         };
-        if self.nearest.would_take(estimate) {
+        if self.nearest.would_take(estimate)
+            && self.admits(prospect.f)
+            && self.pruner.allows(depth as usize)
+        {
             self.note_nearest(&state, estimate, budget);
         }
         match prospect.f {

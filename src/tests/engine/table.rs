@@ -1,0 +1,229 @@
+//! A problem given as tables, so that one type serves most tests.
+
+use statesearch::{
+    Bits, Dominance, Error, Estimate, Objective, Outcome, Predecessors, Problem, Ranking, Search,
+    Solution, Strategy, Successors, dominance_by,
+};
+
+pub const STRATEGIES: [Strategy; 10] = [
+    Strategy::Auto,
+    Strategy::Bfs,
+    Strategy::Dfs,
+    Strategy::Memo,
+    Strategy::Dijkstra,
+    Strategy::AStar,
+    Strategy::WeightedAStar(2.5),
+    Strategy::IdaStar,
+    Strategy::Beam,
+    Strategy::Bidirectional,
+];
+
+/// A move is its position in `edges[state]`.
+pub struct Table<O: Objective> {
+    pub edges: Vec<Vec<(u32, O::Value)>>,
+    pub goals: Vec<bool>,
+    pub estimates: Vec<Estimate<O::Value>>,
+    pub class: Vec<u32>,
+    /// A key and a level: the higher level dominates.
+    pub levels: Option<Vec<(u32, u32)>>,
+    pub reversible: bool,
+    pub ranked: bool,
+    pub failing: Option<u32>,
+    back: Vec<Vec<(u32, O::Value)>>,
+}
+
+/// The state that a capital letter names. `S`, the start, is 0.
+pub fn at(letter: char) -> u32 {
+    (letter as u32 + 26 - 'S' as u32) % 26
+}
+
+pub fn named(states: &[u32]) -> String {
+    states
+        .iter()
+        .map(|state| char::from(b'A' + ((state + 18) % 26) as u8))
+        .collect()
+}
+
+impl<O: Objective> Table<O> {
+    pub fn new(
+        states: u32,
+        edges: impl IntoIterator<Item = (u32, u32, O::Value)>,
+        goals: &[u32],
+    ) -> Self {
+        let size = states as usize;
+        let mut table = Self {
+            edges: vec![Vec::new(); size],
+            goals: (0..states).map(|state| goals.contains(&state)).collect(),
+            estimates: vec![Estimate::Unknown; size],
+            class: (0..states).collect(),
+            levels: None,
+            reversible: false,
+            ranked: false,
+            failing: None,
+            back: vec![Vec::new(); size],
+        };
+        for (from, to, weight) in edges {
+            table.edges[from as usize].push((to, weight));
+            table.back[to as usize].push((from, weight));
+        }
+        table
+    }
+
+    /// From edges such as `("SA", 3)`, with `G` as the goal.
+    pub fn lettered(edges: &[(&str, O::Value)]) -> Self {
+        let end = |name: &str, i| at(name.chars().nth(i).unwrap());
+        Self::new(
+            26,
+            edges
+                .iter()
+                .map(|&(name, weight)| (end(name, 0), end(name, 1), weight)),
+            &[at('G')],
+        )
+    }
+
+    pub fn estimating(mut self, letter: char, estimate: Estimate<O::Value>) -> Self {
+        self.estimates[at(letter) as usize] = estimate;
+        self
+    }
+
+    /// Follows the moves from the first state, and returns their weights.
+    pub fn replay(&self, states: &[u32], moves: &[usize]) -> Vec<O::Value> {
+        assert_eq!(states.len(), moves.len() + 1);
+        let step = |(pair, &mv): (&[u32], &usize)| {
+            let (to, weight) = self.edges[pair[0] as usize][mv];
+            assert_eq!(to, pair[1]);
+            weight
+        };
+        states.windows(2).zip(moves).map(step).collect()
+    }
+}
+
+impl<O: Objective> Problem for Table<O> {
+    type State = u32;
+    type Move = usize;
+    type Objective = O;
+
+    fn start(&self) -> u32 {
+        0
+    }
+    fn successors(&self, &state: &u32, out: &mut Successors<Self>) {
+        if self.failing == Some(state) {
+            out.fail(std::io::Error::other("the map is torn"));
+        }
+        out.extend(
+            self.edges[state as usize]
+                .iter()
+                .enumerate()
+                .map(|(mv, &(to, weight))| (mv, to, weight)),
+        );
+    }
+    fn is_goal(&self, &state: &u32) -> bool {
+        self.goals[state as usize]
+    }
+    fn estimate(&self, &state: &u32) -> Estimate<O::Value> {
+        self.estimates[state as usize]
+    }
+    fn canonical(&self, state: u32) -> u32 {
+        self.class[state as usize]
+    }
+    fn reversible(&self) -> bool {
+        self.reversible
+    }
+    fn ranking(&self) -> Option<impl Ranking<u32>> {
+        self.ranked.then(|| Bits(self.edges.len().ilog2() + 1))
+    }
+    fn dominance(&self) -> Option<impl Dominance<u32>> {
+        let levels = self.levels.as_ref()?;
+        Some(dominance_by(
+            |&s: &u32| levels[s as usize].0,
+            |&a, &b| levels[a as usize].1 >= levels[b as usize].1,
+        ))
+    }
+    fn goal_states(&self) -> Option<Vec<u32>> {
+        Some(
+            (0..self.goals.len() as u32)
+                .filter(|state| self.is_goal(state))
+                .collect(),
+        )
+    }
+    fn predecessors(&self) -> Option<impl Predecessors<u32, usize, O>> {
+        Some(|&state: &u32, out: &mut Successors<Self>| {
+            out.extend(
+                self.back[state as usize]
+                    .iter()
+                    .map(|&(from, weight)| (0, from, weight)),
+            );
+        })
+    }
+}
+
+pub type OutcomeOf<P> = Outcome<<P as Problem>::State, <P as Problem>::Move, statesearch::Value<P>>;
+
+/// Solves with each strategy that does not refuse the problem, and checks that most accept it.
+pub fn with_each<'a, P: Problem>(
+    problem: &'a P,
+    options: impl Fn(Search<'a, P>) -> Search<'a, P>,
+    mut check: impl FnMut(Strategy, Result<OutcomeOf<P>, Error>),
+) {
+    let mut ran = 0;
+    for strategy in STRATEGIES {
+        match options(Search::new(problem).strategy(strategy)).solve() {
+            Err(Error::Unsupported(why)) => assert!(why.contains("use AStar"), "{strategy}: {why}"),
+            result => {
+                println!("checking {strategy}");
+                check(strategy, result);
+                ran += 1;
+            }
+        }
+    }
+    assert!(ran >= 6);
+}
+
+/// Checks that every strategy proves this value along this path.
+pub fn assert_solved<O: Objective>(table: &Table<O>, value: O::Value, path: &str) {
+    with_each(
+        table,
+        |search| search,
+        |_, result| {
+            let outcome = result.unwrap();
+            assert_eq!(
+                (outcome.status, outcome.bound),
+                (statesearch::Status::Optimal, Some(value))
+            );
+            let Solution {
+                states,
+                moves,
+                value: found,
+                ..
+            } = outcome.solution.unwrap();
+            table.replay(&states, &moves);
+            assert_eq!((found, named(&states).as_str()), (value, path));
+        },
+    );
+}
+
+/// An open square of cells, to be crossed from corner to corner, with the Manhattan estimate.
+pub fn grid<O: Objective<Value = u32>>(side: u32) -> Table<O> {
+    let cells = side * side;
+    let across = (0..cells)
+        .filter(|cell| cell % side > 0)
+        .map(|cell| (cell - 1, cell));
+    let down = (side..cells).map(|cell| (cell - side, cell));
+    let edges = across.chain(down).flat_map(|(a, b)| [(a, b, 1), (b, a, 1)]);
+    let mut table = Table::new(cells, edges, &[cells - 1]);
+    table.estimates = (0..cells)
+        .map(|cell| Estimate::Bound(2 * (side - 1) - cell % side - cell / side))
+        .collect();
+    table
+}
+
+/// States in a row, the last of them the goal, with the exact estimate.
+pub fn chain<O: Objective<Value = u32>>(states: u32) -> Table<O> {
+    let mut table = Table::new(
+        states,
+        (1..states).map(|state| (state - 1, state, 1)),
+        &[states - 1],
+    );
+    table.estimates = (0..states).rev().map(Estimate::Bound).collect();
+    table
+}
