@@ -44,6 +44,8 @@ pub(super) const STEPS: [Step; 7] = [
 const CORE_EFFORT: u64 = 400_000;
 /// What the searches of one map may spend together.
 const MAP_EFFORT: u64 = 16_000_000;
+/// What each open house adds to that, so that a long map is not starved.
+const HOUSE_EFFORT: u64 = 100;
 
 /// Whether a deadline can be met, and how.
 #[derive(Clone)]
@@ -67,11 +69,11 @@ pub(super) struct Improver<'a> {
 }
 
 impl<'a> Improver<'a> {
-    pub fn new(elves: u32, settings: &'a Settings) -> Self {
+    pub fn new(elves: u32, open_houses: usize, settings: &'a Settings) -> Self {
         Improver {
             elves,
             settings,
-            effort_left: MAP_EFFORT,
+            effort_left: MAP_EFFORT + HOUSE_EFFORT * open_houses as u64,
             stats: Stats {
                 strategy: settings.chosen_strategy(),
                 ..Stats::default()
@@ -167,8 +169,11 @@ impl<'a> Improver<'a> {
         }
         // This model has cycles, which not every strategy accepts. It has few
         // states, so it needs no limit of its own.
-        let search = self.settings.search(&model).strategy(Strategy::Dijkstra);
-        let outcome = search.cost_bound(model.allowance).solve()?;
+        let settings = self.settings.clone().strategy(Strategy::Dijkstra);
+        let outcome = settings
+            .search(&model)
+            .cost_bound(model.allowance)
+            .solve()?;
         self.account(outcome.status, &outcome.stats, task.elves);
         let too_much = outcome.status == Status::NoneWithinBound;
         self.too_wasteful.insert(model, too_much);

@@ -14,7 +14,7 @@ use crate::{Error, Stats, Status};
 ///
 /// The status is `Optimal` only if every house is proved. Otherwise it is
 /// `Stopped`, and the answer is that of a valid plan, with a bound that no plan
-/// can beat. The searches have a fixed allowance of states, a few seconds'
+/// can beat. The searches have an allowance of states, a few seconds'
 /// worth, so this ends promptly even if `settings` has no limit.
 ///
 /// # Errors
@@ -45,7 +45,7 @@ pub fn solve(map: &Map, elves: u32, settings: &Settings) -> Result<Answer<Plan>,
     let mut open: Vec<usize> = (0..houses.len()).collect();
     open.retain(|&i| bounds[i] < plan.schedules[i].seconds);
     open.sort_by_key(|&i| bounds[i]);
-    let mut improver = Improver::new(elves, &settings);
+    let mut improver = Improver::new(elves, open.len(), &settings);
     for step in STEPS {
         for &i in &open {
             improver.take(step, &mut plan.schedules[i], &mut bounds[i])?;

@@ -7,7 +7,7 @@ use statesearch::puzzles::santa::{self, House, HouseProblem, Map};
 use statesearch::{CancelToken, Limit, Status};
 
 use crate::checker::{brute_force, least_seconds};
-use crate::{proved, solve};
+use crate::{STRATEGIES, proved, solve};
 
 const MILLIONS: &str = "1000000*1000000";
 
@@ -38,7 +38,10 @@ fn check_long_house(long: &str, elves: u32, short: (u32, u32), extra: u64) {
     let seconds = least_seconds(&brute_force(elves, 120), short.0, short.1).unwrap() + extra;
     let unsearched = solve(long, elves, &Settings::new().time_limit(Duration::ZERO));
     assert!(unsearched.bound < Some(seconds), "counting alone proves it");
-    assert_eq!(proved(long, elves, &Settings::new()), Some(seconds));
+    for strategy in STRATEGIES {
+        let settings = Settings::new().strategy(strategy);
+        assert_eq!(proved(long, elves, &settings), Some(seconds));
+    }
 }
 
 #[test]
@@ -53,7 +56,7 @@ fn a_long_house_with_few_presents_is_proved_from_a_short_one() {
 
 #[test]
 fn a_spare_elf_visits_every_group_where_that_saves_time() {
-    for (house, elves) in [("1981*345639", 71), ("65502*6250", 61)] {
+    for (house, elves) in [("1981*345639", 71), ("65502*6250", 61), ("76*1385", 41)] {
         let unsearched = solve(house, elves, &Settings::new().time_limit(Duration::ZERO));
         let found = solve(house, elves, &Settings::new());
         assert!(found.answer < unsearched.answer);

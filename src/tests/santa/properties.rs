@@ -2,7 +2,7 @@
 
 use statesearch::puzzles::Settings;
 use statesearch::puzzles::santa::{House, HouseProblem};
-use statesearch::{Search, Status};
+use statesearch::{Limit, Search, Status};
 
 use crate::checker::{brute_force, least_seconds};
 use crate::{STRATEGIES, proved, solve};
@@ -70,7 +70,10 @@ fn nearly_all_random_houses_with_up_to_500_elves_are_proved() {
         let most = rng.choice([30, 300, 3000]).unwrap();
         let house = format!("{}*{}", rng.u32(0..=most), rng.u32(0..=most));
         let found = solve(&house, rng.u32(3..=500), &Settings::new());
-        open += u32::from(found.status != Status::Optimal);
+        if found.status != Status::Optimal {
+            assert_eq!(found.status, Status::Stopped(Limit::States));
+            open += 1;
+        }
     }
     assert!(open <= 5, "{open} houses are open");
 }

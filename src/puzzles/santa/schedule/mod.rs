@@ -14,6 +14,7 @@ use std::sync::Arc;
 use super::house::{Batch, Gift, House, Task};
 use booking::Booking;
 use pattern::Pattern;
+use relay::Relay;
 pub(super) use split::Split;
 
 /// A way to serve one house.
@@ -27,13 +28,11 @@ pub(super) struct Schedule {
 
 #[derive(Clone, Debug)]
 enum Recipe {
-    /// The whole crew works in teams.
-    Teams { elves: u32, deadline: u64 },
-    /// A spare elf visits groups that otherwise deliver the `common` gift.
-    Relay {
+    /// The crew works in teams, apart from any who are in a relay.
+    Teams {
         elves: u32,
         deadline: u64,
-        common: Gift,
+        relay: Option<Relay>,
     },
     /// Patterns around a core, whose batches, one a second, a search found.
     Searched(Box<Split>, Arc<[Batch]>),
@@ -46,29 +45,37 @@ impl Schedule {
     /// No elf waits for long before the work runs out, so it is at most a few
     /// seconds late, however large the house. With a large crew it seldom is.
     pub fn construct(house: House, elves: u32, bound: u64) -> Schedule {
-        let attempt = |deadline| Schedule::from_recipe(house, Recipe::Teams { elves, deadline });
-        let schedule = (bound..).find_map(attempt);
+        let schedule =
+            (bound..).find_map(|deadline| Schedule::of_teams(house, elves, deadline, None));
         schedule.expect("a possible house fits some deadline")
     }
 
     /// A relay that meets the deadline of `task`, if there is one.
     pub fn relay(task: Task) -> Option<Schedule> {
-        let (elves, deadline) = (task.elves, task.seconds);
-        [Gift::Coal, Gift::Present]
-            .into_iter()
-            .filter(|common| u64::from(elves) % common.elves() == 1)
-            .map(|common| Recipe::Relay {
-                elves,
-                deadline,
-                common,
-            })
-            .find_map(|recipe| Schedule::from_recipe(task.house, recipe))
+        let Task {
+            house,
+            elves,
+            seconds,
+        } = task;
+        Relay::options(task)
+            .find_map(|relay| Schedule::of_teams(house, elves, seconds, Some(relay)))
     }
 
     /// The schedule for `house` in which `batches` serve the core of `split`.
     pub fn around_core(house: House, split: Split, batches: Arc<[Batch]>) -> Schedule {
         let schedule = Schedule::from_recipe(house, Recipe::Searched(Box::new(split), batches));
         schedule.expect("the core is what the patterns leave unserved")
+    }
+
+    fn of_teams(house: House, elves: u32, deadline: u64, relay: Option<Relay>) -> Option<Schedule> {
+        Schedule::from_recipe(
+            house,
+            Recipe::Teams {
+                elves,
+                deadline,
+                relay,
+            },
+        )
     }
 
     /// `None` if the recipe leaves someone unserved.
@@ -91,8 +98,17 @@ impl Recipe {
     fn book(&self, house: House) -> Booking {
         let mut booking = Booking::new(house);
         match self {
-            Recipe::Teams { elves, deadline } => {
-                for teams in teams((*elves).into(), *deadline) {
+            &Recipe::Teams {
+                elves,
+                deadline,
+                relay,
+            } => {
+                let mut elves = u64::from(elves);
+                if let Some(relay) = relay {
+                    relay.book(&mut booking);
+                    elves -= relay.elves();
+                }
+                for teams in teams(elves, deadline) {
                     let coal = booking.unserved.waiting_for(Gift::Coal);
                     let wanted = match teams.coal_per_share() {
                         0 => 0,
@@ -101,11 +117,6 @@ impl Recipe {
                     teams.book(wanted.min(teams.max_shares()), &mut booking);
                 }
             }
-            &Recipe::Relay {
-                elves,
-                deadline,
-                common,
-            } => relay::book(common, elves.into(), deadline, &mut booking),
             Recipe::Searched(split, batches) => {
                 for &(pattern, shares) in &split.patterns {
                     pattern.book(shares, &mut booking);
