@@ -13,6 +13,7 @@ mod search;
 mod store;
 mod strategy;
 
+pub use analysis::{CheckReport, Comparison, Count, Finding, Rule, StateGraph, Trial, Witness};
 pub use petgraph;
 pub use problem::{
     Bits, Cost, Dominance, Encoding, Estimate, FewestMoves, LittleEndian, MaxGain, MinCost, Model,

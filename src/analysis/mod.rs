@@ -1,1 +1,15 @@
 //! Questions beyond the best solution: the state graph, the model check and the comparison.
+
+mod check;
+mod compare;
+mod count;
+mod distances;
+mod graph;
+mod space;
+mod sum;
+mod text;
+
+pub use check::{CheckReport, Finding, Rule, Witness};
+pub use compare::{Comparison, Trial};
+pub use count::Count;
+pub use graph::StateGraph;

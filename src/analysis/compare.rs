@@ -1,0 +1,233 @@
+//! Every strategy on one problem, side by side.
+
+use std::fmt;
+use std::time::Duration;
+
+use super::sum::Sum;
+use super::text;
+use crate::problem::{Number, Problem, Value};
+use crate::run::{Error, Stats, Status, Strategy};
+use crate::search::Search;
+
+const DEFAULT_TIME: Duration = Duration::from_secs(2);
+
+const STRATEGIES: [Strategy; 10] = [
+    Strategy::Auto,
+    Strategy::Bfs,
+    Strategy::Dfs,
+    Strategy::Memo,
+    Strategy::Dijkstra,
+    Strategy::AStar,
+    Strategy::WeightedAStar(2.0),
+    Strategy::IdaStar,
+    Strategy::Beam,
+    Strategy::Bidirectional,
+];
+
+impl<P: Problem> Search<'_, P> {
+    /// Solves the problem with every strategy in turn, each under the same options.
+    ///
+    /// Each gets 2 seconds, unless there is a [`time_limit`](Self::time_limit). One that stops or
+    /// does not apply is a row like any other. [`memo_slots`](Self::memo_slots) go to IDA* alone.
+    ///
+    /// ```
+    /// use statesearch::{FewestMoves, Search};
+    ///
+    /// let stairs = FewestMoves::problem(0, |&n, out| (n + 1..=9).take(2).for_each(|up| out.push((), up)), |&n| n == 9);
+    /// let comparison = Search::new(&stairs).compare()?;
+    /// println!("{comparison}");
+    /// assert!(comparison.agrees());
+    /// # Ok::<(), statesearch::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If an option does not apply, or the problem [fails](crate::SuccessorList::fail).
+    pub fn compare(mut self) -> Result<Comparison<Value<P>>, Error> {
+        self.check_options(
+            "`compare`",
+            &["cost_bound", "depth_limit", "tolerance", "memo_slots"],
+        )?;
+        self.options.limits.time.get_or_insert(DEFAULT_TIME);
+        Comparison::of(|strategy| {
+            let mut search = Search::new(self.problem);
+            search.options = self.options.clone();
+            search
+                .options
+                .memo_slots
+                .take_if(|_| strategy != Strategy::IdaStar);
+            if let Some(reporter) = &mut self.reporter {
+                search = search.on_progress(reporter.interval, &mut reporter.callback);
+            }
+            let outcome = search.strategy(strategy).solve()?;
+            Ok((
+                outcome.status,
+                outcome.solution.map(|solution| solution.value),
+                outcome.stats,
+            ))
+        })
+    }
+}
+
+/// The result of [`Search::compare`]. It prints as a table.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Comparison<V> {
+    /// One for each strategy, `Auto` first.
+    pub trials: Vec<Trial<V>>,
+}
+
+/// How one strategy did.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Trial<V> {
+    /// The strategy that was asked for. What `Auto` picked is in the [`stats`](Self::stats).
+    pub strategy: Strategy,
+    /// How it ended, or why it does not apply or has no answer.
+    pub status: Result<Status, Error>,
+    /// The value of the best solution that it found.
+    pub value: Option<V>,
+    /// What it cost, or zeros if it has no status.
+    pub stats: Stats,
+}
+
+impl<V: Number> Comparison<V> {
+    /// Compares the strategies through a solver of your own, such as one that runs several
+    /// searches. `solve` returns the status, the value and the cost, and sets its own limits.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Problem`] from `solve`. Any other error becomes that strategy's row.
+    pub fn of(
+        mut solve: impl FnMut(Strategy) -> Result<(Status, Option<V>, Stats), Error>,
+    ) -> Result<Self, Error> {
+        let trial = |strategy| {
+            let (status, value, stats) = match solve(strategy) {
+                Ok((status, value, stats)) => (Ok(status), value, stats),
+                Err(error @ Error::Problem(_)) => return Err(error),
+                Err(error) => (
+                    Err(error),
+                    None,
+                    Stats {
+                        strategy,
+                        ..Stats::default()
+                    },
+                ),
+            };
+            Ok(Trial {
+                strategy,
+                status,
+                value,
+                stats,
+            })
+        };
+        Ok(Self {
+            trials: STRATEGIES
+                .into_iter()
+                .map(trial)
+                .collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// Whether all strategies that proved an answer have the same one, up to float rounding. If
+    /// not, the model breaks a rule, and [`Search::check`] can tell which.
+    #[must_use]
+    pub fn agrees(&self) -> bool {
+        let proved = |trial: &&Trial<V>| !matches!(trial.status, Err(_) | Ok(Status::Stopped(_)));
+        let values: Vec<_> = self
+            .trials
+            .iter()
+            .filter(proved)
+            .map(|trial| trial.value)
+            .collect();
+        values.windows(2).all(|pair| match (pair[0], pair[1]) {
+            (Some(a), Some(b)) => Sum::exact(a).loosened(1.0).ties(Sum::exact(b)),
+            (a, b) => a == b,
+        })
+    }
+}
+
+pub(super) const HEADINGS: [&str; 7] = [
+    "strategy", "status", "value", "time", "expanded", "stored", "memory",
+];
+
+impl<V: Number> Trial<V> {
+    /// The text under each of the [`HEADINGS`].
+    pub(super) fn cells(&self) -> [String; 7] {
+        let Stats {
+            strategy: ran,
+            elapsed,
+            expanded,
+            stored,
+            peak_bytes,
+            ..
+        } = self.stats;
+        let name = match self.strategy {
+            Strategy::Auto if ran != Strategy::Auto => format!("auto ({ran})"),
+            asked => asked.to_string(),
+        };
+        let measured = |cell| {
+            if self.status.is_ok() {
+                cell
+            } else {
+                "-".into()
+            }
+        };
+        [
+            name,
+            match &self.status {
+                Ok(status) => status.to_string(),
+                Err(Error::Unsupported(_)) => "does not apply".into(),
+                Err(_) => "failed".into(),
+            },
+            self.value.map_or("-".into(), |value| value.to_string()),
+            measured(text::time(elapsed)),
+            measured(text::count(expanded)),
+            measured(text::count(stored)),
+            measured(text::bytes(peak_bytes)),
+        ]
+    }
+}
+
+impl<V: Number> fmt::Display for Comparison<V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let headings = std::iter::once(HEADINGS.map(String::from));
+        let rows: Vec<_> = headings
+            .chain(self.trials.iter().map(Trial::cells))
+            .collect();
+        let width = |column: usize| {
+            rows.iter()
+                .map(|row| row[column].chars().count())
+                .max()
+                .unwrap_or(0)
+        };
+        for (i, row) in rows.iter().enumerate() {
+            let newline = if i == 0 { "" } else { "\n" };
+            write!(
+                f,
+                "{newline}{:<2$}  {:<3$}",
+                row[0],
+                row[1],
+                width(0),
+                width(1)
+            )?;
+            (2..row.len())
+                .try_for_each(|column| write!(f, "  {:>1$}", row[column], width(column)))?;
+        }
+        let mut gap = "\n";
+        for trial in &self.trials {
+            if let Err(reason) = &trial.status {
+                write!(
+                    f,
+                    "{}\n{}: {reason}",
+                    std::mem::take(&mut gap),
+                    trial.strategy
+                )?;
+            }
+        }
+        if !self.agrees() {
+            f.write_str("\n\nThe proved values disagree, so the model breaks a rule; `Search::check` tells which.")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,62 @@
+//! All strategies side by side.
+
+use std::time::Duration;
+
+use statesearch::{Error, Estimate, Limit, MaxGain, MinCost, Search, Status, Strategy};
+
+use crate::endless;
+use crate::table::{Table, at, grid};
+
+type Costs = Table<MinCost<u32>>;
+
+#[test]
+fn every_strategy_has_a_row_even_if_it_does_not_apply() {
+    let table = Table::<MaxGain<i32>>::lettered(&[("SG", -2), ("SA", -3), ("AG", 2)]);
+    let comparison = Search::new(&table).memo_slots(8).compare().unwrap();
+    assert!(comparison.agrees());
+    for trial in &comparison.trials {
+        let refuses = matches!(trial.strategy, Strategy::Dijkstra | Strategy::WeightedAStar(_) | Strategy::Bidirectional);
+        assert_eq!((trial.status.is_err(), trial.value), (refuses, (!refuses).then_some(-1)));
+    }
+    let text = comparison.to_string();
+    let lines: Vec<_> = text.lines().collect();
+    assert!(lines[0].split_whitespace().eq(["strategy", "status", "value", "time", "expanded", "stored", "memory"]));
+    assert!(lines[..11].iter().all(|line| line.chars().count() == lines[0].len()), "{text}");
+    assert!(lines[1].starts_with("auto (bfs)") && lines[5].contains("does not apply"), "{text}");
+    assert!(text.contains("dijkstra: Dijkstra cannot maximise"), "{text}");
+}
+
+#[test]
+fn each_strategy_gets_the_same_options() {
+    let table = grid::<MinCost<u32>>(3);
+    let comparison = Search::new(&table).starts([4]).cost_bound(1).compare().unwrap();
+    let statuses: Vec<_> = comparison.trials.into_iter().filter_map(|trial| trial.status.ok()).collect();
+    assert!(statuses.len() >= 9 && statuses.iter().all(|&status| status == Status::NoneWithinBound));
+}
+
+#[test]
+fn a_stopped_strategy_is_a_row_and_no_disagreement() {
+    let mut reports = 0;
+    let comparison = Search::new(&endless())
+        .state_limit(40)
+        .on_progress(Duration::ZERO, |_| reports += 1)
+        .compare()
+        .unwrap();
+    let stopped = comparison.trials.iter().filter(|trial| matches!(trial.status, Ok(Status::Stopped(Limit::States))));
+    assert!(stopped.count() == 9 && comparison.agrees() && reports > 9, "{comparison}");
+}
+
+#[test]
+fn a_bad_estimate_shows_as_a_disagreement() {
+    let table = Costs::lettered(&[("SA", 1), ("AG", 1), ("SG", 3)]).estimating('A', Estimate::Bound(5));
+    let comparison = Search::new(&table).compare().unwrap();
+    assert!(!comparison.agrees() && comparison.to_string().contains("disagree"));
+}
+
+#[test]
+fn a_failure_of_the_problem_comes_back_unchanged() {
+    let mut table = Costs::lettered(&[("SA", 1), ("SG", 5)]);
+    table.failing = Some(at('A'));
+    assert!(matches!(Search::new(&table).compare(), Err(Error::Problem(_))));
+    assert!(matches!(Search::new(&table).strategy(Strategy::Bfs).compare(), Err(Error::Unsupported(_))));
+}

@@ -1,0 +1,31 @@
+//! The state graph, the model check and the comparison, through the public API.
+
+mod check;
+mod compare;
+mod counting;
+#[path = "../models/klotski.rs"]
+mod klotski;
+mod large_checks;
+mod positions;
+#[cfg(feature = "puzzles")]
+mod puzzles;
+mod random;
+#[allow(dead_code)]
+#[path = "../engine/table.rs"]
+mod table;
+
+use statesearch::{FewestMoves, Objective, Problem, Search, StateGraph};
+
+fn graph_of<O: Objective>(table: &table::Table<O>) -> StateGraph<u32, usize, O::Value> {
+    Search::new(table).graph().unwrap()
+}
+
+/// A binary tree without end or goal.
+fn endless() -> impl Problem<State = u64, Move = u64, Objective = FewestMoves> {
+    FewestMoves::problem(1u64, |&n, out| (0..2).for_each(|bit| out.push(bit, 2 * n + bit)), |_| false)
+}
+
+fn assert_sound(problem: &impl Problem) {
+    let report = Search::new(problem).check().unwrap();
+    assert!(report.findings.is_empty() && report.complete, "{report}");
+}
