@@ -5,14 +5,17 @@
 //!
 //! Two declarations make the census small. A flip undoes itself, so old layers can be forgotten.
 //! Stacks are permutations, so a ranking can replace the hash table with two bits a stack.
+//! A third, the encoding, lets the same model go on to disk or to several machines.
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Parser;
 use statesearch::{
-    Census, Encoding, FewestMoves, LittleEndian, Permutations, Problem, Ranking, Search, Successors,
+    CancelToken, Census, Encoding, FewestMoves, LittleEndian, Permutations, Problem, Ranking,
+    Search, Successors,
 };
 
 /// Sorting a stack of pancakes by flips.
@@ -76,6 +79,9 @@ struct Args {
     /// Keep the search's tables within this size, such as 64M or 2G (powers of 1024)
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     memory_limit: Option<u64>,
+    /// Keep the stacks in this folder, and go on from what an earlier run left there
+    #[arg(long, value_name = "DIR")]
+    work_dir: Option<PathBuf>,
     /// Print {"per_depth": [..], "total": ..}
     #[arg(long)]
     json: bool,
@@ -85,18 +91,30 @@ fn bytes(text: &str) -> Result<u64, parse_size::Error> {
     parse_size::Config::new().with_binary().parse_size(text)
 }
 
+fn cancel_on_ctrl_c() -> Result<CancelToken> {
+    let token = CancelToken::new();
+    let trigger = token.clone();
+    ctrlc::set_handler(move || trigger.cancel())?;
+    Ok(token)
+}
+
 fn main() -> Result<()> {
     let args = Args::parse();
     let pancakes = Pancakes {
         count: args.count,
         ranked: !args.hashed,
     };
-    let mut search = Search::new(&pancakes);
+    // Saved layers belong to one set of rules, so the name has to change with them.
+    let name = format!("{} pancakes", args.count);
+    let mut search = Search::new(&pancakes).cancel_token(cancel_on_ctrl_c()?);
     if let Some(threads) = args.threads {
         search = search.threads(threads.get());
     }
     if let Some(bytes) = args.memory_limit {
         search = search.memory_limit(bytes);
+    }
+    if let Some(folder) = &args.work_dir {
+        search = search.work_dir(folder, &name);
     }
     let census = search.explore()?;
     print(&census, args.json)?;

@@ -21,6 +21,12 @@ pub enum Error {
     /// Under [`MaxGain`](crate::MaxGain), going round a cycle gains something.
     #[error("found a cycle of positive gain, so no path is the best")]
     PositiveCycle,
+    /// The [work folder](crate::Search::work_dir) cannot be used. Its saved layers are left as they
+    /// were. The [kind](std::io::Error::kind) is `ResourceBusy` if it is in use, `InvalidInput` if it
+    /// holds another search, `InvalidData` if it is damaged, `Unsupported` if a later release wrote
+    /// it, and otherwise the system's own, such as `StorageFull`.
+    #[error("{0}")]
+    Disk(std::io::Error),
     /// A limit stopped a call that has no partial result to give.
     #[error("stopped by {0}")]
     Stopped(Limit),

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use smallvec::smallvec;
 
+use super::scale::Placement;
 use crate::problem::{Problem, Value};
 use crate::run::{
     CancelToken, Error, Limits, Monitor, Progress, Pruner, Reporter, Solution, Strategy,
@@ -48,6 +49,7 @@ pub struct Search<'a, P: Problem> {
     pub(crate) options: Options<P::State, Value<P>>,
     pub(crate) reporter: Option<Reporter<'a>>,
     pub(crate) on_solution: Option<OnSolution<'a, P>>,
+    pub(crate) placement: Option<Placement<P>>,
 }
 
 /// The options that are plain data.
@@ -79,6 +81,7 @@ impl<'a, P: Problem> Search<'a, P> {
             options,
             reporter: None,
             on_solution: None,
+            placement: None,
         }
     }
 
@@ -206,6 +209,12 @@ impl<'a, P: Problem> Search<'a, P> {
             .find(|(name, set)| *set && !allowed.contains(name))
         {
             format!("the option `{name}` does not apply to {method}; leave it out")
+        } else if let Some(placement) = &self.placement
+            // Of the methods with no "placement" in their list, only `solve` has solutions to
+            // announce, and it checks the strategy when it builds its loop.
+            && !(allowed.contains(&"placement") || allowed.contains(&"on_solution"))
+        {
+            placement.refusal(method)
         } else if limits.threads == 0 {
             "found 0 threads, expected at least 1".into()
         } else if cost_bound.is_some_and(|bound| bound.partial_cmp(&bound).is_none()) {

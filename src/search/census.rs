@@ -25,13 +25,14 @@ impl<'a, P: Problem> Search<'a, P> {
     ///
     /// If an option does not apply to a census, or the problem fails or breaks a rule.
     pub fn explore(mut self) -> Result<Census, Error> {
-        let allowed = ["strategy", "depth_limit"];
+        let allowed = ["strategy", "depth_limit", "placement"];
         self.check_options(
             "`explore`",
             &allowed[usize::from(self.options.strategy != Strategy::Bfs)..],
         )?;
         let mut monitor = self.take_monitor(Strategy::Bfs);
-        let mut flood = Flood::new::<false>(self.take_task());
+        let task = self.take_task();
+        let mut flood = self.flood::<false>(task)?;
         let stopped = match flood_all(&mut flood, &mut monitor) {
             Ok(()) => flood.pruner().cut.then_some(Limit::Depth),
             Err(Halt::Limit(limit)) => Some(limit),

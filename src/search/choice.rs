@@ -4,7 +4,7 @@ use super::Search;
 use crate::problem::{Arithmetic, Estimate, Problem, Rules, Value};
 use crate::run::{Direction, Error, Strategy};
 use crate::store::Frontier;
-use crate::strategy::{Aim, Deepening, Engine, Flood, Guide, Labelling, Meeting, Memo, Task};
+use crate::strategy::{Aim, Deepening, Engine, Guide, Labelling, Meeting, Memo, Task};
 
 /// The width of a beam's first pass.
 const FIRST_BEAM: usize = 16;
@@ -19,6 +19,7 @@ impl<'a, P: Problem> Search<'a, P> {
                 .any(|start| matches!(problem.estimate(start), Estimate::Bound(_)))
         };
         match self.options.strategy {
+            Strategy::Auto if self.placement.is_some() => Strategy::Bfs,
             Strategy::Auto if self.options.memo_slots.is_some() => Strategy::IdaStar,
             Strategy::Auto if estimated() => Strategy::AStar,
             // Nothing can be pruned, and layers reopen each state the fewest times.
@@ -48,9 +49,21 @@ impl<'a, P: Problem> Search<'a, P> {
                 "{strategy:?} cannot maximise a gain; use AStar, Dfs or Memo"
             )));
         }
+        if let Some(placement) = &self.placement {
+            if !P::Objective::UNIT {
+                return Err(Error::Unsupported(placement.refusal("moves with weights")));
+            } else if strategy != Strategy::Bfs {
+                return Err(Error::Unsupported(
+                    placement.refusal(format_args!("{strategy:?}")),
+                ));
+            }
+        }
         let frontier = match strategy {
-            Strategy::Bfs if P::Objective::UNIT && problem.dominance().is_none() => {
-                return Ok(Box::new(Flood::new::<true>(task)));
+            Strategy::Bfs
+                if P::Objective::UNIT
+                    && (self.placement.is_some() || problem.dominance().is_none()) =>
+            {
+                return Ok(Box::new(self.flood::<true>(task)?));
             }
             Strategy::Memo => return Ok(Box::new(Memo::new(task))),
             Strategy::IdaStar => {

@@ -5,6 +5,7 @@ mod census;
 mod choice;
 mod goals;
 mod run;
+mod scale;
 
 pub use builder::Search;
 pub use run::Run;

@@ -2,6 +2,7 @@
 
 mod bucket;
 mod dense;
+pub(crate) mod disk;
 mod frontier;
 mod hashed;
 mod index;

@@ -67,10 +67,19 @@ impl<'a, P: Problem> Flood<'a, P> {
             Box::new(HashedLayers::<_, ()>::new(reversible))
         };
         Self {
+            upgrade,
+            ..Self::on::<SOLVE>(task, layers)
+        }
+    }
+
+    /// The same on `layers` alone.
+    #[inline]
+    pub(crate) fn on<const SOLVE: bool>(task: Task<'a, P>, layers: Store<'a, P>) -> Self {
+        Self {
             starts: task.starts,
             pruner: task.pruner,
             layers,
-            upgrade,
+            upgrade: None,
             scout: Scout::new(task.problem),
             width: None,
             total: 0,

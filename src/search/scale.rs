@@ -1,0 +1,119 @@
+//! Searches that keep their layers outside this process's memory.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use super::Search;
+use crate::problem::{Encoding, Problem};
+use crate::run::Error;
+use crate::store::Layers;
+use crate::store::disk::{Codec, DiskLayers};
+use crate::strategy::{Flood, Task};
+
+type Store<'a, P> = Box<dyn Layers<P> + 'a>;
+
+/// Where the layers live.
+enum Place {
+    Folder(PathBuf),
+}
+
+/// A choice of [`Place`].
+pub(crate) struct Placement<P: Problem> {
+    place: Place,
+    name: String,
+    /// A pointer, so that only a program that makes the choice compiles the stores.
+    open: for<'a> fn(&Self, &Task<'a, P>, bool) -> Result<Store<'a, P>, Error>,
+}
+
+impl<P: Problem> Placement<P> {
+    /// The method that made the choice.
+    fn option(&self) -> &'static str {
+        match self.place {
+            Place::Folder(_) => "work_dir",
+        }
+    }
+
+    pub(super) fn refusal(&self, pairing: impl Display) -> String {
+        format!(
+            "the option `{}` does not apply to {pairing}, only to `explore`, and to `solve` with \
+             Bfs under FewestMoves",
+            self.option()
+        )
+    }
+
+    fn open<'a>(&self, task: &Task<'a, P>, solve: bool) -> Result<Store<'a, P>, Error> {
+        let Some(encoding) = task.problem.encoding() else {
+            return Err(Error::Unsupported(format!(
+                "`{}` needs the problem's `encoding`, such as `LittleEndian`",
+                self.option()
+            )));
+        };
+        if solve {
+            self.store(task, Codec::<_, true>(encoding))
+        } else {
+            self.store(task, Codec::<_, false>(encoding))
+        }
+    }
+
+    fn store<'a, const SOLVE: bool>(
+        &self,
+        task: &Task<'a, P>,
+        codec: Codec<impl Encoding<P::State> + 'a, SOLVE>,
+    ) -> Result<Store<'a, P>, Error> {
+        let identity = codec.identify(&self.name, task.problem, &task.starts)?;
+        Ok(match &self.place {
+            Place::Folder(path) => Box::new(DiskLayers::open(path, identity, codec)?),
+        })
+    }
+}
+
+impl<'a, P: Problem> Search<'a, P> {
+    /// Keeps the states in the folder `path`, so that the search ends within its
+    /// [memory limit](Self::memory_limit), and a later one goes on from its last finished layer.
+    ///
+    /// `name` must cover the problem's rules and parameters, since the engine cannot see them: a
+    /// folder that was saved under another name, or from other starts, is refused. The problem
+    /// needs an [`encoding`](Problem::encoding). This applies to [`explore`](Self::explore), and to
+    /// [`solve`](Self::solve) with `Bfs` or `Auto` under [`FewestMoves`](crate::FewestMoves).
+    ///
+    /// ```
+    /// use statesearch::{FewestMoves, LittleEndian, Search};
+    ///
+    /// let cube = FewestMoves::problem(0u8, |&s, out| (0..3).for_each(|i| out.push(i, s ^ 1 << i)), |_| false)
+    ///     .with_encoding(LittleEndian);
+    /// let folder = tempfile::tempdir()?;
+    /// let search = || Search::new(&cube).work_dir(folder.path(), "cube 3");
+    ///
+    /// assert_eq!(search().state_limit(4).explore()?.per_depth, [1, 3, 3]);
+    /// let rest = search().explore()?;
+    /// assert_eq!(rest.per_depth, [1, 3, 3, 1]);
+    /// assert_eq!(rest.stats.expanded, 4);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn work_dir(self, path: impl Into<PathBuf>, name: impl Into<String>) -> Self {
+        self.place(Place::Folder(path.into()), name.into())
+    }
+
+    fn place(mut self, place: Place, name: String) -> Self {
+        self.placement = Some(Placement {
+            place,
+            name,
+            open: Placement::open,
+        });
+        self
+    }
+
+    /// The breadth-first loop, on the store that the options ask for.
+    pub(super) fn flood<const SOLVE: bool>(
+        &self,
+        task: Task<'a, P>,
+    ) -> Result<Flood<'a, P>, Error> {
+        Ok(match &self.placement {
+            None => Flood::new::<SOLVE>(task),
+            Some(placement) => {
+                let layers = (placement.open)(placement, &task, SOLVE)?;
+                Flood::on::<SOLVE>(task, layers)
+            }
+        })
+    }
+}
