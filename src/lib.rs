@@ -13,7 +13,9 @@ mod search;
 mod store;
 mod strategy;
 
-pub use analysis::{CheckReport, Comparison, Count, Finding, Rule, StateGraph, Trial, Witness};
+pub use analysis::{
+    CheckReport, Comparison, Count, Finding, PatternDatabase, Rule, StateGraph, Trial, Witness,
+};
 pub use petgraph;
 pub use problem::{
     Bits, Cost, Dominance, Encoding, Estimate, FewestMoves, LittleEndian, MaxGain, MinCost, Model,

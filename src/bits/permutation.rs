@@ -152,7 +152,7 @@ impl Tables {
                     tables.first[chunk] = (set << 8 | digits) as u32;
                     tables.first_inverse[set][digits] = chunk as u16;
                 }
-            } else if (6..=split).contains(&end) && end % 2 == 0 {
+            } else if (6..=split).contains(&end) && end.is_multiple_of(2) {
                 for (digits, pair, earlier) in chunks(set, 2) {
                     tables.pairs[earlier << 8 | pair] = digits as u8;
                     tables.pairs_inverse[set << 8 | digits] = pair as u8;

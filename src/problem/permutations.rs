@@ -262,7 +262,7 @@ mod tests {
     fn packed_permutations_rank_as_their_lists_do() {
         for n in 0..=16 {
             let ranking = Permutations::new(n);
-            assert_eq!(ranking.plain.size, (1..=n as u64).product());
+            assert_eq!(ranking.plain.size, (1..=n as u64).product::<u64>());
             for rank in ranks(ranking.plain.size) {
                 let items: Vec<u8> = ranking.unrank(rank);
                 assert_eq!(ranking.rank(&pack(&items)), rank, "{items:?}");
