@@ -16,7 +16,11 @@ type Costs = Table<MinCost<u32>>;
 
 /// Checks that `rule` alone is found broken, with `words` in the text.
 #[track_caller]
-pub fn only_finding<P: Problem>(problem: &P, rule: Rule, words: &str) -> Witness<P::State, P::Move> {
+pub fn only_finding<P: Problem>(
+    problem: &P,
+    rule: Rule,
+    words: &str,
+) -> Witness<P::State, P::Move> {
     let mut report = Search::new(problem).check().unwrap();
     let rules: Vec<_> = report.findings.iter().map(|finding| finding.rule).collect();
     assert_eq!(rules, [rule], "{report}");
@@ -37,22 +41,34 @@ fn merging(mut table: Costs, pairs: &[(char, char)]) -> Costs {
 
 /// `high` dominates `low`.
 fn dominating(mut table: Costs, high: char, low: char) -> Costs {
-    table.levels = Some((0..26).map(|s| if s == at(low) { (at(high), 0) } else { (s, 1) }).collect());
+    table.levels = Some(
+        (0..26)
+            .map(|s| if s == at(low) { (at(high), 0) } else { (s, 1) })
+            .collect(),
+    );
     table
 }
 
 #[test]
 fn an_estimate_that_is_too_high_is_named_with_the_true_cost() {
-    let table = Costs::lettered(&[("SA", 1), ("AG", 1), ("SG", 3)]).estimating('A', Estimate::Bound(5));
+    let table =
+        Costs::lettered(&[("SA", 1), ("AG", 1), ("SG", 3)]).estimating('A', Estimate::Bound(5));
     let report = Search::new(&table).check().unwrap();
-    assert_eq!((report.witnesses[0].state, &report.witnesses[0].moves[..]), (at('A'), &[0][..]));
+    assert_eq!(
+        (report.witnesses[0].state, &report.witnesses[0].moves[..]),
+        (at('A'), &[0][..])
+    );
     assert_eq!(
         report.to_string(),
         "inadmissible estimate: the estimate 5 is too high: the true cost is 1. The witness is \
          reached from the start by the moves [0] (moves are positions among the successors, from 0)\n\
          1 finding; checked all 3 states"
     );
-    assert!(report.explain().contains("witness: 8, reached from 0 by [0]"));
+    assert!(
+        report
+            .explain()
+            .contains("witness: 8, reached from 0 by [0]")
+    );
 }
 
 #[test]
@@ -64,7 +80,11 @@ fn a_gain_estimate_must_not_be_too_low_even_at_a_goal() {
 
 #[test]
 fn a_false_dead_end_is_found() {
-    let witness = only_finding(&diamond().estimating('R', Estimate::DeadEnd), Rule::DeadEnd, "1 move away");
+    let witness = only_finding(
+        &diamond().estimating('R', Estimate::DeadEnd),
+        Rule::DeadEnd,
+        "1 move away",
+    );
     assert_eq!(witness.moves, [1]);
 }
 
@@ -73,9 +93,16 @@ fn bad_numbers_and_gaining_cycles_are_findings() {
     let floats = |weight| Table::<MinCost<f64>>::lettered(&[("SA", 1.0), ("AG", weight)]);
     only_finding(&floats(-1.0), Rule::Weights, "weight -1");
     only_finding(&floats(f64::NAN), Rule::Weights, "weight NaN");
-    only_finding(&floats(1.0).estimating('A', Estimate::Bound(f64::NAN)), Rule::Estimate, "NaN");
+    only_finding(
+        &floats(1.0).estimating('A', Estimate::Bound(f64::NAN)),
+        Rule::Estimate,
+        "NaN",
+    );
     let gaining = Table::<MaxGain<i32>>::lettered(&[("SA", 0), ("AA", 1), ("AG", 0)]);
-    assert_eq!(only_finding(&gaining, Rule::Weights, "positive gain").state, at('A'));
+    assert_eq!(
+        only_finding(&gaining, Rule::Weights, "positive gain").state,
+        at('A')
+    );
 }
 
 #[test]
@@ -84,7 +111,12 @@ fn successors_that_change_at_once_or_later_are_impure() {
         let calls = AtomicU32::new(0);
         let fickle = FewestMoves::problem(
             0,
-            |&n, out| out.push((), (n + 1 + u32::from(calls.fetch_add(1, Relaxed) >= change)) % 100),
+            |&n, out| {
+                out.push(
+                    (),
+                    (n + 1 + u32::from(calls.fetch_add(1, Relaxed) >= change)) % 100,
+                )
+            },
             |_| false,
         );
         only_finding(&fickle, Rule::Purity, "on two calls");
@@ -113,7 +145,9 @@ impl<const HASHED: bool> Hash for Tagged<HASHED> {
 fn tagged<const HASHED: bool>(goal_tag: Option<u32>) -> impl Problem<State = Tagged<HASHED>> {
     FewestMoves::problem(
         Tagged(0, 0),
-        |&Tagged(n, tag), out| (1..3).for_each(|up| out.push(Tagged::<false>(up, 0), Tagged((n + up) % 9, tag + 1))),
+        |&Tagged(n, tag), out| {
+            (1..3).for_each(|up| out.push(Tagged::<false>(up, 0), Tagged((n + up) % 9, tag + 1)))
+        },
         move |state| state.0 == 4 && goal_tag.is_none_or(|tag| state.1 == tag),
     )
 }
@@ -127,27 +161,57 @@ fn equal_states_with_different_hashes_are_found() {
 
 #[test]
 fn equal_states_that_behave_differently_are_found() {
-    only_finding(&tagged::<false>(Some(2)), Rule::Purity, "`Eq` may ignore a field");
+    only_finding(
+        &tagged::<false>(Some(2)),
+        Rule::Purity,
+        "`Eq` may ignore a field",
+    );
 }
 
 #[test]
 fn a_canonical_form_must_be_idempotent_and_keep_goals_weights_and_moves() {
     let found = |table, pairs, words| only_finding(&merging(table, pairs), Rule::Canonical, words);
     found(diamond(), &[('L', 'R'), ('R', 'L')], "not idempotent");
-    found(diamond(), &[('G', 'Z')], "the state is a goal, but its canonical form is not");
-    found(diamond(), &[('R', 'L')], "move 0 of its canonical form has no match");
-    found(Costs::lettered(&[("SL", 1), ("SR", 1), ("RG", 1)]), &[('R', 'L')], "move 0 of the state has no match");
-    assert_sound(&merging(Costs::lettered(&[("SL", 1), ("SR", 2), ("LG", 1), ("RG", 1)]), &[('R', 'L')]));
+    found(
+        diamond(),
+        &[('G', 'Z')],
+        "the state is a goal, but its canonical form is not",
+    );
+    found(
+        diamond(),
+        &[('R', 'L')],
+        "move 0 of its canonical form has no match",
+    );
+    found(
+        Costs::lettered(&[("SL", 1), ("SR", 1), ("RG", 1)]),
+        &[('R', 'L')],
+        "move 0 of the state has no match",
+    );
+    assert_sound(&merging(
+        Costs::lettered(&[("SL", 1), ("SR", 2), ("LG", 1), ("RG", 1)]),
+        &[('R', 'L')],
+    ));
 }
 
 #[test]
 fn dominance_must_be_as_good_and_in_no_more_moves() {
     assert_sound(&dominating(diamond(), 'L', 'R'));
-    let witness = only_finding(&dominating(diamond(), 'R', 'L'), Rule::Dominance, "cost of 1 in 1 move");
-    assert_eq!((witness.state, witness.other.unwrap().state), (at('R'), at('L')));
+    let witness = only_finding(
+        &dominating(diamond(), 'R', 'L'),
+        Rule::Dominance,
+        "cost of 1 in 1 move",
+    );
+    assert_eq!(
+        (witness.state, witness.other.unwrap().state),
+        (at('R'), at('L'))
+    );
     // A would drop the very state that it has to pass.
     let detour = Costs::lettered(&[("SA", 1), ("AB", 0), ("BG", 1)]);
-    only_finding(&dominating(detour, 'A', 'B'), Rule::Dominance, "reaches a goal in 1 move");
+    only_finding(
+        &dominating(detour, 'A', 'B'),
+        Rule::Dominance,
+        "reaches a goal in 1 move",
+    );
 }
 
 #[test]
@@ -197,7 +261,11 @@ fn a_ranking_must_fit_its_size_and_invert() {
     assert_sound(&ranked(|s| 99 - s, |r| 99 - r));
     only_finding(&ranked(|s| s % 8, |r| r), Rule::Ranking, "rank 0 collides");
     only_finding(&ranked(|s| s + 1, |r| r), Rule::Ranking, "does not invert");
-    only_finding(&Model::new(&table).with_ranking(Bits(3)), Rule::Ranking, "rank 8, expected one below the size 8");
+    only_finding(
+        &Model::new(&table).with_ranking(Bits(3)),
+        Rule::Ranking,
+        "rank 8, expected one below the size 8",
+    );
 }
 
 #[test]
@@ -212,9 +280,19 @@ fn an_encoding_must_decode() {
 fn goal_states_must_be_the_goals() {
     let table = diamond();
     let listing = |goals: &str| Model::new(&table).with_goal_states(goals.chars().map(at));
-    only_finding(&listing(""), Rule::GoalStates, "none of its class is listed");
-    assert_eq!(only_finding(&listing("GL"), Rule::GoalStates, "state 1 is not a goal").moves, [0]);
-    assert_eq!(only_finding(&listing("GZ"), Rule::GoalStates, "did not reach it").start, None);
+    only_finding(
+        &listing(""),
+        Rule::GoalStates,
+        "none of its class is listed",
+    );
+    assert_eq!(
+        only_finding(&listing("GL"), Rule::GoalStates, "state 1 is not a goal").moves,
+        [0]
+    );
+    assert_eq!(
+        only_finding(&listing("GZ"), Rule::GoalStates, "did not reach it").start,
+        None
+    );
 }
 
 #[test]
@@ -229,8 +307,18 @@ fn predecessors_must_mirror_the_moves() {
 #[test]
 fn each_broken_rule_is_reported_once() {
     let mut table = grid::<MinCost<u32>>(5);
-    table.estimates = (0..25).map(|s| if s % 2 == 0 { Estimate::Bound(99) } else { Estimate::DeadEnd }).collect();
-    let report = Search::new(&Model::new(table).with_ranking(Bits(2))).check().unwrap();
+    table.estimates = (0..25)
+        .map(|s| {
+            if s % 2 == 0 {
+                Estimate::Bound(99)
+            } else {
+                Estimate::DeadEnd
+            }
+        })
+        .collect();
+    let report = Search::new(&Model::new(table).with_ranking(Bits(2)))
+        .check()
+        .unwrap();
     let rules: Vec<_> = report.findings.iter().map(|finding| finding.rule).collect();
     assert_eq!(rules, [Rule::Estimate, Rule::DeadEnd, Rule::Ranking]);
 }
@@ -241,7 +329,12 @@ fn rounding_in_a_sound_float_model_is_no_finding() {
         ($float:ident, $factor:expr) => {
             MinCost::<$float>::problem(
                 0,
-                |&n, out| [n - 1, n + 1].into_iter().filter(|to| (0..=3000).contains(to)).for_each(|to| out.push((), to, 0.1)),
+                |&n, out| {
+                    [n - 1, n + 1]
+                        .into_iter()
+                        .filter(|to| (0..=3000).contains(to))
+                        .for_each(|to| out.push((), to, 0.1))
+                },
                 |&n| n == 3000,
             )
             .with_estimate(|&n| Estimate::Bound($factor * (300.0 - n as $float * 0.1)))

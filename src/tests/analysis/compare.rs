@@ -15,23 +15,55 @@ fn every_strategy_has_a_row_even_if_it_does_not_apply() {
     let comparison = Search::new(&table).memo_slots(8).compare().unwrap();
     assert!(comparison.agrees());
     for trial in &comparison.trials {
-        let refuses = matches!(trial.strategy, Strategy::Dijkstra | Strategy::WeightedAStar(_) | Strategy::Bidirectional);
-        assert_eq!((trial.status.is_err(), trial.value), (refuses, (!refuses).then_some(-1)));
+        let refuses = matches!(
+            trial.strategy,
+            Strategy::Dijkstra | Strategy::WeightedAStar(_) | Strategy::Bidirectional
+        );
+        assert_eq!(
+            (trial.status.is_err(), trial.value),
+            (refuses, (!refuses).then_some(-1))
+        );
     }
     let text = comparison.to_string();
     let lines: Vec<_> = text.lines().collect();
-    assert!(lines[0].split_whitespace().eq(["strategy", "status", "value", "time", "expanded", "stored", "memory"]));
-    assert!(lines[..11].iter().all(|line| line.chars().count() == lines[0].len()), "{text}");
-    assert!(lines[1].starts_with("auto (bfs)") && lines[5].contains("does not apply"), "{text}");
-    assert!(text.contains("dijkstra: Dijkstra cannot maximise"), "{text}");
+    assert!(lines[0].split_whitespace().eq([
+        "strategy", "status", "value", "time", "expanded", "stored", "memory"
+    ]));
+    assert!(
+        lines[..11]
+            .iter()
+            .all(|line| line.chars().count() == lines[0].len()),
+        "{text}"
+    );
+    assert!(
+        lines[1].starts_with("auto (bfs)") && lines[5].contains("does not apply"),
+        "{text}"
+    );
+    assert!(
+        text.contains("dijkstra: Dijkstra cannot maximise"),
+        "{text}"
+    );
 }
 
 #[test]
 fn each_strategy_gets_the_same_options() {
     let table = grid::<MinCost<u32>>(3);
-    let comparison = Search::new(&table).starts([4]).cost_bound(1).compare().unwrap();
-    let statuses: Vec<_> = comparison.trials.into_iter().filter_map(|trial| trial.status.ok()).collect();
-    assert!(statuses.len() >= 9 && statuses.iter().all(|&status| status == Status::NoneWithinBound));
+    let comparison = Search::new(&table)
+        .starts([4])
+        .cost_bound(1)
+        .compare()
+        .unwrap();
+    let statuses: Vec<_> = comparison
+        .trials
+        .into_iter()
+        .filter_map(|trial| trial.status.ok())
+        .collect();
+    assert!(
+        statuses.len() >= 9
+            && statuses
+                .iter()
+                .all(|&status| status == Status::NoneWithinBound)
+    );
 }
 
 #[test]
@@ -42,13 +74,20 @@ fn a_stopped_strategy_is_a_row_and_no_disagreement() {
         .on_progress(Duration::ZERO, |_| reports += 1)
         .compare()
         .unwrap();
-    let stopped = comparison.trials.iter().filter(|trial| matches!(trial.status, Ok(Status::Stopped(Limit::States))));
-    assert!(stopped.count() == 9 && comparison.agrees() && reports > 9, "{comparison}");
+    let stopped = comparison
+        .trials
+        .iter()
+        .filter(|trial| matches!(trial.status, Ok(Status::Stopped(Limit::States))));
+    assert!(
+        stopped.count() == 9 && comparison.agrees() && reports > 9,
+        "{comparison}"
+    );
 }
 
 #[test]
 fn a_bad_estimate_shows_as_a_disagreement() {
-    let table = Costs::lettered(&[("SA", 1), ("AG", 1), ("SG", 3)]).estimating('A', Estimate::Bound(5));
+    let table =
+        Costs::lettered(&[("SA", 1), ("AG", 1), ("SG", 3)]).estimating('A', Estimate::Bound(5));
     let comparison = Search::new(&table).compare().unwrap();
     assert!(!comparison.agrees() && comparison.to_string().contains("disagree"));
 }
@@ -57,6 +96,12 @@ fn a_bad_estimate_shows_as_a_disagreement() {
 fn a_failure_of_the_problem_comes_back_unchanged() {
     let mut table = Costs::lettered(&[("SA", 1), ("SG", 5)]);
     table.failing = Some(at('A'));
-    assert!(matches!(Search::new(&table).compare(), Err(Error::Problem(_))));
-    assert!(matches!(Search::new(&table).strategy(Strategy::Bfs).compare(), Err(Error::Unsupported(_))));
+    assert!(matches!(
+        Search::new(&table).compare(),
+        Err(Error::Problem(_))
+    ));
+    assert!(matches!(
+        Search::new(&table).strategy(Strategy::Bfs).compare(),
+        Err(Error::Unsupported(_))
+    ));
 }

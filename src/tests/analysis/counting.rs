@@ -13,15 +13,28 @@ fn values<V: Copy>(solutions: &[Solution<u32, usize, V>]) -> Vec<V> {
 }
 
 fn listed<O: Objective>(table: &Table<O>) -> Vec<String> {
-    graph_of(table).optimal_solutions().map(|solution| named(&solution.states)).collect()
+    graph_of(table)
+        .optimal_solutions()
+        .map(|solution| named(&solution.states))
+        .collect()
 }
 
 #[test]
 fn the_k_best_repeat_no_state_for_any_k() {
-    let edges = [("SA", 1), ("SB", 2), ("AB", 2), ("AG", 5), ("BG", 1), ("BA", 1)];
+    let edges = [
+        ("SA", 1),
+        ("SB", 2),
+        ("AB", 2),
+        ("AG", 5),
+        ("BG", 1),
+        ("BA", 1),
+    ];
     let graph = graph_of(&Costs::lettered(&edges));
     for k in [0, 1, 3, 10, usize::MAX] {
-        assert_eq!(values(&graph.best_solutions(k).unwrap()), [3, 4, 6, 8][..k.min(4)]);
+        assert_eq!(
+            values(&graph.best_solutions(k).unwrap()),
+            [3, 4, 6, 8][..k.min(4)]
+        );
     }
 }
 
@@ -43,7 +56,11 @@ fn symmetric_states_need_not_have_equally_many_moves() {
 #[test]
 fn a_dominated_state_still_counts() {
     let mut table = Costs::lettered(&[("SL", 1), ("SR", 1), ("LG", 1), ("RG", 1)]);
-    table.levels = Some((0..26).map(|s| (if s == at('R') { at('L') } else { s }, s)).collect());
+    table.levels = Some(
+        (0..26)
+            .map(|s| (if s == at('R') { at('L') } else { s }, s))
+            .collect(),
+    );
     assert_eq!(listed(&table), ["SLG", "SRG"]);
 }
 
@@ -64,9 +81,15 @@ fn the_class_graph_counts_real_paths_among_too_many_states() {
 fn a_zero_weight_cycle_is_named_and_its_simple_path_listed() {
     let table = Costs::lettered(&[("SA", 2), ("AB", 0), ("BA", 0), ("BG", 3)]);
     let graph = graph_of(&table);
-    assert_eq!((graph.optimum(), listed(&table)), (Some(5), vec!["SABG".into()]));
+    assert_eq!(
+        (graph.optimum(), listed(&table)),
+        (Some(5), vec!["SABG".into()])
+    );
     let error = graph.count_optimal().unwrap_err().to_string();
-    assert!(error.contains("zero-weight cycle of nodes 1 -> 2 -> 1"), "{error}");
+    assert!(
+        error.contains("zero-weight cycle of nodes 1 -> 2 -> 1"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -89,10 +112,20 @@ fn nothing_recurses_over_a_million_moves() {
     fn count<O: Objective<Value = u32>>() {
         let graph = graph_of(&chain::<O>(1_000_000));
         assert_eq!(graph.count_optimal().unwrap(), 1);
-        assert_eq!(graph.optimal_solutions().map(|path| path.moves.len()).sum::<usize>(), 999_999);
+        assert_eq!(
+            graph
+                .optimal_solutions()
+                .map(|path| path.moves.len())
+                .sum::<usize>(),
+            999_999
+        );
         assert_eq!(values(&graph.best_solutions(2).unwrap()), [999_999]);
     }
-    for count in [count::<FewestMoves>, count::<MinCost<u32>>, count::<MaxGain<u32>>] {
+    for count in [
+        count::<FewestMoves>,
+        count::<MinCost<u32>>,
+        count::<MaxGain<u32>>,
+    ] {
         let small = std::thread::Builder::new().stack_size(256 << 10);
         small.spawn(count).unwrap().join().unwrap();
     }
@@ -110,8 +143,15 @@ fn parallel_moves_are_different_solutions() {
         },
         |&at| at == 'G',
     );
-    let best = Search::new(&ride).graph().unwrap().best_solutions(2).unwrap();
-    assert_eq!([&best[0].moves[..], &best[1].moves[..]], [["tram"], ["bus"]]);
+    let best = Search::new(&ride)
+        .graph()
+        .unwrap()
+        .best_solutions(2)
+        .unwrap();
+    assert_eq!(
+        [&best[0].moves[..], &best[1].moves[..]],
+        [["tram"], ["bus"]]
+    );
 }
 
 #[test]
@@ -120,7 +160,10 @@ fn seventy_diamonds_are_counted_without_listing() {
     let graph = graph_of(&Costs::new(211, (0..70).flat_map(diamond), &[210]));
     assert_eq!(graph.count_optimal().unwrap(), Count::from(1u128 << 70));
     assert_eq!(graph.count_optimal().unwrap().to_f64(), 2f64.powi(70));
-    assert_eq!(values(&graph.optimal_solutions().take(3).collect::<Vec<_>>()), [140; 3]);
+    assert_eq!(
+        values(&graph.optimal_solutions().take(3).collect::<Vec<_>>()),
+        [140; 3]
+    );
     assert_eq!(values(&graph.best_solutions(100).unwrap()), [140; 100]);
 }
 
@@ -129,7 +172,10 @@ fn a_solution_may_pass_through_a_goal() {
     let gains = Table::<MaxGain<i32>>::new(4, [(0, 1, 2), (1, 2, -1), (2, 3, 1)], &[1, 3]);
     assert_eq!(graph_of(&gains).count_optimal().unwrap(), 2);
     let costs = Costs::new(3, [(0, 1, 2), (1, 2, 1)], &[0, 1, 2]);
-    assert_eq!(values(&graph_of(&costs).best_solutions(9).unwrap()), [0, 2, 3]);
+    assert_eq!(
+        values(&graph_of(&costs).best_solutions(9).unwrap()),
+        [0, 2, 3]
+    );
 }
 
 #[test]
@@ -148,7 +194,11 @@ fn float_paths_that_differ_only_by_rounding_tie() {
                 },
                 |&at| at == (40, 20),
             );
-            Search::new(&plain).graph().unwrap().count_optimal().unwrap()
+            Search::new(&plain)
+                .graph()
+                .unwrap()
+                .count_optimal()
+                .unwrap()
         }};
     }
     assert_eq!(count!(f64), 137_846_528_820u64);
@@ -161,19 +211,31 @@ fn float_paths_that_differ_only_by_rounding_tie() {
 fn an_overflowing_cost_neither_wins_nor_means_no_path() {
     let edges = [("SA", 200), ("AG", 100), ("SG", 250)];
     let graph = graph_of(&Table::<MinCost<u8>>::lettered(&edges));
-    assert_eq!((graph.optimum(), graph.count_optimal().unwrap()), (Some(250), 1u8.into()));
+    assert_eq!(
+        (graph.optimum(), graph.count_optimal().unwrap()),
+        (Some(250), 1u8.into())
+    );
     assert_eq!(values(&graph.best_solutions(1).unwrap()), [250]);
     assert!(matches!(graph.best_solutions(2), Err(Error::Overflow)));
     let only_too_long = Table::<MinCost<u8>>::lettered(&edges[..2]);
-    assert!(matches!(Search::new(&only_too_long).graph(), Err(Error::Overflow)));
+    assert!(matches!(
+        Search::new(&only_too_long).graph(),
+        Err(Error::Overflow)
+    ));
 }
 
 #[test]
 fn a_cycle_of_positive_gain_is_an_error_unless_it_is_only_rounding() {
     let cycle = |back| [("SA", 0.1), ("AB", 0.2), ("BS", back), ("BG", 1.0)];
     let gaining = Table::<MaxGain<f64>>::lettered(&cycle(-0.29));
-    assert!(matches!(Search::new(&gaining).graph(), Err(Error::PositiveCycle)));
-    assert_eq!(listed(&Table::<MaxGain<f64>>::lettered(&cycle(-0.3))), ["SABG"]);
+    assert!(matches!(
+        Search::new(&gaining).graph(),
+        Err(Error::PositiveCycle)
+    ));
+    assert_eq!(
+        listed(&Table::<MaxGain<f64>>::lettered(&cycle(-0.3))),
+        ["SABG"]
+    );
 }
 
 #[test]

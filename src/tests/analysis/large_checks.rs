@@ -10,14 +10,23 @@ use crate::endless;
 #[test]
 fn with_no_limit_an_endless_space_is_checked_in_part() {
     let report = Search::new(&endless()).check().unwrap();
-    assert_eq!((report.complete, report.stopped), (false, Some(Limit::States)));
-    assert_eq!(report.to_string(), "no findings; checked only a part, 250000 states, stopped by the state limit");
+    assert_eq!(
+        (report.complete, report.stopped),
+        (false, Some(Limit::States))
+    );
+    assert_eq!(
+        report.to_string(),
+        "no findings; checked only a part, 250000 states, stopped by the state limit"
+    );
 }
 
 #[test]
 fn any_limit_ends_the_check_with_a_report() {
     let tree = endless();
-    let timed = Search::new(&tree).time_limit(Duration::from_millis(40)).check().unwrap();
+    let timed = Search::new(&tree)
+        .time_limit(Duration::from_millis(40))
+        .check()
+        .unwrap();
     assert_eq!(timed.stopped, Some(Limit::Time));
     for bytes in [0, 1 << 20] {
         let small = Search::new(&tree).memory_limit(bytes).check().unwrap();
@@ -27,16 +36,30 @@ fn any_limit_ends_the_check_with_a_report() {
 
 /// Sixty switches to turn on, with an estimate of `factor` moves for each.
 fn switches(factor: u32) -> impl Problem {
-    FewestMoves::problem(0u64, |&on, out| (0..60).for_each(|i| out.push((), on ^ 1 << i)), |on| on.count_ones() == 60)
-        .with_estimate(move |on| Estimate::Bound(factor * (60 - on.count_ones())))
-        .with_reversible(true)
+    FewestMoves::problem(
+        0u64,
+        |&on, out| (0..60).for_each(|i| out.push((), on ^ 1 << i)),
+        |on| on.count_ones() == 60,
+    )
+    .with_estimate(move |on| Estimate::Bound(factor * (60 - on.count_ones())))
+    .with_reversible(true)
 }
 
 #[test]
 fn an_estimate_is_faulted_at_a_goal_far_beyond_the_breadth_of_the_check() {
-    let check = |factor| Search::new(&switches(factor)).state_limit(1500).check().unwrap().findings;
+    let check = |factor| {
+        Search::new(&switches(factor))
+            .state_limit(1500)
+            .check()
+            .unwrap()
+            .findings
+    };
     assert_eq!(check(1), []);
-    assert!(check(2)[0].message.contains("too high: the true cost is at most"));
+    assert!(
+        check(2)[0]
+            .message
+            .contains("too high: the true cost is at most")
+    );
 }
 
 /// A knapsack, whose states are the next item and the room left.
@@ -47,19 +70,31 @@ fn knapsack(dominates: fn(u32, u32) -> bool) -> impl Problem {
             let weight = 3 + item * 7 % 11;
             if item < 20 {
                 out.push(false, (item + 1, room), 0);
-                room.checked_sub(weight).into_iter().for_each(|left| out.push(true, (item + 1, left), 1 + item * 5 % 7));
+                room.checked_sub(weight)
+                    .into_iter()
+                    .for_each(|left| out.push(true, (item + 1, left), 1 + item * 5 % 7));
             }
         },
         |&(item, _)| item == 20,
     )
-    .with_dominance(dominance_by(|state: &(u32, u32)| state.0, move |a, b| dominates(a.1, b.1)))
+    .with_dominance(dominance_by(
+        |state: &(u32, u32)| state.0,
+        move |a, b| dominates(a.1, b.1),
+    ))
 }
 
 #[test]
 fn sound_dominance_passes_wherever_the_check_is_cut_off() {
     for states in (1..1200).step_by(7) {
-        let report = Search::new(&knapsack(|a, b| a >= b)).state_limit(states).check().unwrap();
+        let report = Search::new(&knapsack(|a, b| a >= b))
+            .state_limit(states)
+            .check()
+            .unwrap();
         assert_eq!(report.findings, [], "at {states} states");
     }
-    only_finding(&knapsack(|a, b| a + 1 >= b), Rule::Dominance, "at a gain of");
+    only_finding(
+        &knapsack(|a, b| a + 1 >= b),
+        Rule::Dominance,
+        "at a gain of",
+    );
 }

@@ -22,7 +22,11 @@ fn graph_of<O: Objective>(table: &table::Table<O>) -> StateGraph<u32, usize, O::
 
 /// A binary tree without end or goal.
 fn endless() -> impl Problem<State = u64, Move = u64, Objective = FewestMoves> {
-    FewestMoves::problem(1u64, |&n, out| (0..2).for_each(|bit| out.push(bit, 2 * n + bit)), |_| false)
+    FewestMoves::problem(
+        1u64,
+        |&n, out| (0..2).for_each(|bit| out.push(bit, 2 * n + bit)),
+        |_| false,
+    )
 }
 
 fn assert_sound(problem: &impl Problem) {

@@ -1,0 +1,31 @@
+//! Klotski: 25,955 positions (2swap) and 116 single steps (Torsten Mütze).
+
+#[path = "../models/klotski.rs"]
+mod model;
+
+use statesearch::{Problem, Search, Strategy};
+
+use crate::{assert_sound, optimum, per_depth, replay};
+use model::Klotski;
+
+#[test]
+fn it_has_25955_positions() {
+    assert_eq!(per_depth(Search::new(&Klotski)).iter().sum::<u64>(), 25_955);
+}
+
+#[test]
+fn it_takes_116_steps() {
+    for strategy in [Strategy::Auto, Strategy::Dijkstra, Strategy::Beam] {
+        let solution = optimum(Search::new(&Klotski).strategy(strategy));
+        assert_eq!(solution.value, 116);
+        assert_eq!(
+            replay(&Klotski, Klotski.start(), &solution.states).len(),
+            116
+        );
+    }
+}
+
+#[test]
+fn the_model_passes_the_check() {
+    assert_sound(Search::new(&Klotski));
+}

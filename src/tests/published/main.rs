@@ -1,0 +1,63 @@
+//! The examples' models, and a few others, against published answers.
+//!
+//! Tests that read benchmark files, or take seconds, are ignored by default. Those that take
+//! minutes have `slow_` in their names. `docs/examples.md` has the commands and the sources.
+
+mod hanoi;
+mod klotski;
+mod moving_ai;
+mod pancake;
+mod rush_hour;
+mod tiles;
+mod tsp;
+
+use std::fmt::Debug;
+
+use statesearch::{Problem, Search, Solution, Status, Successors, Value};
+
+fn benchmark(name: &str) -> String {
+    let path = format!("{}/../shared/benchmarks/{name}", env!("CARGO_MANIFEST_DIR"));
+    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("cannot read {path}: {error}"))
+}
+
+fn numbers(text: &str) -> Vec<u64> {
+    text.split_whitespace()
+        .map(|word| word.parse().unwrap())
+        .collect()
+}
+
+/// The solution of a search that has to prove it optimal.
+fn optimum<P: Problem>(search: Search<P>) -> Solution<P::State, P::Move, Value<P>> {
+    let outcome = search.solve().unwrap();
+    assert_eq!(outcome.status, Status::Optimal);
+    outcome.solution.unwrap()
+}
+
+/// The weights along `states`, which must lead by legal moves from `start` to a goal.
+fn replay<P: Problem>(problem: &P, start: P::State, states: &[P::State]) -> Vec<Value<P>> {
+    assert!(states[0] == start && problem.is_goal(states.last().unwrap()));
+    let weight = |step: &[P::State]| {
+        let mut out = Successors::<P>::new();
+        problem.successors(&step[0], &mut out);
+        let taken = out.drain().find(|(_, next, _)| *next == step[1]);
+        taken.expect("a legal move").2
+    };
+    states.windows(2).map(weight).collect()
+}
+
+fn per_depth<P: Problem>(search: Search<P>) -> Vec<u64> {
+    let census = search.explore().unwrap();
+    assert_eq!(census.stopped, None);
+    census.per_depth
+}
+
+/// Runs the model check, on a part of the space if it is large.
+fn assert_sound<P: Problem<State: Debug, Move: Debug>>(search: Search<P>) {
+    let report = search.state_limit(50_000).check().unwrap();
+    assert!(report.findings.is_empty(), "{report}");
+}
+
+/// The whole message with which a parser refuses its input.
+fn complaint<T>(parsed: anyhow::Result<T>) -> String {
+    format!("{:#}", parsed.err().expect("bad input is refused"))
+}

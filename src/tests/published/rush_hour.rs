@@ -1,0 +1,97 @@
+//! Boards from Michael Fogleman's Rush Hour database.
+
+#[path = "../../../examples/rush_hour/model.rs"]
+mod model;
+
+use statesearch::{Problem, Search, Status};
+
+use crate::{assert_sound, benchmark, complaint, optimum, per_depth};
+use model::{RushHour, Slide, parse_boards};
+
+const BUILT_IN: &str = "LLJJJCoooMFCAAoMFIDKKEEIDoGBBBHHGooo";
+
+/// Plays `slides` on the letters of a board, a cell at a time and without bitboards.
+fn assert_frees_the_red_car(board: &str, slides: &[Slide]) {
+    let mut cells: Vec<char> = board.chars().collect();
+    for slide in slides {
+        for _ in 0..slide.by.abs() {
+            let piece: Vec<usize> = (0..36).filter(|&i| cells[i] == slide.piece).collect();
+            let step = (piece[1] - piece[0]) as isize * isize::from(slide.by.signum());
+            piece.iter().for_each(|&from| cells[from] = 'o');
+            for from in piece {
+                let to = from.checked_add_signed(step).unwrap();
+                assert!(cells[to] == 'o' && (to / 6 == from / 6 || to % 6 == from % 6));
+                cells[to] = slide.piece;
+            }
+        }
+    }
+    assert!(cells.chunks(6).any(|row| row[5] == 'A'));
+}
+
+fn assert_answers(board: &RushHour, cells: &str, moves: usize, cluster: u64) {
+    assert_eq!(board.spell(board.start()), cells);
+    let solution = optimum(Search::new(board));
+    assert_eq!(solution.moves.len(), moves, "{cells}");
+    assert_frees_the_red_car(cells, &solution.moves);
+    assert_eq!(
+        per_depth(Search::new(board)).iter().sum::<u64>(),
+        cluster,
+        "{cells}"
+    );
+}
+
+#[test]
+#[ignore = "reads ../shared"]
+fn all_62_boards_have_the_published_moves_and_clusters() {
+    let text = benchmark("rushhour.txt");
+    let boards = parse_boards(&text).unwrap();
+    assert_eq!(boards.len(), 62);
+    for (board, line) in boards.iter().zip(text.lines()) {
+        let row: Vec<_> = line.split(' ').collect();
+        assert_answers(
+            board,
+            row[1],
+            row[0].parse().unwrap(),
+            row[2].parse().unwrap(),
+        );
+    }
+}
+
+#[test]
+fn the_built_in_board_takes_30_moves() {
+    assert_answers(&BUILT_IN.parse().unwrap(), BUILT_IN, 30, 2765);
+}
+
+#[test]
+fn a_wall_in_the_way_makes_a_board_unsolvable() {
+    let board: RushHour = format!("{:.<36}", "AA..x").parse().unwrap();
+    assert_eq!(
+        Search::new(&board).solve().unwrap().status,
+        Status::Unsolvable
+    );
+}
+
+#[test]
+fn bad_boards_are_refused_with_the_line_and_the_cause() {
+    for (cells, cause) in [
+        ("AAé", "found the cell 'é'"),
+        ("AA.B", "found a bad piece B"),
+        ("AA...BB", "found a bad piece B"),
+        ("AABB...BB", "found a bad piece B"),
+        ("BB", "found no red car"),
+        ("A.....A", "found no red car"),
+        (&"o".repeat(37), "found 37 cells"),
+    ] {
+        let message = complaint(parse_boards(&format!("{BUILT_IN}\n\n{cells:o<36}")));
+        assert!(
+            message.starts_with(&format!("line 3: {cause}")),
+            "{message}"
+        );
+    }
+    assert!(complaint(parse_boards("\n")).starts_with("found no board"));
+}
+
+#[test]
+fn the_model_passes_the_check() {
+    assert_sound(Search::new(&BUILT_IN.parse::<RushHour>().unwrap()));
+}

@@ -1,0 +1,129 @@
+//! Richard Korf's 100 fifteen puzzles, and the layers of OEIS A089473 and A090036.
+
+#[path = "../../../examples/tiles/model.rs"]
+mod model;
+#[path = "../../../examples/tiles/patterns.rs"]
+mod patterns;
+
+use statesearch::{FewestMoves, Model, Problem, Search, Status, Strategy};
+
+use crate::{assert_sound, benchmark, complaint, numbers, optimum, per_depth};
+use model::Tiles;
+use patterns::{Pattern, Patterns};
+
+fn tiles(size: &str) -> Tiles {
+    size.parse().unwrap()
+}
+
+fn guided(tiles: Tiles) -> impl Problem<State = u64, Move = u8, Objective = FewestMoves> {
+    let patterns = Patterns::build(&tiles).unwrap();
+    Model::new(tiles).with_estimate(move |board| patterns.estimate(board))
+}
+
+/// Slides the tiles of a 4x4 board, given by cell and not packed.
+fn assert_sorts(mut cells: Vec<u64>, slides: &[u8]) {
+    for &tile in slides {
+        let [a, b] = [0, tile.into()].map(|tile| cells.iter().position(|&t| t == tile).unwrap());
+        assert_eq!((a / 4).abs_diff(b / 4) + (a % 4).abs_diff(b % 4), 1);
+        cells.swap(a, b);
+    }
+    assert!(cells.into_iter().eq(0..16));
+}
+
+/// Solves every `stride`th of Korf's boards, and returns the sum of their lengths.
+fn solve_korf(stride: usize) -> u32 {
+    let (text, fifteen) = (benchmark("korf100.txt"), tiles("4x4"));
+    let (boards, problem) = (fifteen.parse_boards(&text).unwrap(), guided(fifteen));
+    let solve = |(board, line): (u64, &str)| {
+        assert!(fifteen.is_solvable(board));
+        let solution = optimum(
+            Search::new(&problem)
+                .starts([board])
+                .strategy(Strategy::IdaStar),
+        );
+        let row = numbers(line);
+        assert_eq!(solution.moves.len() as u64, row[17], "board {}", row[0]);
+        assert_sorts(row[1..17].to_vec(), &solution.moves);
+        solution.value
+    };
+    boards
+        .into_iter()
+        .zip(text.lines())
+        .step_by(stride)
+        .map(solve)
+        .sum()
+}
+
+#[test]
+#[ignore = "reads ../shared"]
+fn every_tenth_of_korfs_boards_is_solved_optimally() {
+    assert!(solve_korf(10) > 0);
+}
+
+#[test]
+#[ignore = "reads ../shared"]
+fn slow_all_of_korfs_boards_are_solved_optimally() {
+    assert_eq!(solve_korf(1), 5305);
+}
+
+#[test]
+fn the_3x3_puzzle_has_the_published_layers() {
+    let published = "1 2 4 8 16 20 39 62 116 152 286 396 748 1024 1893 2512 4485 5638 9529 10878 \
+        16993 17110 23952 20224 24047 15578 14560 6274 3910 760 221 2";
+    assert_eq!(per_depth(Search::new(&tiles("3x3"))), numbers(published));
+}
+
+#[test]
+fn the_2x5_puzzle_has_the_published_layers() {
+    let published = "1 2 3 6 11 19 30 44 68 112 176 271 411 602 851 1232 1783 2530 3567 4996 6838 \
+        9279 12463 16597 21848 28227 35682 44464 54597 65966 78433 91725 104896 116966 126335 \
+        131998 133107 128720 119332 106335 91545 75742 60119 45840 33422 23223 15140 9094 5073 \
+        2605 1224 528 225 75 20 2";
+    assert_eq!(per_depth(Search::new(&tiles("2x5"))), numbers(published));
+}
+
+#[test]
+fn parity_and_databases_agree_with_breadth_first_search() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for puzzle in ["2x2", "2x3", "3x2", "2x4", "4x2"].map(tiles) {
+        let problem = guided(puzzle);
+        let mut cells: Vec<_> = (0..puzzle.cells()).map(|tile| tile.to_string()).collect();
+        for _ in 0..20 {
+            rng.shuffle(&mut cells);
+            let board = puzzle.parse_boards(&cells.join(" ")).unwrap()[0];
+            let search = |strategy| Search::new(&problem).starts([board]).strategy(strategy);
+            let blind = search(Strategy::Bfs).solve().unwrap();
+            assert_eq!(puzzle.is_solvable(board), blind.status == Status::Optimal);
+            if let Some(solution) = blind.solution {
+                assert_eq!(optimum(search(Strategy::IdaStar)).value, solution.value);
+            }
+        }
+    }
+}
+
+#[test]
+fn bad_boards_and_sizes_are_refused_with_the_cause() {
+    for (text, cause) in [
+        ("0 1 2 3\n\n0 1 2", "line 3: found 3 tiles, expected 4"),
+        ("0 1 2 4", "line 1: found the tile 4, expected 0 to 3"),
+        ("0 1 2 x", "line 1: found the tile x, expected 0 to 3"),
+        (
+            "0 1 2 2",
+            "line 1: found the tile 2 twice, expected each once",
+        ),
+        (" \n", "found no board, expected one a line"),
+    ] {
+        assert_eq!(complaint(tiles("2x2").parse_boards(text)), cause);
+    }
+    for size in ["", "4", "1x9", "5x4", "4294967296x4294967296"] {
+        assert!(complaint(size.parse::<Tiles>()).starts_with("expected a size"));
+    }
+}
+
+#[test]
+fn the_models_pass_the_check() {
+    for puzzle in ["2x4", "3x3"].map(tiles) {
+        assert_sound(Search::new(&guided(puzzle)));
+    }
+    assert_sound(Search::new(&Pattern::new(&tiles("4x4"), &[1, 6, 15])));
+}

@@ -1,0 +1,145 @@
+//! Gerhard Reinelt's TSPLIB.
+
+#[path = "../../../examples/tsp/model.rs"]
+mod model;
+#[path = "../../../examples/tsp/tsplib.rs"]
+mod tsplib;
+
+use fastrand::Rng;
+use statesearch::{Search, Strategy};
+
+use crate::{assert_sound, benchmark, complaint, optimum};
+use model::Tsp;
+
+fn shortest_tour(distance: &[Vec<u32>], strategy: Strategy) -> u64 {
+    let mut tour = optimum(Search::new(&Tsp::new(distance.to_vec())).strategy(strategy));
+    let legs = [0].iter().chain(&tour.moves).zip(&tour.moves);
+    let length = legs.map(|(&from, &to)| u64::from(distance[from][to])).sum();
+    assert_eq!((tour.value, tour.moves.last()), (length, Some(&0)));
+    tour.moves.sort_unstable();
+    assert!(tour.moves.into_iter().eq(0..distance.len()));
+    length
+}
+
+/// Distances that are not symmetric, and break the triangle inequality.
+fn random_distances(cities: usize, rng: &mut Rng) -> Vec<Vec<u32>> {
+    let longest = rng.choice([3, 100, u32::MAX]).unwrap();
+    let mut row = |_| (0..cities).map(|_| rng.u32(..=longest)).collect();
+    (0..cities).map(&mut row).collect()
+}
+
+fn brute_force(distance: &[Vec<u32>], at: usize, visited: u32) -> u64 {
+    let left = (1..distance.len()).filter(|city| visited >> city & 1 == 0);
+    left.map(|to| u64::from(distance[at][to]) + brute_force(distance, to, visited | 1 << to))
+        .min()
+        .unwrap_or(distance[at][0].into())
+}
+
+#[test]
+#[ignore = "reads ../shared"]
+fn all_nine_instances_are_proved_at_the_published_length() {
+    let optima = benchmark("tsplib/optima.txt");
+    assert_eq!(optima.lines().count(), 9);
+    for (name, length) in optima.lines().map(|line| line.split_once(' ').unwrap()) {
+        let distance = tsplib::parse(&benchmark(&format!("tsplib/{name}.tsp"))).unwrap();
+        let memo = (distance.len() <= 17).then_some(Strategy::Memo);
+        for strategy in [Strategy::AStar, Strategy::Beam, Strategy::Dfs]
+            .into_iter()
+            .chain(memo)
+        {
+            let found = shortest_tour(&distance, strategy);
+            assert_eq!(found.to_string(), length, "{name} by {strategy}");
+        }
+    }
+}
+
+#[test]
+fn random_tours_match_brute_force() {
+    let mut rng = Rng::with_seed(1);
+    for round in 0..160 {
+        let distance = random_distances(1 + round % 8, &mut rng);
+        let expected = brute_force(&distance, 0, 0);
+        for strategy in [Strategy::AStar, Strategy::Beam, Strategy::Memo] {
+            assert_eq!(shortest_tour(&distance, strategy), expected, "{distance:?}");
+        }
+    }
+}
+
+#[test]
+fn the_most_cities_fit_a_state() {
+    let ring = |i: usize| (0..64).map(move |j: usize| if i.abs_diff(j) % 62 == 1 { 1 } else { 9 });
+    let distance: Vec<Vec<u32>> = (0..model::MOST_CITIES).map(|i| ring(i).collect()).collect();
+    assert_eq!(shortest_tour(&distance, Strategy::AStar), 64);
+}
+
+const TRIANGLE: &str = "TYPE : TSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EXPLICIT\n\
+    EDGE_WEIGHT_FORMAT: UPPER_ROW\nEDGE_WEIGHT_SECTION\n3 4 5\nEOF\n";
+const POINTS: &str = "TYPE: TSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EUC_2D\n\
+    NODE_COORD_SECTION\n1 0 0\n2 3.1 0\n3 0 -4\n";
+
+#[test]
+fn each_format_gives_the_same_triangle() {
+    let formats = [
+        ("UPPER_ROW", "3 4 5"),
+        ("LOWER_ROW", "3 4 5"),
+        ("UPPER_DIAG_ROW", "0 3 4 0 5 0"),
+        ("LOWER_DIAG_ROW", "0 3 0 4 5 0"),
+        ("FULL_MATRIX", "0 3 4\n3 0 5\n4 5 0"),
+    ];
+    let files =
+        formats.map(|(name, rows)| TRIANGLE.replace("UPPER_ROW", name).replace("3 4 5", rows));
+    for file in files.iter().map(String::as_str).chain([POINTS]) {
+        assert_eq!(
+            tsplib::parse(file).unwrap(),
+            [[0, 3, 4], [3, 0, 5], [4, 5, 0]]
+        );
+    }
+}
+
+#[test]
+fn bad_files_are_refused_with_the_cause() {
+    for (file, good, bad, cause) in [
+        (TRIANGLE, "TYPE : TSP", "", "found no TYPE"),
+        (TRIANGLE, ": TSP", ": CVRP", "line 1: found CVRP"),
+        (TRIANGLE, ": 3", ": 65", "found 65 cities, expected 1 to 64"),
+        (TRIANGLE, "EXPLICIT", "ATT", "line 3: found ATT"),
+        (
+            TRIANGLE,
+            "UPPER_ROW",
+            "UPPER_COL",
+            "line 4: found UPPER_COL",
+        ),
+        (TRIANGLE, "4 5", "-4 5", "line 6: found -4"),
+        (
+            TRIANGLE,
+            "4 5",
+            "4",
+            "found 2 numbers in EDGE_WEIGHT_SECTION, expected 3",
+        ),
+        (
+            TRIANGLE,
+            "EOF",
+            "FIXED_EDGES_SECTION\n1 2",
+            "found fixed edges",
+        ),
+        (POINTS, "3.1", "nan", "found the coordinate NaN"),
+    ] {
+        let message = complaint(tsplib::parse(&file.replace(good, bad)));
+        assert!(message.starts_with(cause), "{message}");
+    }
+}
+
+#[test]
+fn the_model_passes_the_check() {
+    let mut rng = Rng::with_seed(2);
+    for cities in 1..=10 {
+        let points: Vec<_> = (0..cities)
+            .map(|_| [rng.f64() * 99.0, rng.f64() * 99.0])
+            .collect();
+        assert_sound(Search::new(&Tsp::new(tsplib::table(
+            &points,
+            tsplib::euclidean,
+        ))));
+        assert_sound(Search::new(&Tsp::new(random_distances(cities, &mut rng))));
+    }
+}
