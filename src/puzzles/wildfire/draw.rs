@@ -72,10 +72,12 @@ fn block_mark(field: &Field, (top, left): (usize, usize), (tall, wide): (usize, 
         let start = (row + 1) * field.stride() + left + 1;
         start..start + wide
     });
-    if spans.clone().any(|span| field.fire[span].any()) {
+    if spans.clone().any(|span| field.fire.bits()[span].any()) {
         return 'F';
     }
-    let walls: usize = spans.map(|span| field.walls[span].count_ones()).sum();
+    let walls: usize = spans
+        .map(|span| field.walls.bits()[span].count_ones())
+        .sum();
     if 2 * walls > rows.len() * wide {
         '#'
     } else {

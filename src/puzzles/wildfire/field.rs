@@ -10,11 +10,14 @@
 //! 8  9 10 11
 //! ```
 
-use bitvec::prelude::*;
+use std::array;
+use std::iter::Flatten;
+
 use petgraph::Undirected;
 use petgraph::visit::{GraphBase, GraphProp, IntoNeighbors, NodeIndexable, VisitMap, Visitable};
 
 use super::Step;
+use super::layer::Layer;
 
 /// A rectangle of wheat, walls and fire, with one player.
 ///
@@ -24,9 +27,9 @@ use super::Step;
 pub struct Field {
     pub(super) width: usize,
     pub(super) height: usize,
-    pub(super) walls: BitVec,
-    pub(super) fire: BitVec,
-    pub(super) outside: BitVec,
+    pub(super) walls: Layer,
+    pub(super) fire: Layer,
+    pub(super) outside: Layer,
     pub(super) player: Cell,
 }
 
@@ -59,12 +62,15 @@ impl Field {
 
     /// The cells that burn at the start.
     pub fn fires(&self) -> impl Iterator<Item = Cell> + Clone + '_ {
-        self.fire.iter_ones().map(|index| Cell(index as u32))
+        self.fire.bits().iter_ones().map(|index| Cell(index as u32))
     }
 
     /// The cells that neither the player nor the fire enters.
     pub fn walls(&self) -> impl Iterator<Item = Cell> + Clone + '_ {
-        self.walls.iter_ones().map(|index| Cell(index as u32))
+        self.walls
+            .bits()
+            .iter_ones()
+            .map(|index| Cell(index as u32))
     }
 
     /// The row and column of `cell`, from 0, or `None` outside the field.
@@ -76,7 +82,12 @@ impl Field {
 
     #[inline]
     pub(super) fn is_outside(&self, cell: Cell) -> bool {
-        self.outside[cell.index()]
+        self.outside.get(cell.index())
+    }
+
+    #[cold]
+    fn contains(&self, cell: Cell) -> bool {
+        self.position(cell).is_some()
     }
 
     /// The distance between a cell's number and that of the cell below it.
@@ -108,7 +119,7 @@ impl GraphProp for Field {
 
 impl NodeIndexable for Field {
     fn node_bound(&self) -> usize {
-        self.walls.len()
+        (self.height + 2) * self.stride()
     }
 
     #[inline]
@@ -122,44 +133,28 @@ impl NodeIndexable for Field {
     }
 }
 
-impl<'a> IntoNeighbors for &'a Field {
-    type Neighbors = Neighbors<'a>;
+/// Cells outside the field are joined to the field, but not to each other.
+impl IntoNeighbors for &Field {
+    type Neighbors = Flatten<array::IntoIter<Option<Cell>, 4>>;
 
-    #[inline]
-    fn neighbors(self, cell: Cell) -> Neighbors<'a> {
-        Neighbors {
-            field: self,
-            from_outside: self.is_outside(cell),
-            around: Step::ALL.map(|step| self.step(cell, step)).into_iter(),
-        }
-    }
-}
-
-/// The cells that one step leads to. Cells outside the field are not joined to
-/// each other.
-#[derive(Clone, Debug)]
-pub struct Neighbors<'a> {
-    field: &'a Field,
-    from_outside: bool,
-    around: std::array::IntoIter<Cell, 4>,
-}
-
-impl Iterator for Neighbors<'_> {
-    type Item = Cell;
-
-    #[inline]
-    fn next(&mut self) -> Option<Cell> {
-        let field = self.field;
-        self.around.find(|&cell| {
-            let open = field.walls.get(cell.index()).is_some_and(|wall| !*wall);
-            open && !(self.from_outside && field.is_outside(cell))
-        })
+    #[inline(always)]
+    fn neighbors(self, cell: Cell) -> Self::Neighbors {
+        let from_outside = self.is_outside(cell);
+        let towards = |step| {
+            let next = self.step(cell, step);
+            let along_ring = from_outside && !self.contains(next);
+            let blocked = along_ring || self.walls.get(next.index());
+            (!blocked).then_some(next)
+        };
+        let [up, down, left, right] = Step::ALL;
+        let around = [towards(up), towards(down), towards(left), towards(right)];
+        around.into_iter().flatten()
     }
 }
 
 /// The cells that a walk over a [`Field`] has seen, one bit each.
 #[derive(Clone, Debug)]
-pub struct Visited(BitVec);
+pub struct Visited(Layer);
 
 impl VisitMap<Cell> for Visited {
     #[inline]
@@ -169,7 +164,7 @@ impl VisitMap<Cell> for Visited {
 
     #[inline]
     fn is_visited(&self, cell: &Cell) -> bool {
-        self.0[cell.index()]
+        self.0.get(cell.index())
     }
 
     #[inline]
@@ -182,7 +177,7 @@ impl Visitable for Field {
     type Map = Visited;
 
     fn visit_map(&self) -> Visited {
-        Visited(bitvec![0; self.node_bound()])
+        Visited(Layer::clear(self.node_bound()))
     }
 
     fn reset_map(&self, map: &mut Visited) {

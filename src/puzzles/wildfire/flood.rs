@@ -70,11 +70,11 @@ fn spread<G: IntoNeighbors + Visitable>(
     next: &mut Vec<G::NodeId>,
 ) {
     for node in front {
-        for neighbor in graph.neighbors(node) {
+        graph.neighbors(node).for_each(|neighbor| {
             if !taken.is_visited(&neighbor) && enters(neighbor) {
                 taken.visit(neighbor);
                 next.push(neighbor);
             }
-        }
+        });
     }
 }

@@ -22,11 +22,12 @@
 mod draw;
 mod field;
 mod flood;
+mod layer;
 mod model;
 mod parse;
 
 pub use draw::draw;
-pub use field::{Cell, Field, Neighbors, Visited};
+pub use field::{Cell, Field, Visited};
 pub use model::Escape;
 
 use super::{Answer, Settings};

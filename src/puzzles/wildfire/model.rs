@@ -7,10 +7,10 @@
 
 use std::hash::Hash;
 
-use bitvec::prelude::*;
 use petgraph::visit::{GraphBase, GraphProp, IntoNeighbors, NodeIndexable, Visitable};
 
 use super::flood::{Finish, race};
+use super::layer::Layer;
 use crate::{Estimate, FewestMoves, Problem, Ranking, Successors};
 
 /// Outrunning a fire on a graph whose edges each take one second.
@@ -55,7 +55,7 @@ enum Safe {
     /// may still be deadly, so this suits breadth-first search alone, whose
     /// first route is a shortest one. In return it takes one bit a node, and
     /// steps can be undone, which lets the engine drop its parent pointers.
-    Whether(BitVec),
+    Whether(Layer),
 }
 
 /// In [`Safe::When`], a node that is not safe.
@@ -86,9 +86,9 @@ impl<G: IntoNeighbors + NodeIndexable + Visitable> Escape<G> {
         fires: impl Iterator<Item = G::NodeId> + Clone,
         is_exit: impl Fn(G::NodeId) -> bool,
     ) -> Self {
-        let mut safe = bitvec![0; graph.node_bound()];
+        let mut safe = Layer::clear(graph.node_bound());
         let finish = race(graph, start, fires, is_exit, |node, _| {
-            safe.set(graph.to_index(node), true);
+            safe.replace(graph.to_index(node), true);
         });
         Escape::after_race(graph, start, Safe::Whether(safe), finish)
     }
@@ -128,16 +128,16 @@ where
     #[inline]
     fn successors(&self, &here: &G::NodeId, out: &mut Successors<Self>) {
         let from = self.graph.to_index(here);
-        for next in self.graph.neighbors(here) {
+        self.graph.neighbors(here).for_each(|next| {
             let to = self.graph.to_index(next);
             let in_time = match &self.safe {
                 Safe::When(arrival) => arrival[to] != NEVER && arrival[to] > arrival[from],
-                Safe::Whether(safe) => safe[to],
+                Safe::Whether(safe) => safe.get(to),
             };
             if in_time {
                 out.push(next, next);
             }
-        }
+        });
     }
 
     #[inline]

@@ -75,9 +75,9 @@ impl Field {
         Ok(Field {
             width,
             height,
-            walls,
-            fire,
-            outside,
+            walls: walls.into(),
+            fire: fire.into(),
+            outside: outside.into(),
             player: player.ok_or_else(no_player)?,
         })
     }
