@@ -1,14 +1,18 @@
 //! Each strategy on each puzzle, and a large field beside the plain solution.
 //!
-//! Parsing is not timed.
+//! Parsing is not timed in these. With `SHARED_CASES=1`, it also times the case
+//! files in `../shared`.
 
 #[path = "../src/tests/puzzle_kit/mod.rs"]
 mod kit;
 
+use std::env;
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, criterion_main};
 use fastrand::Rng;
+use pathfinding::prelude::bfs_reach;
+use serde_json::Value;
 use statesearch::puzzles::{Answer, Settings, nonary, santa, wildfire};
 use statesearch::{Error, Status};
 
@@ -80,6 +84,41 @@ fn large_fields(criterion: &mut Criterion) {
     }
 }
 
+/// Each puzzle's file of outside cases, parsing included, beside a yardstick.
+fn case_files(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("cases");
+    group.sampling_mode(SamplingMode::Flat);
+    for puzzle in ["nonary", "santa", "wildfire"] {
+        let cases = kit::shared_cases(puzzle);
+        let solve = |case: &Value| -> anyhow::Result<Status> {
+            let (text, settings) = (case["input"].as_str().unwrap(), &Settings::new());
+            let count = |name: &str| case[name].as_u64().map(|count| count as u32);
+            Ok(match puzzle {
+                "nonary" => {
+                    let rules = nonary::Rules::new(count("players").unwrap_or(9), 3..=5)?;
+                    nonary::solve(&text.parse()?, &rules, settings)?.status
+                }
+                "santa" => santa::solve(&text.parse()?, count("elves").unwrap(), settings)?.status,
+                _ => wildfire::solve(&text.parse()?, settings)?.status,
+            })
+        };
+        let is_proved = |case| !matches!(solve(case).unwrap(), Status::Stopped(_));
+        group.bench_function(puzzle, |bencher| {
+            bencher.iter(|| assert!(cases.iter().all(is_proved)))
+        });
+    }
+    let flips = |&stack: &u64| {
+        (2..=10).map(move |count| {
+            let bytes = stack.swap_bytes();
+            let nibbles = bytes >> 4 & 0x0f0f_0f0f_0f0f_0f0f | (bytes & 0x0f0f_0f0f_0f0f_0f0f) << 4;
+            stack >> (4 * count) << (4 * count) | nibbles >> (64 - 4 * count)
+        })
+    };
+    group.bench_function("pathfinding-10-pancakes", |bencher| {
+        bencher.iter(|| assert_eq!(bfs_reach(0x98_7654_3210, flips).count(), 3_628_800));
+    });
+}
+
 fn benches() {
     let mut criterion = Criterion::default()
         .sample_size(10)
@@ -88,6 +127,9 @@ fn benches() {
         .configure_from_args();
     strategies(&mut criterion);
     large_fields(&mut criterion);
+    if env::var_os("SHARED_CASES").is_some() {
+        case_files(&mut criterion);
+    }
 }
 
 criterion_main!(benches);

@@ -9,7 +9,7 @@ mod progress;
 mod puzzle;
 
 use std::fs::File;
-use std::io;
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -59,6 +59,13 @@ fn load<T>(
     parse: fn(&str) -> Result<T, ParseError>,
 ) -> Result<T, Failure> {
     let (name, text) = if file == Path::new("-") {
+        if io::stdin().is_terminal() {
+            // Otherwise a forgotten file name looks like a slow search.
+            let _ = writeln!(
+                io::stderr(),
+                "Type the puzzle, then Ctrl-D on a line of its own."
+            );
+        }
         (
             "standard input".into(),
             read_input(io::stdin().lock(), max_bytes),

@@ -117,7 +117,6 @@ impl Settings {
     }
 
     /// The limit that has ended the work, for checks between searches.
-    #[allow(dead_code)]
     pub(crate) fn limit_reached(&self) -> Option<Limit> {
         if (self.cancel_token.as_ref()).is_some_and(CancelToken::is_cancelled) {
             return Some(Limit::Cancelled);

@@ -2,9 +2,11 @@
 
 use super::{Cell, Field, Step};
 
-/// The largest picture, in characters. Larger fields are scaled down.
-const MAX_ROWS: usize = 64;
-const MAX_COLUMNS: usize = 120;
+/// The longest side of a field that is drawn cell for cell.
+const MAX_SIDE: usize = 200;
+
+/// The rows and columns that a larger field is scaled down to.
+const SUMMARY: (usize, usize) = (40, 80);
 
 /// The most straight runs that the directions list.
 const MAX_RUNS: usize = 12;
@@ -21,12 +23,15 @@ const MAX_RUNS: usize = 12;
 /// # Ok::<(), statesearch::puzzles::ParseError>(())
 /// ```
 pub fn draw(field: &Field, route: &[Step]) -> String {
-    let tall = field.height().div_ceil(MAX_ROWS);
-    let wide = field.width().div_ceil(MAX_COLUMNS);
-    let (rows, columns) = (field.height().div_ceil(tall), field.width().div_ceil(wide));
+    let (width, height) = (field.width(), field.height());
+    let (tall, wide) = if width.max(height) <= MAX_SIDE {
+        (1, 1)
+    } else {
+        (height.div_ceil(SUMMARY.0), width.div_ceil(SUMMARY.1))
+    };
+    let (rows, columns) = (height.div_ceil(tall), width.div_ceil(wide));
     let mut picture = vec![vec!['.'; columns]; rows];
 
-    // Later marks cover earlier ones where cells share a character.
     for (row, marks) in picture.iter_mut().enumerate() {
         for (column, mark) in marks.iter_mut().enumerate() {
             *mark = block_mark(field, (row * tall, column * wide), (tall, wide));
@@ -52,7 +57,6 @@ pub fn draw(field: &Field, route: &[Step]) -> String {
         .flat_map(|row| row.into_iter().chain(['\n']))
         .collect();
     if (tall, wide) != (1, 1) {
-        let (width, height) = (field.width(), field.height());
         text += &format!(
             "\nThe field is {width}x{height}; a character stands for {wide}x{tall} cells."
         );

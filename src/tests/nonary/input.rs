@@ -56,6 +56,7 @@ fn a_table_may_use_any_separator_and_quotes() {
         "\"8\",\"0\",\"1\"\n\"\",\"\",\"\"\n\"9\",\"1\",\"-1\"",
         "\"8\" \"0\" \"1\"\n\"9\" \"1\" \"\u{2212}1\"",
         ",8,0,1\n,9,1,-1",
+        "8.0,0.0,1.0\n9.0,1.0,-1.0",
     ]);
 }
 
@@ -109,7 +110,7 @@ fn a_mistyped_first_door_is_not_taken_for_a_title() {
             "line 1, column 1: found `B`, expected a door number",
         ),
         ("8 O l\n9 1 -1", "line 1, column 3: found `O`"),
-        ("8.0,0.0,1.0\n9,1,-1", "line 1, column 1: found `8.0`"),
+        ("8.5,0.0,1.0\n9,1,-1", "line 1, column 1: found `8.5`"),
         ("8 0 1 red door\n9 1 -1", "line 1, column 7: found `red`"),
         ("[8,0,x]\n[9,1,-1]", "line 1, column 6: found `x`"),
     ]);
@@ -173,6 +174,7 @@ fn numbers_out_of_range_are_refused() {
             "8 0 -1",
             "line 1, column 5: found `-1`, expected a room, since only a door 9",
         ),
+        ("8 0 2.000", "line 1, column 5: found `2.000`"),
         ("8 -1 0", "line 1, column 3: found `-1`"),
         (
             "8 0 18446744073709551616",

@@ -173,7 +173,7 @@ fn a_huge_field_and_route_are_drawn_in_summary() {
     let route = solve(&grid, &Settings::new()).plan;
     let picture = wildfire::draw(&Field::parse(&grid.text()).unwrap(), &route);
     assert!(picture.len() < 8000);
-    assert!(picture.contains("The field is 500x500; a character stands for 5x8 cells."));
+    assert!(picture.contains("The field is 500x500; a character stands for 7x13 cells."));
     assert!(
         picture.contains("Route: 496 right, 2 down, 497 left, "),
         "{picture}"

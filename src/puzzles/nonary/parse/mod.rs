@@ -59,7 +59,9 @@ impl Reader<'_> {
     }
 
     /// Checks a door and adds it.
-    fn push(&mut self, [number, from, to]: [&str; 3]) -> Result<(), ParseError> {
+    fn push(&mut self, cells: [&str; 3]) -> Result<(), ParseError> {
+        // Data frames write whole numbers as `8.0`. But `2.000` may be two thousand.
+        let [number, from, to] = cells.map(|cell| cell.strip_suffix(".0").unwrap_or(cell));
         if self.doors.len() == Map::MAX_DOORS {
             let error = self.error(number, format!("at most {} doors", Map::MAX_DOORS));
             return Err(error.found("one door too many"));
