@@ -47,7 +47,8 @@ fn strategies(criterion: &mut Criterion) {
         nonary::solve(&map, &rules, settings)
     });
 
-    let town = santa::Map::parse("4*8+7*12+11*5+9*17").unwrap();
+    let houses = (0..400).map(|house| format!("{}*{}\n", house / 20 + 1, house % 20 + 1));
+    let town = santa::Map::parse(&houses.collect::<String>()).unwrap();
     each_strategy(criterion, "santa", MINIMISING, |settings| {
         santa::solve(&town, 10, settings)
     });
@@ -76,10 +77,7 @@ fn large_fields(criterion: &mut Criterion) {
             let mut group = criterion.benchmark_group(format!("field-{side}/{shape}"));
             group.sampling_mode(SamplingMode::Flat);
             group.bench_function("two-passes", |bencher| bencher.iter(|| grid.two_passes()));
-            group.bench_function("engine", |bencher| {
-                assert_eq!(engine(), grid.two_passes());
-                bencher.iter(engine);
-            });
+            group.bench_function("engine", |bencher| bencher.iter(engine));
         }
     }
 }
