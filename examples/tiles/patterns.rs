@@ -3,24 +3,25 @@
 //! Take all but five tiles off the board, and let those slide into any free cell. That puzzle is
 //! small enough to solve from every position, and no harder than the real one. A real move slides
 //! one tile, so the estimates of groups that share no tile may be added. The tiles are grouped in
-//! two ways, by rows and by columns, and the greater sum counts.
+//! two ways, and the greater sum counts.
 
 use statesearch::bits::ones;
 use statesearch::{
-    Error, Estimate, FewestMoves, PartialPermutations, PatternDatabase, Problem, Ranking,
-    Successors,
+    Bits, Error, Estimate, FewestMoves, PatternDatabase, Problem, Ranking, Successors,
 };
 
 use super::model::{Tiles, nibble};
 
 /// Five tiles on 16 cells have 524,160 positions.
 const GROUP: usize = 5;
+/// Tiles that end up close together get in each other's way most. On 4x4 boards, these three
+/// groups and their mirror images leave about a third as many states as rows and columns do.
+const CLUMPS: [usize; 15] = [1, 2, 4, 5, 6, 3, 7, 10, 11, 15, 8, 9, 12, 13, 14];
 
 /// The puzzle of a few tiles alone. A state is the cell of each, in four bits.
 pub struct Pattern {
     tiles: Vec<usize>,
     neighbours: [u16; 16],
-    ranking: PartialPermutations,
 }
 
 impl Pattern {
@@ -28,7 +29,6 @@ impl Pattern {
         Self {
             tiles: tiles.to_vec(),
             neighbours: puzzle.neighbours,
-            ranking: PartialPermutations::new(tiles.len(), puzzle.cells()),
         }
     }
 
@@ -72,7 +72,8 @@ impl Problem for Pattern {
     }
 
     fn ranking(&self) -> Option<impl Ranking<u64>> {
-        Some(self.ranking)
+        // `PartialPermutations` would halve the tables, and nearly double the time to solve.
+        Some(Bits(4 * self.tiles.len() as u32))
     }
 }
 
@@ -85,10 +86,15 @@ impl Patterns {
             let patterns = tiles.chunks(GROUP).map(|group| Pattern::new(puzzle, group));
             patterns.map(PatternDatabase::build).collect()
         };
-        let by_rows: Vec<usize> = (1..puzzle.cells()).collect();
-        let mut by_columns = by_rows.clone();
-        by_columns.sort_by_key(|tile| tile % puzzle.columns);
-        Ok(Self([databases(&by_rows)?, databases(&by_columns)?]))
+        let [first, second] = if (puzzle.rows, puzzle.columns) == (4, 4) {
+            [CLUMPS, CLUMPS.map(|tile| tile % 4 * 4 + tile / 4)].map(Vec::from)
+        } else {
+            let by_rows: Vec<usize> = (1..puzzle.cells()).collect();
+            let mut by_columns = by_rows.clone();
+            by_columns.sort_by_key(|tile| tile % puzzle.columns);
+            [by_rows, by_columns]
+        };
+        Ok(Self([databases(&first)?, databases(&second)?]))
     }
 
     #[inline]
