@@ -60,7 +60,7 @@ fn demonstrate(time: Duration) -> Result<()> {
     )?;
     solve("16 cities", &small, Strategy::Memo, time)?;
     solve("16 cities", &small, Strategy::AStar, time)?;
-    solve("50 cities", &random_cities(50), Strategy::Beam, time)
+    solve("45 cities", &random_cities(45), Strategy::Beam, time)
 }
 
 fn random_cities(count: usize) -> Tsp {
