@@ -108,8 +108,12 @@ impl<S: Eq + Hash, M, V: Number> Space<S, M, V> {
         let graph = &mut self.graph;
         let (node_room, edge_room) = graph.capacity();
         let node = (size_of::<petgraph::graph::Node<S>>(), self.scratch_bytes);
-        // Dijkstra's heap may hold an entry for each edge.
-        let queued = usize::from(self.sense == Sense::Cost) * size_of::<Ranked<V, NodeIndex>>();
+        // The heap or stack that finds the distances may hold an entry for each edge.
+        let queued = match self.sense {
+            Sense::Moves => 0,
+            Sense::Cost => size_of::<Ranked<V, NodeIndex>>(),
+            Sense::Gain => size_of::<NodeIndex>(),
+        };
         let edge = (size_of::<petgraph::graph::Edge<(M, V)>>(), queued);
         if let Some(room) = grown(graph.node_count() + nodes, node_room, node, budget)? {
             graph.reserve_exact_nodes(room - graph.node_count());

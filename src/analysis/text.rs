@@ -52,3 +52,9 @@ pub(super) fn abridged(items: &[impl ToString], separator: &str) -> String {
     ]
     .join(separator)
 }
+
+/// `1 move`, `2 moves`.
+pub(super) fn moves(number: impl ToString) -> String {
+    let number = count(number);
+    format!("{number} move{}", if number == "1" { "" } else { "s" })
+}

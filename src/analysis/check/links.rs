@@ -27,8 +27,25 @@ impl<P: Problem> Checker<'_, P> {
     ) -> Result<Vec<Link<P>>, Halt> {
         let mut list = Successors::<P>::new();
         direction.generate(self.problem, state, &mut list)?;
-        let link = |(position, (_, next, weight))| {
-            let class = self.problem.canonical(next);
+        let moves = list.drain().enumerate();
+        Ok(self.sorted(moves.map(|(position, (_, next, weight))| (position, next, weight))))
+    }
+
+    /// The moves into `node` that the graph has. Their positions are the nodes that they leave.
+    fn arrivals(&self, node: NodeIndex) -> Vec<Link<P>> {
+        self.sorted(self.space.edges_into(node).map(|edge| {
+            let from = self.space.source(edge);
+            (
+                from.index(),
+                self.state(from).clone(),
+                self.space.weight(edge),
+            )
+        }))
+    }
+
+    fn sorted(&self, moves: impl Iterator<Item = (usize, P::State, Value<P>)>) -> Vec<Link<P>> {
+        let link = |(position, state, weight)| {
+            let class = self.problem.canonical(state);
             Link {
                 hash: hash(&class),
                 class,
@@ -36,9 +53,9 @@ impl<P: Problem> Checker<'_, P> {
                 position,
             }
         };
-        let mut links: Vec<_> = list.drain().enumerate().map(link).collect();
+        let mut links: Vec<_> = moves.map(link).collect();
         links.sort_unstable_by_key(|link| link.hash);
-        Ok(links)
+        links
     }
 
     /// Whether the `links` of the class `own` join it to `class` at least as well as `weight`.
@@ -75,14 +92,7 @@ impl<P: Problem> Checker<'_, P> {
     pub(super) fn check_links(&mut self, cx: &Context) -> Result<(), Halt> {
         self.check_goal_states(cx)?;
         if self.problem.reversible() {
-            self.each_expanded(Rule::Reversible, cx, |checker, node| {
-                let links = checker.links(checker.state(node), Direction::Forward)?;
-                if let Some((from, weight)) = checker.lacking_way_back(node, &links) {
-                    let message = format!("no move of equal weight undoes the move of weight {weight} from the other state");
-                    checker.fault(Rule::Reversible, node, Some(from), message);
-                }
-                Ok(())
-            })?;
+            self.each_expanded(Rule::Reversible, cx, Self::check_reversible)?;
         }
         // Predecessors are asked of canonical states, so they cannot be judged by wrong ones.
         if self.problem.predecessors().is_some() && !self.has(Rule::Canonical) {
@@ -91,40 +101,44 @@ impl<P: Problem> Checker<'_, P> {
         Ok(())
     }
 
-    /// The source and weight of a move into `node` that its `links` do not mirror.
-    fn lacking_way_back(
-        &self,
-        node: NodeIndex,
-        links: &[Link<P>],
-    ) -> Option<(NodeIndex, Value<P>)> {
-        let (space, own) = (&self.space, self.class(node));
-        let mut moves = space
-            .edges_into(node)
-            .map(|edge| (space.source(edge), space.weight(edge)));
-        moves.find(|&(from, weight)| !self.joins(&own, links, &self.class(from), weight))
+    fn check_reversible(&mut self, node: NodeIndex) -> Result<(), Halt> {
+        let departures = self.links(self.state(node), Direction::Forward)?;
+        if let Some(from) = self.unmatched(&self.class(node), &self.arrivals(node), &departures) {
+            let message =
+                "no move of equal weight undoes the move that leads here from the other state";
+            self.fault(Rule::Reversible, node, Some(NodeIndex::new(from)), message);
+        }
+        Ok(())
     }
 
     fn check_predecessors(&mut self, node: NodeIndex) -> Result<(), Halt> {
-        let own = self.class(node);
-        let links = self.links(&own, Direction::Backward)?;
-        if let Some((from, weight)) = self.lacking_way_back(node, &links) {
-            let message =
-                format!("its predecessors lack the move of weight {weight} from the other state");
-            self.fault(Rule::Predecessors, node, Some(from), message);
+        let (own, arrivals) = (self.class(node), self.arrivals(node));
+        let listed = self.links(&own, Direction::Backward)?;
+        if let Some(from) = self.unmatched(&own, &arrivals, &listed) {
+            let message = "its predecessors lack the move from the other state, at its weight";
+            self.fault(
+                Rule::Predecessors,
+                node,
+                Some(NodeIndex::new(from)),
+                message,
+            );
         }
         for Link {
             class,
             weight,
             position,
             ..
-        } in links
+        } in listed
         {
-            if !self.joins(
-                &class,
-                &self.links(&class, Direction::Forward)?,
-                &own,
-                weight,
-            ) {
+            // A predecessor need not be reachable, and so need not be in the graph.
+            if !self.joins(&own, &arrivals, &class, weight)
+                && !self.joins(
+                    &class,
+                    &self.links(&class, Direction::Forward)?,
+                    &own,
+                    weight,
+                )
+            {
                 let message = format!(
                     "its predecessor {position} has no move of weight {weight} that leads to it"
                 );

@@ -6,6 +6,7 @@ use super::{Checker, Rule};
 use crate::analysis::distances::{Distances, Failure};
 use crate::analysis::space::UNREACHED;
 use crate::analysis::sum::{Sense, Sum};
+use crate::analysis::text::moves;
 use crate::problem::{Arithmetic, Dominance, Estimate, Number, Problem, Value};
 use crate::run::{Context, Halt, Limit};
 use crate::store::hash;
@@ -195,8 +196,4 @@ impl<V: Number> Futures<'_, V> {
             )
         })
     }
-}
-
-fn moves(count: u32) -> String {
-    format!("{count} move{}", if count == 1 { "" } else { "s" })
 }
