@@ -13,6 +13,8 @@ mod search;
 mod store;
 mod strategy;
 
+#[cfg(feature = "report")]
+pub use analysis::Report;
 pub use analysis::{
     CheckReport, Comparison, Count, Finding, PatternDatabase, Rule, StateGraph, Trial, Witness,
 };

@@ -7,6 +7,8 @@ mod distances;
 mod graph;
 mod pattern_database;
 mod pattern_table;
+#[cfg(feature = "report")]
+mod report;
 mod space;
 mod sum;
 mod text;
@@ -16,3 +18,5 @@ pub use compare::{Comparison, Trial};
 pub use count::Count;
 pub use graph::StateGraph;
 pub use pattern_database::PatternDatabase;
+#[cfg(feature = "report")]
+pub use report::Report;

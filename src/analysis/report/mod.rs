@@ -1,0 +1,267 @@
+//! One self-contained HTML page about a search.
+//!
+//! The page is complete as it leaves here: charts are inline SVG, and the script only steps
+//! through what is there. All text goes through the template's escaping.
+
+mod chart;
+mod solve;
+
+use std::hash::Hash;
+use std::time::Duration;
+
+use minijinja::{Environment, context};
+use serde::Serialize;
+
+use super::compare::HEADINGS;
+use super::{CheckReport, Comparison, StateGraph, text};
+use crate::problem::Number;
+use crate::run::{Census, Progress, Stats, Status};
+use chart::{Bars, Plot};
+
+/// Longer text is cut, so that the page still opens.
+const MAX_CHARS: usize = 2000;
+
+/// A web page in one file, which loads nothing from the network. It needs the feature `report`.
+///
+/// [`Search::report`](crate::Search::report) solves a problem and begins its report. The methods
+/// here add parts, or replace them when called again.
+///
+/// ```
+/// use statesearch::{FewestMoves, Search};
+///
+/// let clock = FewestMoves::problem(0, |&hour, out| out.push("+5", (hour + 5) % 12), |&hour| hour == 1);
+/// let html = Search::new(&clock)
+///     .report("Five hours at a time")?
+///     .graph(&Search::new(&clock).graph()?)
+///     .check(&Search::new(&clock).check()?)
+///     .to_html();
+/// assert!(html.contains("Solved in 5 moves."));
+/// # Ok::<(), statesearch::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "a report does nothing until `to_html` is called"]
+pub struct Report(Page);
+
+#[derive(Clone, Debug, Default, Serialize)]
+struct Page {
+    title: String,
+    headline: String,
+    notes: Vec<String>,
+    effort: Option<Effort>,
+    /// SVG markup, and the only field that is not escaped.
+    picture: Option<String>,
+    steps: Vec<Step>,
+    census: Option<(String, Plot)>,
+    graph: Vec<Fact>,
+    check: Option<(String, Vec<String>)>,
+    comparison: Option<Table>,
+}
+
+type Fact = (&'static str, String);
+
+#[derive(Clone, Debug, Serialize)]
+struct Effort {
+    status: String,
+    tone: &'static str,
+    facts: Vec<Fact>,
+    totals: Bars,
+    plots: Vec<Plot>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Step {
+    caption: String,
+    /// Shown when there is no picture.
+    state: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Table {
+    headings: [&'static str; 7],
+    /// The cells, the tone, and why the strategy has no status.
+    rows: Vec<([String; 7], &'static str, String)>,
+    charts: [Bars; 2],
+    agrees: bool,
+}
+
+impl Report {
+    /// A page with a title and nothing else.
+    pub fn new(title: impl AsRef<str>) -> Self {
+        Self(Page {
+            title: clipped(title),
+            ..Page::default()
+        })
+    }
+
+    /// Sets the answer, as a sentence at the top.
+    pub fn headline(mut self, sentence: impl AsRef<str>) -> Self {
+        self.0.headline = clipped(sentence);
+        self
+    }
+
+    /// Adds one more remark under the headline.
+    pub fn note(mut self, sentence: impl AsRef<str>) -> Self {
+        self.0.notes.push(clipped(sentence));
+        self
+    }
+
+    /// Shows how a search ended and what it cost. `history` holds any number of its reports to
+    /// [`on_progress`](crate::Search::on_progress), which are drawn as curves.
+    pub fn effort(mut self, status: Status, stats: &Stats, history: &[Progress]) -> Self {
+        let counts = [
+            ("generated", stats.generated),
+            ("expanded", stats.expanded),
+            ("stored", stats.stored),
+        ];
+        self.0.effort = Some(Effort {
+            status: status.to_string(),
+            tone: tone(status),
+            facts: vec![
+                ("Strategy", stats.strategy.to_string()),
+                ("Time", text::time(stats.elapsed)),
+                ("States expanded", text::count(stats.expanded)),
+                ("Peak memory", text::bytes(stats.peak_bytes)),
+            ],
+            totals: Bars::new("States in all", counts, text::count),
+            plots: chart::history(history),
+        });
+        self
+    }
+
+    /// Plays a picture step by step, with one caption for each step from 0.
+    ///
+    /// `svg` is an `<svg>` element. It is markup and goes into the page as it is, so escape any
+    /// text in it that you do not trust. Two attributes animate its parts:
+    ///
+    /// - `data-from="3"` hides a part before step 3, and sets its CSS property `--age` to the
+    ///   steps since then;
+    /// - `data-places="0,0 40,0 40,25"` moves it to one place after another.
+    pub fn animation(
+        mut self,
+        svg: impl Into<String>,
+        captions: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Self {
+        let step = |caption| Step {
+            caption: clipped(caption),
+            state: String::new(),
+        };
+        self.0.steps = captions.into_iter().map(step).collect();
+        self.0.picture = Some(svg.into());
+        self
+    }
+
+    /// Charts the states at each depth.
+    pub fn census(mut self, census: &Census) -> Self {
+        let mut summary = format!(
+            "{} states in {} layers",
+            text::count(census.total()),
+            text::count(census.per_depth.len())
+        );
+        summary.extend(census.stopped.map(|limit| format!(", stopped by {limit}")));
+        let layers = (0..)
+            .zip(&census.per_depth)
+            .map(|(depth, &states)| (f64::from(depth), states as f64));
+        self.0.census = Some((
+            summary,
+            Plot::new(
+                "States at each depth",
+                "moves from the start",
+                [("states", layers.collect())],
+            ),
+        ));
+        self
+    }
+
+    /// Shows the size of the graph, its optimal solutions, dead ends and hardest start.
+    pub fn graph<S: Clone + Eq + Hash, M: Clone, V: Number>(
+        mut self,
+        graph: &StateGraph<S, M, V>,
+    ) -> Self {
+        let solutions =
+            graph
+                .count_optimal()
+                .map_or("endless".into(), |count| match count.to_string() {
+                    digits if digits.len() > 15 => {
+                        format!("{}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1)
+                    }
+                    digits => text::count(digits),
+                });
+        let hardest = match graph.hardest_start() {
+            Ok(solution) => solution.map_or("none".into(), |solution| solution.value.to_string()),
+            Err(_) => "overflows".into(),
+        };
+        self.0.graph = vec![
+            ("States", text::count(graph.state_count())),
+            ("Moves", text::count(graph.petgraph().edge_count())),
+            ("Optimal solutions", solutions),
+            ("Dead ends", text::count(graph.dead_ends().count())),
+            ("Hardest start", hardest),
+        ];
+        self
+    }
+
+    /// Lists the findings of a model check.
+    pub fn check<S, M>(mut self, report: &CheckReport<S, M>) -> Self {
+        self.0.check = Some((
+            report.summary(),
+            report.findings.iter().map(ToString::to_string).collect(),
+        ));
+        self
+    }
+
+    /// Shows the strategies side by side.
+    pub fn comparison<V: Number>(mut self, comparison: &Comparison<V>) -> Self {
+        let trials = comparison.trials.iter();
+        let rows = trials.clone().map(|trial| match &trial.status {
+            Ok(status) => (trial.cells(), tone(*status), String::new()),
+            Err(error) => (trial.cells(), "faint", clipped(error.to_string())),
+        });
+        let ran = trials.filter(|trial| trial.status.is_ok());
+        let times = ran
+            .clone()
+            .map(|trial| (trial.strategy, trial.stats.elapsed.as_micros() as u64));
+        let expanded = ran.map(|trial| (trial.strategy, trial.stats.expanded));
+        self.0.comparison = Some(Table {
+            headings: HEADINGS,
+            rows: rows.collect(),
+            charts: [
+                Bars::new("Time", times, |micros| {
+                    text::time(Duration::from_micros(micros))
+                }),
+                Bars::new("States expanded", expanded, text::count),
+            ],
+            agrees: comparison.agrees(),
+        });
+        self
+    }
+
+    /// The page.
+    #[must_use]
+    pub fn to_html(&self) -> String {
+        let values = context! {
+            page => self.0,
+            style => include_str!("page.css"),
+            script => include_str!("player.js"),
+        };
+        // The name's ending turns escaping on.
+        let html =
+            Environment::new().render_named_str("page.html", include_str!("page.html"), values);
+        html.expect("the template is valid for any page")
+    }
+}
+
+fn tone(status: Status) -> &'static str {
+    match status {
+        Status::Optimal => "good",
+        Status::Stopped(_) => "unsure",
+        Status::Unsolvable | Status::NoneWithinBound => "bad",
+    }
+}
+
+fn clipped(text: impl AsRef<str>) -> String {
+    let text = text.as_ref();
+    match text.char_indices().nth(MAX_CHARS) {
+        Some((end, _)) => format!("{}… (cut short)", &text[..end]),
+        None => text.into(),
+    }
+}
