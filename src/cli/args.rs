@@ -2,7 +2,7 @@
 
 use std::num::{NonZeroUsize, ParseIntError};
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Parser, Subcommand};
@@ -87,6 +87,35 @@ pub enum Command {
     },
 }
 
+impl Args {
+    /// The puzzle's file, or `-`.
+    pub fn file(&self) -> &Path {
+        match &self.command {
+            Command::Nonary { file, .. }
+            | Command::Santa { file, .. }
+            | Command::Wildfire { file } => file,
+        }
+    }
+
+    /// Why the options do not go together. Clap would miss a conflict between an option before
+    /// the puzzle's name and one after it.
+    pub fn conflict(&self) -> Option<&'static str> {
+        let options = &self.options;
+        let real = |path: &Path| path.canonicalize().ok();
+        let report = options.report.as_deref().and_then(real);
+        if options.compare && options.strategy != Strategy::Auto {
+            Some("`--compare` runs every strategy, so leave out `--strategy`")
+        } else if options.compare && (options.json || options.quiet) {
+            Some("`--compare` prints a table, so leave out `--json` and `--quiet`")
+        } else if report.is_some_and(|report| report.is_file() && Some(report) == real(self.file()))
+        {
+            Some("the report would replace the puzzle's own file; give `--report` another name")
+        } else {
+            None
+        }
+    }
+}
+
 #[derive(clap::Args)]
 pub struct Options {
     /// How to search: auto, bfs, dfs, memo, dijkstra, astar, idastar or beam
@@ -112,6 +141,14 @@ pub struct Options {
     /// Print the answer alone, as one number or word
     #[arg(short, long, global = true)]
     pub quiet: bool,
+
+    /// Run every strategy, for 2s each or the time limit, and print a table
+    #[arg(long, global = true)]
+    pub compare: bool,
+
+    /// Also write a web page that plays the plan and charts the search
+    #[arg(long, global = true, value_name = "HTML")]
+    pub report: Option<PathBuf>,
 }
 
 fn group(text: &str) -> Result<RangeInclusive<u32>, String> {

@@ -1,12 +1,14 @@
 //! The `statesearch` program: read a puzzle, solve it, print the answer.
 
 mod args;
+mod compare;
 mod failure;
 mod interrupt;
 mod memory;
 mod output;
 mod progress;
 mod puzzle;
+mod report;
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
@@ -14,13 +16,14 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
-use statesearch::Status;
 use statesearch::puzzles::{ParseError, Settings, nonary, read_input, santa, wildfire};
+use statesearch::{Report, Status};
 
 use args::{Args, Command, Options};
 use failure::Failure;
 use interrupt::Interrupt;
-use puzzle::{Nonary, Puzzle, Santa, Wildfire};
+use puzzle::{Nonary, Santa, Wildfire};
+use report::{History, Pictured};
 
 /// The exit code when a limit or Ctrl-C came before a proof.
 const STOPPED: u8 = 3;
@@ -29,7 +32,14 @@ fn main() -> ExitCode {
     run(Args::parse()).unwrap_or_else(Failure::report)
 }
 
-fn run(Args { command, options }: Args) -> Result<ExitCode, Failure> {
+fn run(args: Args) -> Result<ExitCode, Failure> {
+    if let Some(conflict) = args.conflict() {
+        return Err(Failure::usage(conflict));
+    }
+    // A report is for sharing, so it does not name the file's folders.
+    let name = args.file().file_name().filter(|&name| name != "-");
+    let input = name.map_or("standard input".into(), |name| name.display().to_string());
+    let Args { command, options } = args;
     let interrupt = Interrupt::listen()?;
     match command {
         Command::Nonary {
@@ -39,15 +49,15 @@ fn run(Args { command, options }: Args) -> Result<ExitCode, Failure> {
         } => {
             let rules = nonary::Rules::new(players, group).map_err(Failure::usage)?;
             let map = load(&file, nonary::Map::MAX_BYTES, nonary::Map::parse)?;
-            answer(&Nonary { map, rules }, &options, &interrupt)
+            answer(&Nonary { map, rules }, &input, &options, &interrupt)
         }
         Command::Santa { file, elves } => {
             let map = load(&file, santa::Map::MAX_BYTES, santa::Map::parse)?;
-            answer(&Santa { map, elves }, &options, &interrupt)
+            answer(&Santa { map, elves }, &input, &options, &interrupt)
         }
         Command::Wildfire { file } => {
             let field = load(&file, wildfire::Field::MAX_BYTES, wildfire::Field::parse)?;
-            answer(&Wildfire { field }, &options, &interrupt)
+            answer(&Wildfire { field }, &input, &options, &interrupt)
         }
     }
 }
@@ -81,19 +91,42 @@ fn load<T>(
     puzzle.map_err(|error| Failure::usage(format!("{name}: {error}")))
 }
 
+/// Solves the puzzle, which came from `input`, and shows the result as the options ask.
 fn answer(
-    puzzle: &impl Puzzle,
+    puzzle: &impl Pictured,
+    input: &str,
     options: &Options,
     interrupt: &Interrupt,
 ) -> Result<ExitCode, Failure> {
-    let mut settings = settings(options).cancel_token(interrupt.token());
+    let settings = settings(options).cancel_token(interrupt.token());
     let line = progress::Line::new(options.quiet);
-    settings = line.follow(settings);
-    let answer = interrupt.during(|| puzzle.solve(&settings));
+    if options.compare {
+        let followed = line.follow(settings, None);
+        let compared = interrupt.during(|| compare::run(puzzle, &followed));
+        drop(line);
+
+        let (comparison, answer) = compared?;
+        output::to_stdout(|out| writeln!(out, "{comparison}"))?;
+        if let Some(path) = &options.report {
+            let page = answer.map_or(Report::new(input), |answer| {
+                report::page(puzzle, input, &answer, &[])
+            });
+            report::write(path, &page.comparison(&comparison))?;
+        }
+        return compare::verdict(&comparison);
+    }
+
+    let history = options.report.as_ref().map(|_| History::new());
+    let followed = line.follow(settings.clone(), history.clone());
+    let answer = interrupt.during(|| puzzle.solve(&followed));
     drop(line);
 
     let answer = answer?;
+    let history = history.map(|history| history.finish(puzzle, settings, &answer));
     output::print(puzzle, &answer, options)?;
+    if let Some((path, history)) = options.report.as_ref().zip(history) {
+        report::write(path, &report::page(puzzle, input, &answer, &history))?;
+    }
     Ok(match answer.status {
         Status::Optimal | Status::Unsolvable => ExitCode::SUCCESS,
         _ => ExitCode::from(STOPPED),
@@ -105,7 +138,10 @@ fn settings(options: &Options) -> Settings {
     if let Some(threads) = options.threads {
         settings = settings.threads(threads.get());
     }
-    if let Some(limit) = options.time_limit {
+    if let Some(limit) = options
+        .time_limit
+        .or(options.compare.then_some(compare::TIME_EACH))
+    {
         settings = settings.time_limit(limit);
     }
     settings.memory_limit(options.memory_limit.unwrap_or_else(memory::default_limit))

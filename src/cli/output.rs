@@ -43,6 +43,14 @@ fn is_unknown<Plan>(answer: &Answer<Plan>) -> bool {
     answer.answer.is_none() && answer.status != Status::Unsolvable
 }
 
+pub fn headline<P: Puzzle>(puzzle: &P, answer: &Answer<P::Plan>) -> String {
+    if is_unknown(answer) {
+        "No answer yet.".into()
+    } else {
+        puzzle.headline(answer.answer)
+    }
+}
+
 fn for_a_person<P: Puzzle>(
     out: &mut dyn Write,
     puzzle: &P,
@@ -54,12 +62,7 @@ fn for_a_person<P: Puzzle>(
         _ => AnsiColor::Yellow,
     };
     let (loud, faint) = (colour.on_default().bold(), anstyle::Style::new().dimmed());
-    let headline = if is_unknown(answer) {
-        "No answer yet.".into()
-    } else {
-        puzzle.headline(answer.answer)
-    };
-    writeln!(out, "{loud}{headline}{loud:#}")?;
+    writeln!(out, "{loud}{}{loud:#}", headline(puzzle, answer))?;
     if let Status::Stopped(limit) = answer.status {
         let bound = answer
             .bound

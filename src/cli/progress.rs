@@ -6,6 +6,8 @@ use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
 use statesearch::Progress;
 use statesearch::puzzles::Settings;
 
+use crate::report::History;
+
 const INTERVAL: Duration = Duration::from_millis(100);
 
 /// The line. Dropping it wipes it.
@@ -20,16 +22,17 @@ impl Line {
         Line(ProgressBar::new_spinner().with_style(style.expect("the template is valid")))
     }
 
-    /// `settings`, with their searches reporting to this line.
-    pub fn follow(&self, settings: Settings) -> Settings {
-        if self.0.is_hidden() {
+    /// `settings`, with their searches reporting to this line and to any `history`.
+    pub fn follow(&self, settings: Settings, history: Option<History>) -> Settings {
+        if self.0.is_hidden() && history.is_none() {
             return settings;
         }
         // A puzzle may run many searches that are each too short to report.
         self.0.enable_steady_tick(INTERVAL);
         let bar = self.0.clone();
         settings.on_progress(INTERVAL, move |progress| {
-            bar.set_message(describe(progress))
+            bar.set_message(describe(progress));
+            history.iter().for_each(|history| history.record(progress));
         })
     }
 }
