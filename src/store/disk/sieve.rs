@@ -129,11 +129,9 @@ impl Sieve {
             None => segment.span.records,
         };
         while !rest.is_empty() {
-            let records = reader.records(rest.clone())?.chunks_exact(self.shape.size);
-            rest.start += records.len() as u64;
-            for at in records.filter_map(|record| self.table.find(record)) {
-                known[at] = true;
-            }
+            let records = reader.records(rest.clone())?;
+            rest.start += (records.len() / self.shape.size) as u64;
+            self.table.mark(records, known);
         }
         Ok(())
     }
@@ -142,9 +140,16 @@ impl Sieve {
     fn sorted(&self, range: HashRange, known: &[bool]) -> Vec<u8> {
         let record = |key: u64| self.table.record(key as u32 as usize);
         // A key is 32 bits of a hash above a place in the table. Plain numbers sort fastest.
-        let mut keys = Vec::with_capacity(known.iter().filter(|&&known| !known).count());
-        let places = (0..known.len() as u64).filter(|&at| !known[at as usize]);
-        keys.extend(places.map(|at| range.position(self.shape.hash(record(at))) << 32 | at));
+        let mut keys = vec![0; known.iter().filter(|&&known| !known).count() + 1];
+        let mut count = 0;
+        for (at, &known) in known.iter().enumerate() {
+            keys[count] = at as u64;
+            count += usize::from(!known);
+        }
+        keys.pop();
+        for key in &mut keys {
+            *key |= range.position(self.shape.hash(record(*key))) << 32;
+        }
         keys.sort_unstable();
         for ties in keys
             .chunk_by_mut(|a, b| a >> 32 == b >> 32)
@@ -152,9 +157,7 @@ impl Sieve {
         {
             ties.sort_unstable_by(|&a, &b| self.shape.order(record(a), record(b)));
         }
-        let mut records = Vec::with_capacity(keys.len() * self.shape.size);
-        keys.iter()
-            .for_each(|&key| records.extend_from_slice(record(key)));
-        records
+        self.table
+            .gather(keys.iter().map(|&key| key as u32 as usize))
     }
 }

@@ -151,9 +151,9 @@ fn a_search_for_a_goal_in_format_1_still_opens() {
     let maze = Maze {
         reversible: false,
         width: 13,
-        ..Maze::new(Moves::Cube(9)).with_goal(511)
+        ..Maze::new(Moves::Cube(10)).with_goal(1023)
     };
     let outcome = maze.on_disk(&saved("solve")).solve().unwrap();
     maze.check(&[0], &outcome);
-    assert_eq!(outcome.stats.expanded, 84 + 36 + 1);
+    assert_eq!(outcome.stats.expanded, 210 + 120 + 45 + 1);
 }
