@@ -82,6 +82,12 @@ struct Args {
     /// Keep the stacks in this folder, and go on from what an earlier run left there
     #[arg(long, value_name = "DIR")]
     work_dir: Option<PathBuf>,
+    /// Share the search among the processes in this file, one host:port a line
+    #[arg(long, value_name = "FILE", requires = "process")]
+    hosts: Option<PathBuf>,
+    /// Which of the hosts this is, counted from 0. Process 0 prints the result
+    #[arg(long, value_name = "I", requires = "hosts")]
+    process: Option<usize>,
     /// Print {"per_depth": [..], "total": ..}
     #[arg(long)]
     json: bool,
@@ -116,8 +122,20 @@ fn main() -> Result<()> {
     if let Some(folder) = &args.work_dir {
         search = search.work_dir(folder, &name);
     }
+    let process = args.process.unwrap_or(0);
+    match &args.hosts {
+        None => {}
+        #[cfg(feature = "cluster")]
+        Some(file) => {
+            search = search.cluster(statesearch::Cluster::from_file(file, process)?, &name)
+        }
+        #[cfg(not(feature = "cluster"))]
+        Some(_) => bail!("--hosts needs a build with `--features cluster`"),
+    }
     let census = search.explore()?;
-    print(&census, args.json)?;
+    if process == 0 {
+        print(&census, args.json)?;
+    }
     if let Some(limit) = census.stopped {
         bail!("stopped by {limit}, so deeper layers are missing");
     }

@@ -5,6 +5,8 @@
 
 mod analysis;
 pub mod bits;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod problem;
 #[cfg(feature = "puzzles")]
 pub mod puzzles;
@@ -18,6 +20,8 @@ pub use analysis::Report;
 pub use analysis::{
     CheckReport, Comparison, Count, Finding, PatternDatabase, Rule, StateGraph, Trial, Witness,
 };
+#[cfg(feature = "cluster")]
+pub use cluster::Cluster;
 pub use petgraph;
 pub use problem::{
     Bits, Cost, Dominance, Encoding, Estimate, FewestMoves, LittleEndian, MaxGain, MinCost, Model,

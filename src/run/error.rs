@@ -27,6 +27,10 @@ pub enum Error {
     /// it, and otherwise the system's own, such as `StorageFull`.
     #[error("{0}")]
     Disk(std::io::Error),
+    /// A cluster could not form, or lost a process. The text names the process and the cause.
+    #[cfg(feature = "cluster")]
+    #[error("{0}")]
+    Cluster(String),
     /// A limit stopped a call that has no partial result to give.
     #[error("stopped by {0}")]
     Stopped(Limit),

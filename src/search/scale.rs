@@ -1,11 +1,14 @@
 //! Searches that keep their layers outside this process's memory.
 
 use std::fmt::Display;
+use std::mem::discriminant;
 use std::path::PathBuf;
 
 use super::Search;
+#[cfg(feature = "cluster")]
+use crate::cluster::{Cluster, ClusterLayers, Terms};
 use crate::problem::{Encoding, Problem};
-use crate::run::Error;
+use crate::run::{Error, Limits};
 use crate::store::Layers;
 use crate::store::disk::{Codec, DiskLayers};
 use crate::strategy::{Flood, Task};
@@ -15,14 +18,18 @@ type Store<'a, P> = Box<dyn Layers<P> + 'a>;
 /// Where the layers live.
 enum Place {
     Folder(PathBuf),
+    #[cfg(feature = "cluster")]
+    Cluster(Cluster),
 }
 
 /// A choice of [`Place`].
 pub(crate) struct Placement<P: Problem> {
     place: Place,
     name: String,
+    /// Whether a place of the other kind was chosen too.
+    contested: bool,
     /// A pointer, so that only a program that makes the choice compiles the stores.
-    open: for<'a> fn(&Self, &Task<'a, P>, bool) -> Result<Store<'a, P>, Error>,
+    open: for<'a> fn(&Self, &Task<'a, P>, &Limits, bool) -> Result<Store<'a, P>, Error>,
 }
 
 impl<P: Problem> Placement<P> {
@@ -30,6 +37,8 @@ impl<P: Problem> Placement<P> {
     fn option(&self) -> &'static str {
         match self.place {
             Place::Folder(_) => "work_dir",
+            #[cfg(feature = "cluster")]
+            Place::Cluster(_) => "cluster",
         }
     }
 
@@ -41,7 +50,17 @@ impl<P: Problem> Placement<P> {
         )
     }
 
-    fn open<'a>(&self, task: &Task<'a, P>, solve: bool) -> Result<Store<'a, P>, Error> {
+    fn open<'a>(
+        &self,
+        task: &Task<'a, P>,
+        limits: &Limits,
+        solve: bool,
+    ) -> Result<Store<'a, P>, Error> {
+        if self.contested {
+            return Err(Error::Unsupported(
+                "the options `work_dir` and `cluster` do not go together; leave one out".into(),
+            ));
+        }
         let Some(encoding) = task.problem.encoding() else {
             return Err(Error::Unsupported(format!(
                 "`{}` needs the problem's `encoding`, such as `LittleEndian`",
@@ -49,20 +68,32 @@ impl<P: Problem> Placement<P> {
             )));
         };
         if solve {
-            self.store(task, Codec::<_, true>(encoding))
+            self.store(task, limits, Codec::<_, true>(encoding))
         } else {
-            self.store(task, Codec::<_, false>(encoding))
+            self.store(task, limits, Codec::<_, false>(encoding))
         }
     }
 
     fn store<'a, const SOLVE: bool>(
         &self,
         task: &Task<'a, P>,
+        #[cfg_attr(not(feature = "cluster"), expect(unused_variables))] limits: &Limits,
         codec: Codec<impl Encoding<P::State> + 'a, SOLVE>,
     ) -> Result<Store<'a, P>, Error> {
         let identity = codec.identify(&self.name, task.problem, &task.starts)?;
         Ok(match &self.place {
             Place::Folder(path) => Box::new(DiskLayers::open(path, identity, codec)?),
+            #[cfg(feature = "cluster")]
+            Place::Cluster(cluster) => {
+                let terms = Terms::new(&identity, &task.pruner, limits);
+                Box::new(ClusterLayers::new(
+                    cluster.clone(),
+                    terms,
+                    identity,
+                    codec,
+                    limits.states,
+                ))
+            }
         })
     }
 }
@@ -94,10 +125,36 @@ impl<'a, P: Problem> Search<'a, P> {
         self.place(Place::Folder(path.into()), name.into())
     }
 
+    /// Shares the search among the processes of `cluster`, each of which keeps a part of the
+    /// states in its memory. All must run the same search, and all get the same answer.
+    ///
+    /// `name`, the encoding and the methods that this applies to are as for
+    /// [`work_dir`](Self::work_dir). Limits and statistics are each process's own, and a limit in
+    /// one stops them all. A stopped search has no [partial path](crate::Outcome::partial).
+    ///
+    /// ```no_run
+    /// use statesearch::{Cluster, FewestMoves, LittleEndian, Search};
+    ///
+    /// let cube = FewestMoves::problem(0u32, |&s, out| (0..30).for_each(|i| out.push(i, s ^ 1 << i)), |_| false)
+    ///     .with_encoding(LittleEndian);
+    /// let process = std::env::var("PROCESS")?.parse()?;
+    /// let cluster = Cluster::new(["127.0.0.1:2101", "127.0.0.1:2102"], process);
+    /// assert_eq!(Search::new(&cube).cluster(cluster, "cube 30").explore()?.total(), 1 << 30);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[cfg(feature = "cluster")]
+    pub fn cluster(self, cluster: Cluster, name: impl Into<String>) -> Self {
+        self.place(Place::Cluster(cluster), name.into())
+    }
+
     fn place(mut self, place: Place, name: String) -> Self {
+        let contests =
+            |old: Placement<P>| old.contested || discriminant(&old.place) != discriminant(&place);
+        let contested = self.placement.is_some_and(contests);
         self.placement = Some(Placement {
             place,
             name,
+            contested,
             open: Placement::open,
         });
         self
@@ -111,7 +168,7 @@ impl<'a, P: Problem> Search<'a, P> {
         Ok(match &self.placement {
             None => Flood::new::<SOLVE>(task),
             Some(placement) => {
-                let layers = (placement.open)(placement, &task, SOLVE)?;
+                let layers = (placement.open)(placement, &task, &self.options.limits, SOLVE)?;
                 Flood::on::<SOLVE>(task, layers)
             }
         })

@@ -120,7 +120,7 @@ impl Archive {
         self.segments.push(layer);
         if width == 0 {
             self.segments.clear();
-        } else if self.identity.reversible && !self.identity.solve && self.segments.len() > 2 {
+        } else if self.identity.forgets() && self.segments.len() > 2 {
             self.segments.remove(0);
         }
         self.evict(room)?;

@@ -22,6 +22,11 @@ impl Identity {
         Shape::new(self.width, self.solve)
     }
 
+    /// Whether the search needs only its last two layers.
+    pub(crate) fn forgets(&self) -> bool {
+        self.reversible && !self.solve
+    }
+
     /// The records of the first layer. A start is its own parent.
     pub(crate) fn first_layer(&self) -> Vec<u8> {
         let copies = 1 + usize::from(self.solve);

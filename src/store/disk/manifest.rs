@@ -91,8 +91,11 @@ impl Manifest {
             last: depth,
             records: width,
         };
-        let forgets = identity.reversible && !identity.solve;
-        let oldest = if forgets { depth.saturating_sub(1) } else { 0 };
+        let oldest = if identity.forgets() {
+            depth.saturating_sub(1)
+        } else {
+            0
+        };
         let follows = |next: u64, span: &Span| {
             (span.first == next && (next..=depth).contains(&span.last)).then(|| span.last + 1)
         };

@@ -28,3 +28,10 @@ mod writer;
 
 pub(crate) use codec::Codec;
 pub(crate) use layers::DiskLayers;
+#[cfg(feature = "cluster")]
+pub(crate) use {
+    identity::{Identity, take_number},
+    plan::SHARE,
+    record::Shape,
+    table::Table,
+};

@@ -15,7 +15,7 @@ use crate::run::{Context, Limit};
 /// What a search uses when it has no memory limit.
 const DEFAULT_MEMORY: u64 = 1 << 29;
 /// Fewer states than this are not worth waking a thread for.
-pub(super) const SHARE: u64 = 512;
+pub(crate) const SHARE: u64 = 512;
 /// The states of the current layer per bucket at which a table stays in the processor's cache.
 const CACHED: u64 = 1 << 15;
 const MOST_BITS: u32 = 12;
