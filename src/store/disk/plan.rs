@@ -4,9 +4,9 @@
 //! | --- | --- |
 //! | 1/8 | small segments |
 //! | 1/8 | the segment being written |
-//! | 1/8 | buffers for reading and writing |
+//! | 3/16 | buffers for reading and writing |
 //! | 1/4 | the ends of the buckets |
-//! | 3/8 | the tables that drop repeats |
+//! | 5/16 | the tables that drop repeats |
 
 use super::record::Shape;
 use super::segment::BLOCK;
@@ -58,7 +58,7 @@ impl Plan {
 
     /// The bytes for one lane's table. Sorting its records takes up to 1.5 times as many more.
     pub(super) fn table(self) -> u64 {
-        self.memory / 8 * 3 / self.lanes as u64 / 5 * 2
+        self.memory / 8 / self.lanes as u64
     }
 
     /// About how many records fit in a table.

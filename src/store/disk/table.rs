@@ -159,10 +159,15 @@ impl Table {
             .iter_mut()
             .zip(&misses.hashes[..block.len() / shape.size])
         {
-            *guess = last.min(self.index.guess(hash) as usize);
-            prefetch(&self.records, *guess * shape.size);
+            *guess = self.index.guess(hash);
+        }
+        // In a loop of its own this is vectorised. In the one above it would be a branch.
+        let guesses = guesses.map(|guess| guess.min(last as u32));
+        for &at in &guesses[..block.len() / shape.size] {
+            prefetch(&self.records, at as usize * shape.size);
         }
         for (number, (record, &at)) in block.chunks_exact(shape.size).zip(&guesses).enumerate() {
+            let at = at as usize;
             let hit = self.holds(at, record, shape);
             seen(at, hit);
             misses.numbers[misses.count % BLOCK] = number as u8;
