@@ -41,6 +41,8 @@ pub trait Arithmetic: Sized {
     /// The value as an array index, if it is a small whole number.
     #[doc(hidden)]
     fn to_byte(self) -> Option<u8>;
+    #[doc(hidden)]
+    fn from_byte(byte: u8) -> Self;
 }
 
 #[inline]
@@ -73,6 +75,10 @@ macro_rules! numbers {
             fn to_byte(self) -> Option<u8> {
                 let byte: fn(Self) -> Option<u8> = $byte;
                 byte(self)
+            }
+            #[inline]
+            fn from_byte(byte: u8) -> Self {
+                byte as Self
             }
         }
     )*};

@@ -42,7 +42,7 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
     /// Removes and returns what was passed to [`fail`](Self::fail).
     #[inline]
     pub fn take_error(&mut self) -> Option<Box<dyn Error + Send + Sync>> {
-        self.error.take()
+        self.error.take_if(|_| true)
     }
 
     /// Removes each move with its state and weight, in the order pushed. Under [`FewestMoves`]
@@ -68,6 +68,23 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
         self.items.is_empty()
     }
 
+    /// `Vec::push`, except that growing takes the vector by value. Its address then never escapes,
+    /// and a loop of pushes keeps the length in a register.
+    #[inline(always)]
+    fn append(&mut self, item: (M, S, O::Weight)) {
+        #[cold]
+        #[inline(never)]
+        fn grown<T>(mut items: Vec<T>) -> Vec<T> {
+            items.reserve(16);
+            items
+        }
+
+        while self.items.len() == self.items.capacity() {
+            self.items = grown(std::mem::take(&mut self.items));
+        }
+        self.items.push(item);
+    }
+
     #[inline]
     pub(crate) fn clear(&mut self) {
         self.items.clear();
@@ -78,7 +95,7 @@ impl<S, M> SuccessorList<S, M, FewestMoves> {
     /// Adds the move `mv`, which leads to `next`.
     #[inline]
     pub fn push(&mut self, mv: M, next: S) {
-        self.items.push((mv, next, ()));
+        self.append((mv, next, ()));
     }
 }
 
@@ -86,7 +103,7 @@ impl<S, M, T: Cost> SuccessorList<S, M, MinCost<T>> {
     /// Adds the move `mv`, which leads to `next` and costs `cost`.
     #[inline]
     pub fn push(&mut self, mv: M, next: S, cost: T) {
-        self.items.push((mv, next, cost));
+        self.append((mv, next, cost));
     }
 }
 
@@ -94,7 +111,7 @@ impl<S, M, T: Number> SuccessorList<S, M, MaxGain<T>> {
     /// Adds the move `mv`, which leads to `next` and gains `gain`.
     #[inline]
     pub fn push(&mut self, mv: M, next: S, gain: T) {
-        self.items.push((mv, next, gain));
+        self.append((mv, next, gain));
     }
 }
 

@@ -4,7 +4,9 @@ use std::hash::Hash;
 use std::mem::{needs_drop, take};
 use std::ops::Range;
 
-use super::index::{Index, hash, prefetch};
+use super::cache::{LINE, prefetch, prefetch_owned, warm};
+use super::index::{Index, hash};
+use crate::bits::ones;
 use crate::run::{Budget, Limit, heap_bytes};
 
 /// What is kept beside each state: its parent's number, or nothing in a census.
@@ -36,7 +38,7 @@ impl Link for () {
 }
 
 /// Candidates are checked in blocks of this many, so that their cache misses overlap.
-const BLOCK: usize = 128;
+pub(crate) const BLOCK: usize = 64;
 
 /// A set of states. Each layer is a range of `states`, so no state is stored twice.
 pub(crate) struct Bucket<S, L> {
@@ -67,13 +69,6 @@ impl<S, L> Default for Bucket<S, L> {
 }
 
 impl<S: Clone + Eq + Hash, L: Link> Bucket<S, L> {
-    #[inline]
-    pub(crate) fn contains(&self, state: &S, hash: u64) -> bool {
-        self.index
-            .find(hash, |at| self.states[self.indexed + at] == *state)
-            .is_ok()
-    }
-
     /// Makes room for `more` states, apart from what they own on the heap.
     #[inline]
     pub(crate) fn reserve(&mut self, more: usize, budget: &Budget) -> Result<(), Limit> {
@@ -87,8 +82,8 @@ impl<S: Clone + Eq + Hash, L: Link> Bucket<S, L> {
     #[cold]
     fn reindex(&mut self, more: usize, budget: &Budget) -> Result<(), Limit> {
         let live = &self.states[self.stale..];
-        // The slack keeps rebuilds rare when the bucket sheds states as fast as it gains them.
-        let capacity = (live.len() + live.len() / 2 + more).max(48);
+        // Far less than double: the index is a third of all memory, and quick to rebuild.
+        let capacity = (live.len() + live.len() / if L::KEPT { 2 } else { 3 } + more).max(48);
         self.index
             .rebuild(capacity, live.iter().map(hash), budget)?;
         if !L::KEPT {
@@ -106,6 +101,17 @@ impl<S: Clone + Eq + Hash, L: Link> Bucket<S, L> {
         Ok(())
     }
 
+    /// Adds `state` and leaves it out of the index, which must not have been built yet.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, state: S, link: L, budget: &Budget) -> Result<(), Limit> {
+        budget.reserve(&mut self.states, 1)?;
+        budget.reserve(&mut self.links, 1)?;
+        budget.charge(heap_bytes(&state))?;
+        self.states.push(state);
+        self.links.push(link);
+        Ok(())
+    }
+
     /// Adds `state` unless it is known. Room must have been reserved.
     #[inline(always)]
     pub(crate) fn insert(&mut self, state: S, link: L, budget: &Budget) -> Result<(), Limit> {
@@ -119,6 +125,15 @@ impl<S: Clone + Eq + Hash, L: Link> Bucket<S, L> {
         Ok(())
     }
 
+    /// Starts loading the bucket, if about this many candidates would touch most of it anyway.
+    pub(crate) fn warm(&self, candidates: usize) {
+        let live = &self.states[self.stale..];
+        if candidates >= size_of_val(live) / LINE / 2 {
+            self.index.warm();
+            warm(live);
+        }
+    }
+
     /// Adds the unknown among `candidates`, in order, and empties the list. After a limit, offering
     /// the same candidates again has the same effect as if there had been none.
     pub(crate) fn absorb(
@@ -128,16 +143,22 @@ impl<S: Clone + Eq + Hash, L: Link> Bucket<S, L> {
     ) -> Result<(), Limit> {
         if needs_drop::<S>() {
             self.reserve(candidates.len(), budget)?;
-            return candidates
-                .drain(..)
-                .try_for_each(|(state, link)| self.insert(state, link, budget));
+            let mut rest = candidates.drain(..);
+            while let Some((state, link)) = rest.next() {
+                if let Some((later, _)) = rest.as_slice().get(16) {
+                    self.index.prefetch(hash(later));
+                }
+                self.insert(state, link, budget)?;
+            }
+            return Ok(());
         }
-        for block in candidates.chunks(BLOCK) {
-            let mut fresh = [0; BLOCK];
-            let count = self.sift(block, &mut fresh);
-            self.reserve(count, budget)?;
-            for &i in &fresh[..count] {
-                let (state, link) = block[usize::from(i)].clone();
+        let mut blocks = candidates.chunks(BLOCK).peekable();
+        while let Some(block) = blocks.next() {
+            blocks.peek().inspect(|next| warm(next));
+            let fresh = self.sift(block);
+            self.reserve(fresh.count_ones() as usize, budget)?;
+            for i in ones(fresh) {
+                let (state, link) = block[i].clone();
                 self.insert(state, link, budget)?;
             }
         }
@@ -145,33 +166,42 @@ impl<S: Clone + Eq + Hash, L: Link> Bucket<S, L> {
         Ok(())
     }
 
-    /// Lists the places in `block` of the states that may be new, and returns how many there are.
+    /// Drops most of the known states among the candidates after the first `kept`.
+    pub(crate) fn drop_known(&self, candidates: &mut Vec<(S, L)>, mut kept: usize) {
+        for first in (kept..candidates.len()).step_by(BLOCK) {
+            for i in ones(self.sift(&candidates[first..candidates.len().min(first + BLOCK)])) {
+                candidates.swap(kept, first + i);
+                kept += 1;
+            }
+        }
+        candidates.truncate(kept);
+    }
+
+    /// One bit for each candidate in `block` that may be new.
     ///
     /// Most candidates are repeats. Dropping them without a branch spares the processor a wrong
     /// prediction for each, and lets it fetch many at once.
-    #[inline]
-    fn sift(&self, block: &[(S, L)], fresh: &mut [u8; BLOCK]) -> usize {
+    #[inline(always)]
+    fn sift(&self, block: &[(S, L)]) -> u64 {
         let known = &self.states[self.indexed..];
         let Some(last) = known.len().checked_sub(1) else {
-            *fresh = std::array::from_fn(|i| i as u8);
-            return block.len();
+            return u64::MAX >> (BLOCK - block.len());
         };
-        let mut hashes = [0; BLOCK];
+        let (mut hashes, mut guesses) = ([0; BLOCK], [&known[last]; BLOCK]);
         for (slot, (state, _)) in hashes.iter_mut().zip(block) {
             *slot = hash(state);
             self.index.prefetch(*slot);
         }
-        for slot in &mut hashes[..block.len()] {
-            let guess = last.min(self.index.guess(*slot) as usize);
+        for (slot, &hash) in guesses.iter_mut().zip(&hashes[..block.len()]) {
+            let guess = self.index.guess(hash, last);
             prefetch(known, guess);
-            *slot = guess as u64;
+            *slot = &known[guess];
         }
-        let mut count = 0;
-        for (i, ((state, _), &guess)) in block.iter().zip(&hashes).enumerate() {
-            fresh[count % BLOCK] = i as u8;
-            count += usize::from(known[guess as usize] != *state);
-        }
-        count
+        guesses.iter().for_each(|guess| prefetch_owned(*guess));
+        let pairs = block.iter().zip(&guesses).rev();
+        pairs.fold(0, |fresh, ((state, _), guess)| {
+            2 * fresh + u64::from(*guess != state)
+        })
     }
 
     /// Makes the next layer current, and returns its size.

@@ -22,8 +22,6 @@ use crate::run::{Budget, Context, Error, Halt, Limit};
 /// States in one thread's share of a round.
 const SHARE: usize = 4096;
 const SHARES_PER_THREAD: usize = 8;
-/// Successors are checked against the table in blocks, so that their cache misses overlap.
-const BLOCK: usize = 256;
 
 /// Sixty-four ranks.
 #[derive(Clone, Copy, Default)]
@@ -42,6 +40,8 @@ pub(crate) struct DenseLayers<R, const SOLVE: bool> {
     next: Option<Vec<u64>>,
     /// What is left of the current layer starts at this place in the list, or else at this rank.
     cursor: u64,
+    /// The size of the next layer so far.
+    entered: usize,
     depth: usize,
     reached: u64,
     trail: Trail,
@@ -68,6 +68,7 @@ impl<R, const SOLVE: bool> DenseLayers<R, SOLVE> {
             current: Some(Vec::new()),
             next: Some(Vec::new()),
             cursor: 0,
+            entered: 0,
             depth: 0,
             reached: 0,
             trail: Trail::new(reversible),
@@ -153,7 +154,6 @@ impl<R, const SOLVE: bool> DenseLayers<R, SOLVE> {
         R: Ranking<P::State>,
     {
         let mut own = take(found);
-        own.clear();
         let result = match &self.current {
             Some(list) => {
                 let ranks = list[span.start as usize..span.end as usize].iter().copied();
@@ -176,59 +176,51 @@ impl<R, const SOLVE: bool> DenseLayers<R, SOLVE> {
     where
         R: Ranking<P::State>,
     {
-        let mut checked = 0;
+        let mut kept = 0;
         for rank in ranks {
             let state = self.ranking.unrank(rank);
             scout.expand::<SOLVE>(&state, rank, &cx.watch)?;
-            cx.budget.reserve(found, scout.listed())?;
+            if found.len() < kept + scout.listed() {
+                cx.budget
+                    .reserve(found, kept + scout.listed() - found.len())?;
+                found.resize(found.capacity(), 0);
+            }
+            let (words, slots) = (&self.words[..], &mut found[..]);
             let sent = scout.emit::<SOLVE>(|next| {
-                found.push(self.rank(&next)?);
+                // Without a branch on the table, so that its cache misses overlap.
+                let rank = self.rank(&next)?;
+                let word = words[rank as usize / 64];
+                slots[kept] = rank;
+                kept += (!(word.seen | word.open) >> (rank % 64) & 1) as usize;
                 Ok(())
             });
             if let Err(why) = sent {
                 return scout.conclude(why, &state, rank);
             }
-            if found.len() - checked >= BLOCK {
-                checked = self.sift(found, checked);
-            }
-        }
-        self.sift(found, checked);
-        Ok(Advance::Partway)
-    }
-
-    /// Drops the ranks after `kept` that are in the table, without branching on them.
-    #[inline]
-    fn sift(&self, found: &mut Vec<u64>, mut kept: usize) -> usize {
-        let ranks = found.as_mut_slice();
-        let unchecked = kept..ranks.len();
-        for i in unchecked {
-            let rank = ranks[i];
-            let word = self.words[rank as usize / 64];
-            ranks[kept] = rank;
-            kept += (!(word.seen | word.open) >> (rank % 64) & 1) as usize;
         }
         found.truncate(kept);
-        kept
+        Ok(Advance::Partway)
     }
 
     /// Enters `ranks` in the next layer.
     #[inline]
     fn enter(&mut self, ranks: &[u64], budget: &Budget) -> Result<(), Limit> {
         let narrow = self.narrow();
+        let words = &mut self.words[..];
+        let mut is_new = |rank: u64| {
+            let open = &mut words[rank as usize / 64].open;
+            !std::mem::replace(open, *open | 1 << (rank % 64)) >> (rank % 64) & 1 == 1
+        };
         let Some(next) = &mut self.next else {
-            ranks
+            self.entered += ranks
                 .iter()
-                .for_each(|rank| self.words[*rank as usize / 64].open |= 1 << (rank % 64));
+                .map(|&rank| usize::from(is_new(rank)))
+                .sum::<usize>();
             return Ok(());
         };
         budget.reserve(next, ranks.len())?;
-        for &rank in ranks {
-            let open = &mut self.words[rank as usize / 64].open;
-            if *open >> (rank % 64) & 1 == 0 {
-                *open |= 1 << (rank % 64);
-                next.push(rank);
-            }
-        }
+        next.extend(ranks.iter().filter(|&&rank| is_new(rank)));
+        self.entered = next.len();
         if next.len() > narrow {
             budget.free(self.next.take().unwrap_or_default());
         }
@@ -237,15 +229,7 @@ impl<R, const SOLVE: bool> DenseLayers<R, SOLVE> {
 
     /// Makes the next layer current, and returns its size.
     fn turn(&mut self, cx: &mut Context) -> Result<u64, Limit> {
-        let pending = |word: &Word| word.open & !word.seen;
-        let count = match &self.next {
-            Some(next) => next.len(),
-            None => self
-                .words
-                .iter()
-                .map(|word| pending(word).count_ones() as usize)
-                .sum(),
-        };
+        let count = self.entered;
         if SOLVE {
             self.trail.reserve(count, self.words.len(), &cx.budget)?;
         }
@@ -265,7 +249,7 @@ impl<R, const SOLVE: bool> DenseLayers<R, SOLVE> {
             for word in &mut self.words {
                 *word = Word {
                     seen: word.seen | word.open,
-                    open: pending(word),
+                    open: word.open & !word.seen,
                 };
             }
             if narrow {
@@ -282,7 +266,7 @@ impl<R, const SOLVE: bool> DenseLayers<R, SOLVE> {
             }
             self.trail = trail;
         }
-        self.cursor = 0;
+        (self.cursor, self.entered) = (0, 0);
         self.depth += 1;
         self.reached += count as u64;
         cx.hold(self.reached);

@@ -5,6 +5,9 @@
 //! the successors by bucket, then each bucket absorbs its own. That turns random access to all of
 //! memory into access to one small table at a time, and needs no locks.
 //!
+//! States that own heap memory stay in one bucket, where they keep the order in which they were
+//! allocated. Threads then drop the known successors, and the caller inserts the rest.
+//!
 //! A bucket always receives its candidates in the order of the layer, so neither the number of
 //! threads nor the size of a round changes the result.
 
@@ -14,7 +17,9 @@ use std::sync::OnceLock;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::bucket::{Bucket, Link};
+use super::bucket::{BLOCK, Bucket, Link};
+use super::cache::{LINE, prefetch};
+use super::tiny::TinyIndex;
 use super::{Advance, Layers, Scout, Spot, hash};
 use crate::problem::Problem;
 use crate::run::{Budget, Context, Halt, Limit, heap_bytes};
@@ -41,6 +46,8 @@ type Outbox<S, L> = Box<[Vec<(S, L)>; BUCKETS]>;
 /// A state's number is its place in its bucket, then the bucket in the low `shift` bits.
 pub(crate) struct HashedLayers<S, L> {
     buckets: SmallVec<[Bucket<S, L>; 1]>,
+    /// Stands in for the only bucket's index while there are very few states.
+    tiny: Option<TinyIndex>,
     shift: u32,
     reversible: bool,
     /// How many states the current layer has, and how many of them are expanded.
@@ -55,6 +62,7 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
     pub(crate) fn new(reversible: bool) -> Self {
         Self {
             buckets: smallvec![Bucket::default()],
+            tiny: None,
             shift: 0,
             reversible,
             width: 0,
@@ -92,9 +100,20 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
             let at = bucket.layer.start + self.done;
             let link = L::to(u32::try_from(at).map_err(|_| Limit::States)?);
             scout.expand::<SOLVE>(&bucket.states[at], at as u64, &cx.watch)?;
-            bucket.reserve(scout.listed(), &cx.budget)?;
-            if let Err(why) = scout.emit::<SOLVE>(|next| Ok(bucket.insert(next, link, &cx.budget)?))
-            {
+            let sent = match &mut self.tiny {
+                Some(tiny) if bucket.states.len() + scout.listed() <= TinyIndex::CAPACITY => {
+                    scout.emit::<SOLVE>(|next| match tiny.admits(&next, &bucket.states) {
+                        true => Ok(bucket.push(next, link, &cx.budget)?),
+                        false => Ok(()),
+                    })
+                }
+                tiny => {
+                    *tiny = None;
+                    bucket.reserve(scout.listed(), &cx.budget)?;
+                    scout.emit::<SOLVE>(|next| Ok(bucket.insert(next, link, &cx.budget)?))
+                }
+            };
+            if let Err(why) = sent {
                 return scout.conclude(
                     why,
                     &bucket.states[bucket.layer.start + self.done],
@@ -107,8 +126,8 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
     }
 
     /// Deals the only bucket's states out to [`BUCKETS`] buckets, keeping their order.
-    #[cold]
-    fn split(&mut self, scout_handle: Option<&mut u64>, budget: &Budget) -> Result<(), Limit> {
+    #[inline(never)]
+    fn split(&mut self, nearest: Option<&mut u64>, budget: &Budget) -> Result<(), Limit> {
         let old = &self.buckets[0];
         let mut new: SmallVec<[_; 1]> = (0..BUCKETS).map(|_| Bucket::<S, L>::default()).collect();
         let mut numbers: Vec<u32> = Vec::new();
@@ -126,9 +145,7 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
                 .get(old.links[at].number() as usize)
                 .copied()
                 .unwrap_or(0);
-            budget.charge(heap_bytes(state))?;
-            budget.push(&mut bucket.states, state.clone())?;
-            budget.push(&mut bucket.links, L::to(parent))?;
+            bucket.push(state.clone(), L::to(parent), budget)?;
             bucket.stale += usize::from(at < old.stale);
             bucket.layer.start += usize::from(at < old.layer.start);
             bucket.layer.end += 1;
@@ -141,7 +158,7 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
         if dealt.is_ok() {
             std::mem::swap(&mut self.buckets, &mut new);
             self.shift = BUCKET_BITS;
-            if let Some(handle) = scout_handle {
+            if let Some(handle) = nearest {
                 *handle = numbers[*handle as usize].into();
             }
         }
@@ -154,9 +171,12 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
     ///
     /// Large rounds use each fetched cache line more often, but the successors wait in memory.
     fn round_size(&self, cx: &Context) -> usize {
-        let bytes = (cx.budget.used() / 10)
-            .max(2 << 20)
-            .min(cx.budget.limit / 32);
+        let wanted = if needs_drop::<S>() {
+            0
+        } else {
+            cx.budget.used() / 12
+        };
+        let bytes = wanted.max(2 << 20).min(cx.budget.limit / 32);
         let states = (bytes as usize).checked_div(self.fanout).unwrap_or(64);
         states
             .max(1)
@@ -164,6 +184,7 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
             .min(cx.allowance())
     }
 
+    #[inline(never)]
     fn round<P: Problem<State = S>, const SOLVE: bool>(
         &mut self,
         scout: &mut Scout<P>,
@@ -217,25 +238,31 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
         cx: &Context,
     ) -> Result<Advance<S>, Halt> {
         let outbox = &mut **outbox;
+        let mut sifted = 0;
         for (home, bucket) in self.buckets.iter().enumerate() {
             let (first, len) = (bucket.layer.start, bucket.layer.len());
-            if L::KEPT && bucket.layer.end > 1 << (u32::BITS - BUCKET_BITS) {
+            if L::KEPT && bucket.layer.end as u64 > 1 << (u32::BITS - self.shift) {
                 return Err(Limit::States.into());
             }
             for at in first + part.start.min(len)..first + part.end.min(len) {
-                let (state, number) = (&bucket.states[at], (at << BUCKET_BITS | home) as u32);
+                let (state, number) = (&bucket.states[at], (at << self.shift | home) as u32);
                 scout.expand::<SOLVE>(state, number.into(), &cx.watch)?;
                 let sent = scout.emit::<SOLVE>(|next| {
-                    let hash = hash(&next);
-                    let to = bucket_of(hash);
-                    // A repeat that owns memory is cheapest to free now, on the thread that made it.
-                    if !(needs_drop::<S>() && self.buckets[to].contains(&next, hash)) {
-                        cx.budget.push(&mut outbox[to], (next, L::to(number)))?;
-                    }
-                    Ok(())
+                    let list = &mut outbox[if needs_drop::<S>() {
+                        0
+                    } else {
+                        bucket_of(hash(&next))
+                    }];
+                    // The processor cannot follow this many streams of writes by itself.
+                    prefetch(list, list.len() + LINE / size_of::<(S, L)>().max(1));
+                    Ok(cx.budget.push(list, (next, L::to(number)))?)
                 });
                 if let Err(why) = sent {
                     return scout.conclude(why, state, number.into());
+                }
+                if needs_drop::<S>() && outbox[0].len() - sifted >= BLOCK / 2 {
+                    bucket.drop_known(&mut outbox[0], sifted);
+                    sifted = outbox[0].len();
                 }
             }
             part = part.start.saturating_sub(len)..part.end.saturating_sub(len);
@@ -263,6 +290,7 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
         let absorb = |(bucket, inbox): (&mut Bucket<S, L>, SmallVec<[&mut Vec<(S, L)>; 8]>)| {
             // Neighbouring buckets share cache lines, so each is worked on out of place.
             let mut own = take(bucket);
+            own.warm(inbox.iter().map(|list| list.len()).sum());
             if let Err(limit) = inbox
                 .into_iter()
                 .try_for_each(|list| own.absorb(list, &cx.budget))
@@ -285,14 +313,13 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
         cx: &Context,
     ) -> Result<Advance<S>, Halt> {
         if self.shift == 0 {
-            if self.width < SPLIT_WIDTH || self.buckets[0].layer.end < SPLIT_STATES || self.done > 0
-            {
+            if self.width < SPLIT_WIDTH || self.buckets[0].layer.end < SPLIT_STATES {
                 return self.expand_in_place::<P, SOLVE>(scout, cx);
             }
-            self.split(
-                scout.nearest.0.as_mut().map(|(_, spot)| &mut spot.handle),
-                &cx.budget,
-            )?;
+            if !needs_drop::<S>() {
+                let nearest = scout.nearest.0.as_mut().map(|(_, spot)| &mut spot.handle);
+                self.split(nearest, &cx.budget)?;
+            }
         }
         self.round::<P, SOLVE>(scout, cx)
     }
@@ -301,9 +328,16 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
 impl<P: Problem, L: Link> Layers<P> for HashedLayers<P::State, L> {
     fn seed(&mut self, starts: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
         let bucket = &mut self.buckets[0];
-        bucket.reserve(starts.len().max(48), &cx.budget)?;
-        for start in starts {
-            bucket.insert(start.clone(), L::to(0), &cx.budget)?;
+        if let [start] = starts {
+            cx.budget.reserve(&mut bucket.states, 48)?;
+            cx.budget.reserve(&mut bucket.links, 48)?;
+            bucket.push(start.clone(), L::to(0), &cx.budget)?;
+            self.tiny.insert(TinyIndex::new()).admits(start, &[]);
+        } else {
+            bucket.reserve(starts.len(), &cx.budget)?;
+            for start in starts {
+                bucket.insert(start.clone(), L::to(0), &cx.budget)?;
+            }
         }
         Ok(self.turn(cx))
     }

@@ -9,6 +9,7 @@
 
 use std::hash::Hash;
 
+use super::cache::{prefetch, warm};
 use crate::run::{Budget, Limit};
 
 /// The hash of `item`, with every bit depending on all of it.
@@ -75,7 +76,17 @@ impl Index {
 
     #[inline(always)]
     fn home(&self, hash: u64) -> usize {
-        hash as usize & self.groups.len().wrapping_sub(1)
+        // Bits 24 to 55: the tag has those below, and the choice of a bucket those above.
+        ((u64::from((hash >> 24) as u32) * self.groups.len() as u64) >> 32) as usize
+    }
+
+    #[inline(always)]
+    fn after(&self, group: usize) -> usize {
+        if group + 1 == self.groups.len() {
+            0
+        } else {
+            group + 1
+        }
     }
 
     /// The position for which `matches` holds, or the slot where such an item belongs.
@@ -105,7 +116,7 @@ impl Index {
                     tag,
                 });
             }
-            at = (at + 1) & (self.groups.len() - 1);
+            at = self.after(at);
         }
         Err(Vacancy {
             group: 0,
@@ -114,17 +125,19 @@ impl Index {
         })
     }
 
-    /// Where an item with this hash most likely is, if it is anywhere; else any number.
+    /// Where an item with this hash most likely is, if it is anywhere; else any position up to
+    /// `last`.
     ///
     /// It does not branch on what it loads, so the cache misses of a run of calls overlap.
     #[inline(always)]
-    pub(crate) fn guess(&self, hash: u64) -> u32 {
+    pub(crate) fn guess(&self, hash: u64, last: usize) -> usize {
         let Some(group) = self.groups.get(self.home(hash)) else {
-            return 0;
+            return last;
         };
         let tag = hash as u32 & self.tag_mask;
         let lane = (group.lanes(self.tag_mask, tag) | 1 << LANES).trailing_zeros();
-        (group.0[lane as usize % LANES] ^ tag).wrapping_sub(1)
+        let guess = (group.0[lane as usize % LANES] ^ tag).wrapping_sub(1) as usize;
+        std::hint::select_unpredictable(guess < last, guess, last)
     }
 
     /// Records `position`, which must be below the capacity.
@@ -156,7 +169,7 @@ impl Index {
             for &hash in &block[..len] {
                 let mut at = self.home(hash);
                 while self.groups[at].0[LANES - 1] != 0 {
-                    at = (at + 1) & (self.groups.len() - 1);
+                    at = self.after(at);
                 }
                 let lane = self.groups[at].lanes(u32::MAX, 0).trailing_zeros() as usize;
                 self.fill(
@@ -182,8 +195,9 @@ impl Index {
     }
 
     fn reset(&mut self, capacity: usize, budget: &Budget) -> Result<(), Limit> {
-        let groups = capacity.div_ceil(FILL).next_power_of_two();
-        let highest = u32::try_from(groups as u64 * LANES as u64 - 1).map_err(|_| Limit::States)?;
+        let groups = capacity.div_ceil(FILL);
+        let positions = (groups as u64 * FILL as u64 + 1).next_power_of_two();
+        let highest = u32::try_from(positions - 1).map_err(|_| Limit::States)?;
         if groups > self.groups.capacity() {
             budget.charge(((groups - self.groups.capacity()) * size_of::<Group>()) as u64)?;
             self.groups = Vec::new();
@@ -210,22 +224,19 @@ impl Index {
         if items.len() + more <= self.capacity() {
             return Ok(());
         }
-        self.rebuild((items.len() + more).max(48), items.iter().map(hash), budget)
+        self.rebuild(
+            (2 * items.len() + more).max(48),
+            items.iter().map(hash),
+            budget,
+        )
+    }
+
+    /// Starts loading the whole index.
+    pub(crate) fn warm(&self) {
+        warm(&self.groups);
     }
 
     pub(crate) fn free(self, budget: &Budget) {
         budget.free(self.groups);
-    }
-}
-
-/// Starts loading `items[at]` into the cache. `at` may be out of bounds.
-#[inline(always)]
-pub(crate) fn prefetch<T>(items: &[T], at: usize) {
-    let _address = items.as_ptr().wrapping_add(at);
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch of any address is only a hint.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
     }
 }

@@ -176,7 +176,7 @@ impl<'a, P: Problem> Scout<'a, P> {
     }
 
     /// What an interrupt while expanding `state` means for the loop.
-    #[cold]
+    #[inline(always)]
     pub(crate) fn conclude(
         &self,
         interrupt: Interrupt<P::State>,

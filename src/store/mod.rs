@@ -1,14 +1,17 @@
 //! Where states live.
 
 mod bucket;
+mod cache;
 mod dense;
 pub(crate) mod disk;
 mod frontier;
 mod hashed;
+mod heap;
 mod index;
 mod layers;
 mod path;
 mod queue;
+mod tiny;
 mod trail;
 mod transpositions;
 mod tree;

@@ -21,6 +21,8 @@ pub(crate) struct Path<S, V> {
     steps: Vec<Step<S, V>>,
     /// For each hash chain, the position plus one of its latest step.
     heads: Vec<u32>,
+    /// Without it the chains are not kept, and no state is found.
+    guarded: bool,
     pushed: u64,
     deepest: usize,
 }
@@ -30,6 +32,7 @@ impl<S, V> Default for Path<S, V> {
         Self {
             steps: Vec::new(),
             heads: Vec::new(),
+            guarded: true,
             pushed: 0,
             deepest: 0,
         }
@@ -49,8 +52,17 @@ impl<S: Clone + Eq + Hash, V: Copy> Path<S, V> {
         hash as usize & self.heads.len().wrapping_sub(1)
     }
 
+    pub(crate) fn restart(&mut self, guarded: bool) {
+        self.steps.clear();
+        self.heads.fill(0);
+        self.guarded = guarded;
+    }
+
     #[inline(always)]
     pub(crate) fn truncate(&mut self, len: usize) {
+        if !self.guarded {
+            return self.steps.truncate(len);
+        }
         while self.steps.len() > len
             && let Some(step) = self.steps.pop()
         {
@@ -61,6 +73,9 @@ impl<S: Clone + Eq + Hash, V: Copy> Path<S, V> {
     /// The value with which the path passed through `state`, if it did.
     #[inline(always)]
     pub(crate) fn value_at(&self, state: &S, hash: u64) -> Option<V> {
+        if !self.guarded {
+            return None;
+        }
         let mut link = *self.heads.get(self.chain(hash))?;
         loop {
             let step = self.steps.get((link as usize).wrapping_sub(1))?;
@@ -118,8 +133,11 @@ impl<S: Clone + Eq + Hash, V: Copy> Path<S, V> {
     /// Room must have been reserved.
     #[inline(always)]
     pub(crate) fn push(&mut self, state: S, hash: u64, g: V) {
-        let chain = self.chain(hash);
-        let below = std::mem::replace(&mut self.heads[chain], self.steps.len() as u32 + 1);
+        let (mut chain, mut below) = (0, 0);
+        if self.guarded {
+            chain = self.chain(hash);
+            below = std::mem::replace(&mut self.heads[chain], self.steps.len() as u32 + 1);
+        }
         self.pushed += 1;
         self.steps.push(Step {
             state,

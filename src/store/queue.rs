@@ -1,9 +1,9 @@
 //! The priority queue of best-first search: best key first, then lowest estimate, then newest.
 
 use std::cmp::Ordering;
-use std::collections::BinaryHeap;
 
 use super::Ticket;
+use super::heap::Heap;
 use crate::problem::{Arithmetic, Objective};
 use crate::run::{Budget, Limit};
 
@@ -17,13 +17,15 @@ struct Entry<O: Objective> {
     label: u32,
 }
 
+impl<O: Objective> Clone for Entry<O> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 impl<O: Objective> Ord for Entry<O> {
-    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let lower_h = || (self.h < other.h).cmp(&(other.h < self.h));
-        O::order(other.key, self.key)
-            .then_with(lower_h)
-            .then(self.label.cmp(&other.label))
+        (other < self).cmp(&(self < other))
     }
 }
 
@@ -31,6 +33,18 @@ impl<O: Objective> PartialOrd for Entry<O> {
     #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
+    }
+
+    // Heaps and selection call only these two, and are fastest if they do not branch.
+    #[inline(always)]
+    fn lt(&self, other: &Self) -> bool {
+        let later = (other.h < self.h) | ((other.h == self.h) & (self.label < other.label));
+        O::better(other.key, self.key) | ((other.key == self.key) & later)
+    }
+
+    #[inline(always)]
+    fn le(&self, other: &Self) -> bool {
+        !other.lt(self)
     }
 }
 
@@ -56,7 +70,7 @@ impl<O: Objective> Entry<O> {
 pub(crate) struct Queue<O: Objective> {
     /// What the estimate is multiplied by in a key, unless that is 1.
     weight: Option<f64>,
-    heap: BinaryHeap<Entry<O>>,
+    heap: Heap<Entry<O>>,
     /// Whole costs below 256 need no heap: `shelves[f][h]` is a stack of labels.
     shelves: Vec<Vec<Vec<u32>>>,
     shelved: usize,
@@ -68,7 +82,7 @@ impl<O: Objective> Queue<O> {
     pub(crate) fn new(weight: Option<f64>) -> Self {
         Self {
             weight,
-            heap: BinaryHeap::new(),
+            heap: Heap::new(),
             shelves: Vec::new(),
             shelved: 0,
             first: (0, 0),
@@ -89,7 +103,7 @@ impl<O: Objective> Queue<O> {
     ) -> Result<(), Limit> {
         if !O::MAXIMISE
             && self.is_sorted()
-            && (!self.shelves.is_empty() || self.heap.len() >= SMALL_HEAP)
+            && (!self.shelves.is_empty() || !self.heap.holds_fewer_than(SMALL_HEAP))
             && let (Some(f), Some(h)) = (f.to_byte(), h.to_byte())
         {
             return self.shelve(label, (f.into(), h.into()), budget);
@@ -97,14 +111,7 @@ impl<O: Objective> Queue<O> {
         let key = self.weight.map_or(f, |weight| {
             O::Value::from_f64(g.to_f64() + weight * h.to_f64())
         });
-        if self.heap.len() == self.heap.capacity() {
-            let mut entries = std::mem::take(&mut self.heap).into_vec();
-            let grown = budget.reserve(&mut entries, 32);
-            self.heap = entries.into();
-            grown?;
-        }
-        self.heap.push(Entry { key, h, g, label });
-        Ok(())
+        self.heap.push(Entry { key, h, g, label }, budget)
     }
 
     #[inline(always)]
@@ -119,7 +126,8 @@ impl<O: Objective> Queue<O> {
     }
 
     fn entry((f, h): (usize, usize), label: u32) -> Entry<O> {
-        let [key, h, g] = [f, h, f - h].map(|n| O::Value::from_f64(n as f64));
+        let value = |n: usize| O::Value::from_byte(n as u8);
+        let (key, h, g) = (value(f), value(h), value(f - h));
         Entry { key, h, g, label }
     }
 
@@ -146,7 +154,7 @@ impl<O: Objective> Queue<O> {
     pub(crate) fn pop(&mut self, budget: &Budget) -> Option<Ticket<O::Value>> {
         let shelved = self.top_shelved();
         if shelved.as_ref() <= self.heap.peek() {
-            return self.heap.pop().as_ref().map(Entry::ticket);
+            return self.heap.pop(budget).as_ref().map(Entry::ticket);
         }
         let (mut f, mut h) = self.first;
         self.shelves[f][h].pop();

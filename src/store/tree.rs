@@ -10,7 +10,8 @@ use std::marker::PhantomData;
 
 use smallvec::SmallVec;
 
-use super::index::{Index, Vacancy, hash, prefetch};
+use super::cache::prefetch;
+use super::index::{Index, Vacancy, hash};
 use crate::problem::{Dominance, Objective};
 use crate::run::{Budget, Error, Limit, heap_bytes};
 
@@ -133,7 +134,7 @@ impl<S: Clone + Eq + Hash, O: Objective, D: Dominance<S>> Tree<S, O, D> {
     /// Starts loading the label that a look-up will compare with. Best after `prefetch_slot`.
     #[inline(always)]
     pub(crate) fn prefetch_match(&self, hash: u64) {
-        self.prefetch_label(self.index.guess(hash).min(self.labels.len() as u32));
+        prefetch(&self.labels, self.index.guess(hash, self.labels.len()));
     }
 
     /// Makes room for `more` labels, apart from what their states own on the heap.

@@ -16,7 +16,7 @@ use crate::run::{Context, Flow, Halt, Pruner};
 /// An iteration goes to several threads when the one before it expanded this many states.
 const PARALLEL: u64 = 10_000;
 /// Small tasks waste little when an earlier one holds the answer.
-const TASKS_PER_THREAD: u64 = 256;
+const TASKS_PER_THREAD: u64 = 2048;
 /// A walker looks for the solutions of others after this many expansions.
 const SLICE: u64 = 1024;
 
@@ -29,12 +29,14 @@ struct Schedule {
     last: u64,
     current: u64,
     total: u64,
+    finished: u64,
 }
 
 impl Schedule {
     /// `rise` is how far the threshold would move without a leap.
     fn finish(&mut self, rise: f64) {
         self.total += self.current;
+        self.finished += 1;
         if self.current > 4 * self.last {
             self.leap = 0.0;
         } else if self.current < 2 * self.last && self.total > 6 * self.current {
@@ -85,6 +87,7 @@ impl<'a, P: Problem> Deepening<'a, P> {
             iteration: Iteration {
                 threshold,
                 proved: root,
+                guarded: true,
                 best: Mutex::new(None),
             },
             begun: false,
@@ -126,6 +129,17 @@ impl<'a, P: Problem> Deepening<'a, P> {
             self.walkers
                 .push(Walker::new(self.problem, self.pruner.clone(), slots));
         }
+        let cycles: u64 = self.each_walker().map(|walker| walker.cycles).sum();
+        // When moves weigh 1, a cycle wastes time and no more. If they are rare, looking for them
+        // wastes more, and is done only as often as it takes to notice an unsolvable problem.
+        let Schedule {
+            last,
+            total,
+            finished,
+            ..
+        } = self.schedule;
+        self.iteration.guarded =
+            !P::Objective::UNIT || last < PARALLEL || cycles > total / 64 || finished % 8 == 0;
         if let Some(claim) = &mut *lock(&self.iteration.best) {
             claim.place = u64::MAX;
         }

@@ -1,5 +1,6 @@
 //! One thread's depth-first walk through an iteration of IDA*.
 
+use std::hint::select_unpredictable;
 use std::sync::{Mutex, PoisonError};
 
 use crate::problem::{Arithmetic, Estimate, Problem, Rules, Successors, Value};
@@ -25,6 +26,8 @@ pub(crate) struct Iteration<V> {
     pub(crate) threshold: V,
     /// No solution is better than this.
     pub(crate) proved: Option<V>,
+    /// Whether each state is looked for on its own path.
+    pub(crate) guarded: bool,
     pub(crate) best: Mutex<Option<Claim<V>>>,
 }
 
@@ -54,6 +57,8 @@ pub(crate) struct Walker<'a, P: Problem> {
     path: Path<P::State, Value<P>>,
     waiting: Vec<Node<P::State, Value<P>>>,
     list: Successors<P>,
+    /// How often a state was found on its own path.
+    pub(crate) cycles: u64,
     pub(crate) memo: Transpositions<P::State, P::Objective>,
     /// The best bound among the paths that the threshold has held back.
     pub(crate) held_back: Option<Value<P>>,
@@ -78,6 +83,7 @@ impl<'a, P: Problem> Walker<'a, P> {
             path: Path::default(),
             waiting: Vec::new(),
             list: Successors::<P>::new(),
+            cycles: 0,
             held_back: None,
             widths: [0; SHALLOW],
             found: None,
@@ -106,7 +112,7 @@ impl<'a, P: Problem> Walker<'a, P> {
         budget: &Budget,
     ) -> Result<(), Halt> {
         self.waiting.clear();
-        self.path.truncate(0);
+        self.path.restart(iteration.guarded);
         self.memo.forget();
         (self.place, self.held_back, self.widths) = (0, None, [0; SHALLOW]);
         self.sync(iteration);
@@ -170,18 +176,23 @@ impl<'a, P: Problem> Walker<'a, P> {
         {
             self.note_nearest(&state, estimate, budget);
         }
-        match prospect.f {
-            Some(f) if P::Objective::better(threshold, f) => {
-                if self
-                    .held_back
-                    .is_none_or(|held| P::Objective::better(f, held))
-                    && self.admits(Some(f))
-                {
-                    self.held_back = Some(f);
-                }
-            }
-            f => self.waiting.push(Node { state, g, f, depth }),
+        // Whether a path has to wait is a coin toss, so the usual cases here take no branch on it.
+        let f = prospect.f.unwrap_or(threshold);
+        let waits = P::Objective::better(threshold, f);
+        let nearest = self
+            .held_back
+            .is_none_or(|held| P::Objective::better(f, held));
+        if select_unpredictable(waits, nearest, false) && self.admits(Some(f)) {
+            self.held_back = Some(f);
         }
+        let len = self.waiting.len();
+        self.waiting.push(Node {
+            state,
+            g,
+            f: prospect.f,
+            depth,
+        });
+        self.waiting.truncate(len + usize::from(!waits));
         Ok(())
     }
 
@@ -230,6 +241,21 @@ impl<'a, P: Problem> Walker<'a, P> {
         cx: &Context,
     ) -> Result<bool, Halt> {
         self.sync(iteration);
+        let mut list = std::mem::take(&mut self.list);
+        let dealt = self.walk_with(&mut list, iteration, until, deal_at, cx);
+        self.list = list;
+        dealt
+    }
+
+    #[inline(always)]
+    fn walk_with(
+        &mut self,
+        list: &mut Successors<P>,
+        iteration: &Iteration<Value<P>>,
+        until: u64,
+        deal_at: u32,
+        cx: &Context,
+    ) -> Result<bool, Halt> {
         while let Some(&Node { g, f, depth, .. }) = self.waiting.last() {
             self.path.truncate(depth as usize);
             if !self.admits(f) || !self.pruner.allows(depth as usize) {
@@ -245,6 +271,7 @@ impl<'a, P: Problem> Walker<'a, P> {
                 if P::Objective::better(g, before) {
                     return Err(Error::PositiveCycle.into());
                 }
+                self.cycles += 1;
                 self.waiting.pop();
                 continue;
             }
@@ -268,20 +295,26 @@ impl<'a, P: Problem> Walker<'a, P> {
                 break;
             }
             cx.watch.poll(self.expanded)?;
-            self.expand(hash, iteration.threshold, &cx.budget)?;
+            self.expand(list, hash, iteration.threshold, &cx.budget)?;
         }
         Ok(false)
     }
 
     /// Moves the next node onto the path, and offers its successors. A limit changes nothing.
     #[inline(always)]
-    fn expand(&mut self, hash: u64, threshold: Value<P>, budget: &Budget) -> Result<(), Halt> {
+    fn expand(
+        &mut self,
+        list: &mut Successors<P>,
+        hash: u64,
+        threshold: Value<P>,
+        budget: &Budget,
+    ) -> Result<(), Halt> {
         let Some(node) = self.waiting.last() else {
             return Ok(());
         };
-        generate(self.problem, &node.state, &mut self.list)?;
-        self.path.reserve(&node.state, self.list.len(), budget)?;
-        budget.reserve(&mut self.waiting, self.list.len())?;
+        generate(self.problem, &node.state, list)?;
+        self.path.reserve(&node.state, list.len(), budget)?;
+        budget.reserve(&mut self.waiting, list.len())?;
         let Some(node) = self.waiting.last() else {
             return Ok(());
         };
@@ -295,10 +328,9 @@ impl<'a, P: Problem> Walker<'a, P> {
         };
         self.path.push(state, hash, g);
         self.expanded += 1;
-        self.generated += self.list.len() as u64;
+        self.generated += list.len() as u64;
         self.widths[(depth as usize).min(SHALLOW - 1)] += 1;
 
-        let mut list = std::mem::take(&mut self.list);
         for (_, next, weight) in list.drain().rev() {
             let next = self.problem.canonical(next);
             let g = add::<P::Objective>(g, weight)?;
@@ -314,7 +346,6 @@ impl<'a, P: Problem> Walker<'a, P> {
                 }
             }
         }
-        self.list = list;
         Ok(())
     }
 }

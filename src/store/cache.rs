@@ -1,0 +1,46 @@
+//! Hints that start a fetch from memory before its result is needed.
+
+use std::hash::{Hash, Hasher};
+
+pub(crate) const LINE: usize = 64;
+
+/// Starts loading `items[at]` into the cache. `at` may be out of bounds.
+#[inline(always)]
+pub(crate) fn prefetch<T>(items: &[T], at: usize) {
+    let _address = items.as_ptr().wrapping_add(at);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch of any address is only a hint.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
+}
+
+/// Starts loading all of `items`.
+#[inline]
+pub(crate) fn warm<T>(items: &[T]) {
+    let per_line = (LINE / size_of::<T>().max(1)).max(1);
+    (0..items.len() / per_line).for_each(|line| prefetch(items, line * per_line));
+}
+
+/// Starts loading what `state` owns on the heap: its `Hash` knows where that is.
+#[inline(always)]
+pub(crate) fn prefetch_owned<S: Hash>(state: &S) {
+    struct Fetcher;
+
+    impl Hasher for Fetcher {
+        #[inline(always)]
+        fn write(&mut self, bytes: &[u8]) {
+            prefetch(bytes, 0);
+        }
+        #[inline(always)]
+        fn write_usize(&mut self, _length: usize) {}
+        fn finish(&self) -> u64 {
+            0
+        }
+    }
+
+    if std::mem::needs_drop::<S>() {
+        state.hash(&mut Fetcher);
+    }
+}
