@@ -92,7 +92,7 @@ impl Budget {
         let step = if bytes(old) < 4096 {
             old.max(8)
         } else {
-            old / 6
+            old / 5
         };
         let new = (old + step).max(list.len().saturating_add(more));
         // Both blocks exist while the items move.

@@ -4,9 +4,8 @@ use std::hash::Hash;
 use std::mem::{needs_drop, take};
 use std::ops::Range;
 
-use super::cache::{LINE, prefetch, prefetch_owned, warm};
+use super::cache::{prefetch, prefetch_owned, warm};
 use super::index::{Index, hash};
-use crate::bits::ones;
 use crate::run::{Budget, Limit, heap_bytes};
 
 /// What is kept beside each state: its parent's number, or nothing in a census.
@@ -38,7 +37,25 @@ impl Link for () {
 }
 
 /// Candidates are checked in blocks of this many, so that their cache misses overlap.
-pub(crate) const BLOCK: usize = 64;
+const BLOCK: usize = 256;
+
+/// What [`Bucket::sift`] works out for each candidate of a block.
+struct Sieve {
+    hashes: [u64; BLOCK],
+    guesses: [u32; BLOCK],
+    fresh: [u8; BLOCK],
+}
+
+impl Sieve {
+    #[inline(always)]
+    fn new() -> Self {
+        Self {
+            hashes: [0; BLOCK],
+            guesses: [0; BLOCK],
+            fresh: [0; BLOCK],
+        }
+    }
+}
 
 /// A set of states. Each layer is a range of `states`, so no state is stored twice.
 pub(crate) struct Bucket<S, L> {
@@ -115,23 +132,26 @@ impl<S: Clone + Eq + Hash, L: Link> Bucket<S, L> {
     /// Adds `state` unless it is known. Room must have been reserved.
     #[inline(always)]
     pub(crate) fn insert(&mut self, state: S, link: L, budget: &Budget) -> Result<(), Limit> {
+        let hash = hash(&state);
+        self.insert_hashed(state, hash, link, budget)
+    }
+
+    #[inline(always)]
+    fn insert_hashed(
+        &mut self,
+        state: S,
+        hash: u64,
+        link: L,
+        budget: &Budget,
+    ) -> Result<(), Limit> {
         let known = &self.states[self.indexed..];
-        if let Err(slot) = self.index.find(hash(&state), |at| known[at] == state) {
+        if let Err(slot) = self.index.find(hash, |at| known[at] == state) {
             budget.charge(heap_bytes(&state))?;
             self.index.fill(slot, known.len());
             self.states.push(state);
             self.links.push(link);
         }
         Ok(())
-    }
-
-    /// Starts loading the bucket, if about this many candidates would touch most of it anyway.
-    pub(crate) fn warm(&self, candidates: usize) {
-        let live = &self.states[self.stale..];
-        if candidates >= size_of_val(live) / LINE / 2 {
-            self.index.warm();
-            warm(live);
-        }
     }
 
     /// Adds the unknown among `candidates`, in order, and empties the list. After a limit, offering
@@ -152,14 +172,15 @@ impl<S: Clone + Eq + Hash, L: Link> Bucket<S, L> {
             }
             return Ok(());
         }
+        let mut sieve = Sieve::new();
         let mut blocks = candidates.chunks(BLOCK).peekable();
         while let Some(block) = blocks.next() {
             blocks.peek().inspect(|next| warm(next));
-            let fresh = self.sift(block);
-            self.reserve(fresh.count_ones() as usize, budget)?;
-            for i in ones(fresh) {
+            let fresh = self.sift(block, &mut sieve);
+            self.reserve(fresh, budget)?;
+            for i in sieve.fresh[..fresh].iter().map(|&i| usize::from(i)) {
                 let (state, link) = block[i].clone();
-                self.insert(state, link, budget)?;
+                self.insert_hashed(state, sieve.hashes[i], link, budget)?;
             }
         }
         candidates.clear();
@@ -168,40 +189,51 @@ impl<S: Clone + Eq + Hash, L: Link> Bucket<S, L> {
 
     /// Drops most of the known states among the candidates after the first `kept`.
     pub(crate) fn drop_known(&self, candidates: &mut Vec<(S, L)>, mut kept: usize) {
+        let mut sieve = Sieve::new();
         for first in (kept..candidates.len()).step_by(BLOCK) {
-            for i in ones(self.sift(&candidates[first..candidates.len().min(first + BLOCK)])) {
-                candidates.swap(kept, first + i);
+            let fresh = self.sift(
+                &candidates[first..candidates.len().min(first + BLOCK)],
+                &mut sieve,
+            );
+            for &i in &sieve.fresh[..fresh] {
+                candidates.swap(kept, first + usize::from(i));
                 kept += 1;
             }
         }
         candidates.truncate(kept);
     }
 
-    /// One bit for each candidate in `block` that may be new.
+    /// Lists in `sieve` the candidates in `block` that may be new, and returns how many they are.
     ///
     /// Most candidates are repeats. Dropping them without a branch spares the processor a wrong
-    /// prediction for each, and lets it fetch many at once.
+    /// prediction for each, and short passes let it fetch many at once.
     #[inline(always)]
-    fn sift(&self, block: &[(S, L)]) -> u64 {
+    fn sift(&self, block: &[(S, L)], sieve: &mut Sieve) -> usize {
         let known = &self.states[self.indexed..];
-        let Some(last) = known.len().checked_sub(1) else {
-            return u64::MAX >> (BLOCK - block.len());
-        };
-        let (mut hashes, mut guesses) = ([0; BLOCK], [&known[last]; BLOCK]);
-        for (slot, (state, _)) in hashes.iter_mut().zip(block) {
+        for (slot, (state, _)) in sieve.hashes.iter_mut().zip(block) {
             *slot = hash(state);
             self.index.prefetch(*slot);
         }
-        for (slot, &hash) in guesses.iter_mut().zip(&hashes[..block.len()]) {
-            let guess = self.index.guess(hash, last);
-            prefetch(known, guess);
-            *slot = &known[guess];
+        let Some(last) = known.len().checked_sub(1) else {
+            sieve.fresh = std::array::from_fn(|i| i as u8);
+            return block.len();
+        };
+        let guesses = &mut sieve.guesses[..block.len()];
+        for (slot, &hash) in guesses.iter_mut().zip(&sieve.hashes) {
+            *slot = self.index.guess(hash, last) as u32;
+            prefetch(known, *slot as usize);
         }
-        guesses.iter().for_each(|guess| prefetch_owned(*guess));
-        let pairs = block.iter().zip(&guesses).rev();
-        pairs.fold(0, |fresh, ((state, _), guess)| {
-            2 * fresh + u64::from(*guess != state)
-        })
+        if needs_drop::<S>() {
+            guesses
+                .iter()
+                .for_each(|&guess| prefetch_owned(&known[guess as usize]));
+        }
+        let mut count = 0;
+        for (i, ((state, _), &guess)) in block.iter().zip(&*guesses).enumerate() {
+            sieve.fresh[count % BLOCK] = i as u8;
+            count += usize::from(known[guess as usize] != *state);
+        }
+        count
     }
 
     /// Makes the next layer current, and returns its size.

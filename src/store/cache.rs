@@ -40,7 +40,5 @@ pub(crate) fn prefetch_owned<S: Hash>(state: &S) {
         }
     }
 
-    if std::mem::needs_drop::<S>() {
-        state.hash(&mut Fetcher);
-    }
+    state.hash(&mut Fetcher);
 }

@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::bucket::{BLOCK, Bucket, Link};
+use super::bucket::{Bucket, Link};
 use super::cache::{LINE, prefetch};
 use super::tiny::TinyIndex;
 use super::{Advance, Layers, Scout, Spot, hash};
@@ -31,6 +31,9 @@ const SPLIT_STATES: usize = 1 << 15;
 const SPLIT_WIDTH: usize = 1 << 11;
 /// Fewer states than this are not worth waking a thread for.
 const SHARE: usize = 512;
+/// Successors that own memory are checked this many at a time, while the allocator still has them
+/// at hand.
+const UNSIFTED: usize = 48;
 
 /// The index uses a hash's low bits, so buckets take the high ones.
 #[inline]
@@ -174,7 +177,7 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
         let wanted = if needs_drop::<S>() {
             0
         } else {
-            cx.budget.used() / 12
+            cx.budget.used() / if L::KEPT { 12 } else { 20 }
         };
         let bytes = wanted.max(2 << 20).min(cx.budget.limit / 32);
         let states = (bytes as usize).checked_div(self.fanout).unwrap_or(64);
@@ -260,7 +263,7 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
                 if let Err(why) = sent {
                     return scout.conclude(why, state, number.into());
                 }
-                if needs_drop::<S>() && outbox[0].len() - sifted >= BLOCK / 2 {
+                if needs_drop::<S>() && outbox[0].len() - sifted >= UNSIFTED {
                     bucket.drop_known(&mut outbox[0], sifted);
                     sifted = outbox[0].len();
                 }
@@ -290,7 +293,6 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
         let absorb = |(bucket, inbox): (&mut Bucket<S, L>, SmallVec<[&mut Vec<(S, L)>; 8]>)| {
             // Neighbouring buckets share cache lines, so each is worked on out of place.
             let mut own = take(bucket);
-            own.warm(inbox.iter().map(|list| list.len()).sum());
             if let Err(limit) = inbox
                 .into_iter()
                 .try_for_each(|list| own.absorb(list, &cx.budget))

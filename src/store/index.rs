@@ -9,7 +9,7 @@
 
 use std::hash::Hash;
 
-use super::cache::{prefetch, warm};
+use super::cache::prefetch;
 use crate::run::{Budget, Limit};
 
 /// The hash of `item`, with every bit depending on all of it.
@@ -229,11 +229,6 @@ impl Index {
             items.iter().map(hash),
             budget,
         )
-    }
-
-    /// Starts loading the whole index.
-    pub(crate) fn warm(&self) {
-        warm(&self.groups);
     }
 
     pub(crate) fn free(self, budget: &Budget) {

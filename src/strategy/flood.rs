@@ -18,7 +18,24 @@ struct Upgrade<'a, P: Problem> {
     bytes: u64,
 }
 
-impl<P: Problem> Upgrade<'_, P> {
+impl<'a, P: Problem> Upgrade<'a, P> {
+    fn new<R: Ranking<P::State> + 'a, const SOLVE: bool>(
+        ranking: Option<R>,
+        reversible: bool,
+    ) -> Option<Self> {
+        // Only `Option<Absent>` has no size. Testing a constant spares the compiler the whole table.
+        if const { size_of::<Option<R>>() == 0 } {
+            return None;
+        }
+        let size = ranking.as_ref()?.size();
+        let table = DenseLayers::<_, SOLVE>::new(ranking?, size, reversible);
+        Some(Self {
+            size,
+            bytes: table.bytes(),
+            table: Box::new(table),
+        })
+    }
+
     fn fits(&self, cx: &Context) -> bool {
         // The margin is for the table's lists of ranks.
         (self.bytes / 4).saturating_mul(5).saturating_add(1 << 14) <= cx.budget.limit
@@ -52,15 +69,7 @@ impl<'a, P: Problem> Flood<'a, P> {
     /// A search for a goal (`SOLVE`) or a census, in memory.
     pub(crate) fn new<const SOLVE: bool>(task: Task<'a, P>) -> Self {
         let reversible = task.problem.reversible();
-        let upgrade = task.problem.ranking().map(|ranking| {
-            let size = ranking.size();
-            let table = DenseLayers::<_, SOLVE>::new(ranking, size, reversible);
-            Upgrade {
-                size,
-                bytes: table.bytes(),
-                table: Box::new(table),
-            }
-        });
+        let upgrade = Upgrade::new::<_, SOLVE>(task.problem.ranking(), reversible);
         let layers: Store<P> = if SOLVE {
             Box::new(HashedLayers::<_, u32>::new(reversible))
         } else {

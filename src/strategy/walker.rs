@@ -179,10 +179,11 @@ impl<'a, P: Problem> Walker<'a, P> {
         // Whether a path has to wait is a coin toss, so the usual cases here take no branch on it.
         let f = prospect.f.unwrap_or(threshold);
         let waits = P::Objective::better(threshold, f);
-        let nearest = self
-            .held_back
-            .is_none_or(|held| P::Objective::better(f, held));
-        if select_unpredictable(waits, nearest, false) && self.admits(Some(f)) {
+        let is_next = match self.held_back {
+            Some(held) => P::Objective::better(select_unpredictable(waits, f, held), held),
+            None => waits,
+        };
+        if is_next && self.admits(Some(f)) {
             self.held_back = Some(f);
         }
         let len = self.waiting.len();
