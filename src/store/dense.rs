@@ -81,19 +81,6 @@ impl<R, const SOLVE: bool> DenseLayers<R, SOLVE> {
         self.words.len() / 8 + 64
     }
 
-    #[inline(always)]
-    fn rank<S>(&self, state: &S) -> Result<u64, Halt>
-    where
-        R: Ranking<S>,
-    {
-        let rank = self.ranking.rank(state);
-        if rank < self.size {
-            Ok(rank)
-        } else {
-            Err(out_of_range(rank, self.size))
-        }
-    }
-
     /// The ranks in `span` of the current layer, going by the table.
     #[inline(always)]
     fn sweep(&self, span: Range<u64>) -> impl Iterator<Item = u64> {
@@ -188,7 +175,7 @@ impl<R, const SOLVE: bool> DenseLayers<R, SOLVE> {
             let (words, slots) = (&self.words[..], &mut found[..]);
             let sent = scout.emit::<SOLVE>(|next| {
                 // Without a branch on the table, so that its cache misses overlap.
-                let rank = self.rank(&next)?;
+                let rank = in_range(self.ranking.rank(&next), self.size)?;
                 let word = words[rank as usize / 64];
                 slots[kept] = rank;
                 kept += (!(word.seen | word.open) >> (rank % 64) & 1) as usize;
@@ -202,10 +189,54 @@ impl<R, const SOLVE: bool> DenseLayers<R, SOLVE> {
         Ok(Advance::Partway)
     }
 
+    /// Expands a listed layer on this thread, entering successors at once. That spares a deep, thin
+    /// search the set-up of a round at each step.
+    #[inline(always)]
+    fn expand_in_place<P: Problem>(
+        &mut self,
+        scout: &mut Scout<P>,
+        cx: &Context,
+    ) -> Result<Advance<P::State>, Halt>
+    where
+        R: Ranking<P::State>,
+    {
+        let (Some(current), Some(next)) = (&self.current, &mut self.next) else {
+            return Ok(Advance::Partway);
+        };
+        for &rank in current[self.cursor as usize..].iter().take(cx.allowance()) {
+            let state = self.ranking.unrank(rank);
+            scout.expand::<SOLVE>(&state, rank, &cx.watch)?;
+            cx.budget.reserve(next, scout.listed())?;
+            let sent = scout.emit::<SOLVE>(|state| {
+                let rank = in_range(self.ranking.rank(&state), self.size)?;
+                let word = &mut self.words[rank as usize / 64];
+                if (word.seen | word.open) >> (rank % 64) & 1 == 0 {
+                    word.open |= 1 << (rank % 64);
+                    next.push(rank);
+                }
+                Ok(())
+            });
+            if let Err(why) = sent {
+                return scout.conclude(why, &state, rank);
+            }
+            self.cursor += 1;
+        }
+        self.count_listed(&cx.budget);
+        Ok(Advance::Partway)
+    }
+
+    /// Counts the listed next layer, and gives up the list if the layer has become wide.
+    #[inline(always)]
+    fn count_listed(&mut self, budget: &Budget) {
+        self.entered = self.next.as_ref().map_or(self.entered, Vec::len);
+        if self.entered > self.narrow() {
+            budget.free(self.next.take().unwrap_or_default());
+        }
+    }
+
     /// Enters `ranks` in the next layer.
     #[inline]
     fn enter(&mut self, ranks: &[u64], budget: &Budget) -> Result<(), Limit> {
-        let narrow = self.narrow();
         let words = &mut self.words[..];
         let mut is_new = |rank: u64| {
             let open = &mut words[rank as usize / 64].open;
@@ -220,51 +251,31 @@ impl<R, const SOLVE: bool> DenseLayers<R, SOLVE> {
         };
         budget.reserve(next, ranks.len())?;
         next.extend(ranks.iter().filter(|&&rank| is_new(rank)));
-        self.entered = next.len();
-        if next.len() > narrow {
-            budget.free(self.next.take().unwrap_or_default());
-        }
+        self.count_listed(budget);
         Ok(())
     }
 
     /// Makes the next layer current, and returns its size.
+    #[inline(always)]
     fn turn(&mut self, cx: &mut Context) -> Result<u64, Limit> {
         let count = self.entered;
         if SOLVE {
             self.trail.reserve(count, self.words.len(), &cx.budget)?;
         }
         if let (Some(current), Some(next)) = (&mut self.current, &mut self.next) {
-            for rank in current.drain(..) {
+            for &rank in current.iter() {
                 self.words[rank as usize / 64].open &= !(1 << (rank % 64));
             }
             for &rank in next.iter() {
                 self.words[rank as usize / 64].seen |= 1 << (rank % 64);
             }
+            if SOLVE {
+                self.trail.record(self.depth, next.iter().copied());
+            }
             std::mem::swap(current, next);
+            next.clear();
         } else {
-            let mut list = Vec::new();
-            let narrow = count <= self.narrow();
-            cx.budget
-                .reserve(&mut list, if narrow { count } else { 0 })?;
-            for word in &mut self.words {
-                *word = Word {
-                    seen: word.seen | word.open,
-                    open: word.open & !word.seen,
-                };
-            }
-            if narrow {
-                list.extend(self.sweep(0..self.size));
-            }
-            cx.budget.free(self.current.take().unwrap_or_default());
-            (self.current, self.next) = (narrow.then_some(list), narrow.then(Vec::new));
-        }
-        if SOLVE {
-            let mut trail = take(&mut self.trail);
-            match &self.current {
-                Some(list) => trail.record(self.depth, list.iter().copied()),
-                None => trail.record(self.depth, self.sweep(0..self.size)),
-            }
-            self.trail = trail;
+            self.turn_by_sweep(&cx.budget)?;
         }
         (self.cursor, self.entered) = (0, 0);
         self.depth += 1;
@@ -273,6 +284,28 @@ impl<R, const SOLVE: bool> DenseLayers<R, SOLVE> {
         Ok(count as u64)
     }
 
+    #[inline(never)]
+    fn turn_by_sweep(&mut self, budget: &Budget) -> Result<(), Limit> {
+        let narrow = self.entered <= self.narrow();
+        let mut list = Vec::new();
+        budget.reserve(&mut list, if narrow { self.entered } else { 0 })?;
+        for word in &mut self.words {
+            (word.seen, word.open) = (word.seen | word.open, word.open & !word.seen);
+        }
+        if narrow {
+            list.extend(self.sweep(0..self.size));
+        }
+        budget.free(self.current.take().unwrap_or_default());
+        (self.current, self.next) = (narrow.then_some(list), narrow.then(Vec::new));
+        if SOLVE {
+            let mut trail = take(&mut self.trail);
+            trail.record(self.depth, self.sweep(0..self.size));
+            self.trail = trail;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
     fn round<P: Problem>(
         &mut self,
         found: &mut Vec<Vec<u64>>,
@@ -284,8 +317,7 @@ impl<R, const SOLVE: bool> DenseLayers<R, SOLVE> {
     {
         let mut spans = smallvec::SmallVec::<[Range<u64>; 16]>::new();
         let (mut from, mut allowed) = (self.cursor, cx.allowance());
-        // Lists of found ranks must not crowd the table out of a tight budget.
-        let share = SHARE.min((cx.budget.limit >> 14) as usize + 1);
+        let share = share_size(&cx.budget);
         while from < self.end() && allowed > 0 {
             let count = share.min(allowed);
             let to = self.skip(from, count);
@@ -317,6 +349,21 @@ impl<R, const SOLVE: bool> DenseLayers<R, SOLVE> {
     }
 }
 
+#[inline(always)]
+fn in_range(rank: u64, size: u64) -> Result<u64, Halt> {
+    if rank < size {
+        Ok(rank)
+    } else {
+        Err(out_of_range(rank, size))
+    }
+}
+
+/// The states in one share. Their lists must not crowd the table out of a tight budget.
+#[inline]
+fn share_size(budget: &Budget) -> usize {
+    (SHARE as u64).min((budget.limit >> 14) + 1) as usize
+}
+
 #[cold]
 fn out_of_range(rank: u64, size: u64) -> Halt {
     Error::Model(format!(
@@ -333,7 +380,10 @@ impl<P: Problem, R: Ranking<P::State>, const SOLVE: bool> Layers<P> for DenseLay
             self.words.resize(words, Word::default());
         }
         for start in starts {
-            self.enter(&[self.rank(start)?], &cx.budget)?;
+            self.enter(
+                &[in_range(self.ranking.rank(start), self.size)?],
+                &cx.budget,
+            )?;
         }
         Ok(self.turn(cx)?)
     }
@@ -343,9 +393,14 @@ impl<P: Problem, R: Ranking<P::State>, const SOLVE: bool> Layers<P> for DenseLay
         scout: &mut Scout<P>,
         cx: &mut Context,
     ) -> Result<Advance<P::State>, Halt> {
-        let mut found = take(&mut self.found);
-        let result = self.round(&mut found, scout, cx);
-        self.found = found;
+        let result = if self.next.is_some() && self.end() <= share_size(&cx.budget) as u64 {
+            self.expand_in_place(scout, cx)
+        } else {
+            let mut found = take(&mut self.found);
+            let result = self.round(&mut found, scout, cx);
+            self.found = found;
+            result
+        };
         match result? {
             Advance::Partway if self.cursor == self.end() => Ok(Advance::Layer(self.turn(cx)?)),
             other => Ok(other),

@@ -53,6 +53,7 @@ impl Trail {
         }
     }
 
+    #[inline]
     pub(crate) fn record(&mut self, depth: usize, layer: impl Iterator<Item = u64>) {
         match self {
             Self::Phases(phases) => {

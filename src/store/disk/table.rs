@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::record::Shape;
 use crate::run::{Budget, Limit};
-use crate::store::index::{Index, Vacancy, prefetch};
+use crate::store::cache::prefetch;
+use crate::store::index::{Index, Vacancy};
 
 /// Records are looked up in blocks of at most this many, so that their cache misses overlap.
 const BLOCK: usize = 128;
@@ -159,12 +160,8 @@ impl Table {
             .iter_mut()
             .zip(&misses.hashes[..block.len() / shape.size])
         {
-            *guess = self.index.guess(hash);
-        }
-        // In a loop of its own this is vectorised. In the one above it would be a branch.
-        let guesses = guesses.map(|guess| guess.min(last as u32));
-        for &at in &guesses[..block.len() / shape.size] {
-            prefetch(&self.records, at as usize * shape.size);
+            *guess = self.index.guess(hash, last) as u32;
+            prefetch(&self.records, *guess as usize * shape.size);
         }
         for (number, (record, &at)) in block.chunks_exact(shape.size).zip(&guesses).enumerate() {
             let at = at as usize;
