@@ -74,6 +74,12 @@ impl Index {
         self.groups.len() * FILL
     }
 
+    /// The least capacity for `items` in a series that doubles.
+    #[inline]
+    pub(crate) fn doubling(items: usize) -> usize {
+        items.div_ceil(FILL).next_power_of_two() * FILL
+    }
+
     #[inline(always)]
     fn home(&self, hash: u64) -> usize {
         // Bits 24 to 55: the tag has those below, and the choice of a bucket those above.
@@ -225,7 +231,7 @@ impl Index {
             return Ok(());
         }
         self.rebuild(
-            (2 * items.len() + more).max(48),
+            Self::doubling(items.len() + more).max(48),
             items.iter().map(hash),
             budget,
         )

@@ -57,6 +57,7 @@ impl Table {
     }
 
     /// The place of the state that `record` begins with.
+    #[cfg(feature = "cluster")]
     #[inline]
     pub(crate) fn find(&self, record: &[u8]) -> Option<usize> {
         self.locate(self.shape.hash(record), record, self.shape)
@@ -68,7 +69,8 @@ impl Table {
         let shape = self.shape;
         let kept = self.records[count * shape.size..].chunks_exact(shape.size);
         let hashes = kept.map(|record| shape.hash(record));
-        self.index.rebuild(self.len, hashes, budget)?;
+        self.index
+            .rebuild(Index::doubling(self.len), hashes, budget)?;
         self.records.drain(..count * shape.size);
         self.len -= count;
         Ok(())
@@ -119,7 +121,8 @@ impl Table {
         if self.len + more > self.index.capacity() {
             let records = self.records.chunks_exact(shape.size);
             let hashes = records.map(|record| shape.hash(record));
-            self.index.rebuild(self.len + more, hashes, budget)?;
+            self.index
+                .rebuild(Index::doubling(self.len + more), hashes, budget)?;
         }
         budget.reserve(&mut self.records, more * shape.size)
     }
