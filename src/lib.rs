@@ -1,4 +1,40 @@
 //! Fast, exact state-space search.
+//!
+//! Describe a problem once, as closures or by implementing [`Problem`], and hand it to a
+//! [`Search`]:
+//!
+//! ```
+//! use statesearch::{FewestMoves, Search, Status};
+//!
+//! // From 1 to 100, by doubling and by adding one.
+//! let problem = FewestMoves::problem(
+//!     1u64,
+//!     |&n, out| {
+//!         out.push("double", 2 * n);
+//!         out.push("add one", n + 1);
+//!     },
+//!     |&n| n == 100,
+//! );
+//! let outcome = Search::new(&problem).solve()?;
+//! assert_eq!(outcome.status, Status::Optimal);
+//! assert_eq!(outcome.solution.unwrap().moves.len(), 8);
+//! # Ok::<(), statesearch::Error>(())
+//! ```
+//!
+//! | To | See |
+//! | --- | --- |
+//! | give moves costs or gains | [`MinCost::problem`], [`MaxGain::problem`] |
+//! | add an estimate, symmetry, dominance or a ranking | [`Problem`], [`Model`], [`PatternDatabase`] |
+//! | search a petgraph graph | [`graph_problem`], [`weighted_graph_problem`] |
+//! | choose how to search, and set limits | [`Strategy`], [`Search`], [`Search::compare`] |
+//! | read the result | [`Outcome`], [`Status`], [`Error`] |
+//! | step through a search, or go on after a limit | [`Run`] |
+//! | count states or solutions | [`Search::explore`], [`Search::graph`] |
+//! | test a model | [`Search::check`] |
+//! | go on when memory ends | [`Search::work_dir`] |
+//!
+//! The cargo features are `cli` (the default, which builds the program), `puzzles`, `report` and
+//! `cluster`. Everything above works without any of them.
 
 // Signatures spell out `Outcome<State, Move, Value>`, which an alias would hide from readers.
 #![allow(clippy::type_complexity)]
@@ -34,3 +70,26 @@ pub use run::{
     Strategy,
 };
 pub use search::{Run, Search};
+
+/// Runs the Rust blocks of the README and the manual as tests.
+#[cfg(all(doctest, feature = "cli"))]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident: $path:literal,)*) => {$(
+            #[doc = include_str!($path)]
+            mod $name {}
+        )*};
+    }
+
+    pages! {
+        readme: "../README.md",
+        control: "../docs/control.md",
+        from_pathfinding: "../docs/from-pathfinding.md",
+        nonary: "../docs/nonary.md",
+        pattern_databases: "../docs/pattern-databases.md",
+        problems: "../docs/problems.md",
+        santa: "../docs/santa.md",
+        tutorial: "../docs/tutorial.md",
+        wildfire: "../docs/wildfire.md",
+    }
+}
