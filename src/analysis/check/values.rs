@@ -1,5 +1,6 @@
 //! The knowledge that speaks of the way still to go: estimates, dead ends and dominance.
 
+use fxhash::FxHashSet;
 use petgraph::graph::NodeIndex;
 
 use super::{Checker, Rule};
@@ -21,7 +22,7 @@ const STRIDE: u64 = 4_294_967_311;
 pub(super) fn node_bytes<P: Problem>(problem: &P) -> usize {
     problem
         .dominance()
-        .map_or(0, |_| 48 + 2 * size_of::<P::State>())
+        .map_or(0, |_| 32 + 4 * size_of::<P::State>())
 }
 
 impl<P: Problem> Checker<'_, P> {
@@ -114,11 +115,10 @@ impl<P: Problem> Checker<'_, P> {
             cx.watch.poll(node.index() as u64)?;
             let class = self.class(node);
             if !self.has(Rule::Canonical) || class == *self.state(node) {
-                classes.push((hash(&rule.key(&class)), hash(&class), node));
+                classes.push((hash(&rule.key(&class)), node));
             }
         }
         classes.sort_unstable();
-        classes.dedup_by_key(|&mut (key, class, _)| (key, class));
 
         let rounds = match cx.watch.deadline {
             Some(_) => usize::MAX,
@@ -128,11 +128,13 @@ impl<P: Problem> Checker<'_, P> {
             .chunk_by(|a, b| a.0 == b.0)
             .filter(|group| group.len() > 1)
         {
-            let member = |&(_, _, node)| {
+            let mut seen = FxHashSet::default();
+            let member = |&(_, node)| {
                 let class = self.class(node);
-                (node, rule.key(&class), class)
+                seen.insert(class.clone())
+                    .then(|| (node, rule.key(&class), class))
             };
-            let members: Vec<_> = group.iter().map(member).collect();
+            let members: Vec<_> = group.iter().filter_map(member).collect();
             if members.len() > rounds {
                 self.stopped.get_or_insert(Limit::States);
             }
