@@ -13,10 +13,9 @@ use crate::puzzle::Puzzle;
 pub const TIME_EACH: Duration = Duration::from_secs(2);
 
 /// The table, and an answer for a report to show: the first that is proved, or else the first.
-pub fn run<P: Puzzle>(
-    puzzle: &P,
-    settings: &Settings,
-) -> Result<(Comparison<u64>, Option<Answer<P::Plan>>), Error> {
+type Compared<Plan> = (Comparison<u64>, Option<Answer<Plan>>);
+
+pub fn run<P: Puzzle>(puzzle: &P, settings: &Settings) -> Result<Compared<P::Plan>, Error> {
     let is_open = |answer: &Answer<P::Plan>| matches!(answer.status, Status::Stopped(_));
     let mut kept = None;
     let comparison = Comparison::of(|strategy| {

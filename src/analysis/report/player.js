@@ -9,7 +9,7 @@
  * @returns {T[]}
  */
 function all(selector, type) {
-  return [...document.querySelectorAll(selector)].filter((element) => element instanceof type);
+  return [...document.querySelectorAll(selector)].flatMap((found) => (found instanceof type ? [found] : []));
 }
 
 const [slider] = all("#step", HTMLInputElement);

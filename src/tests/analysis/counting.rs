@@ -247,12 +247,23 @@ fn klotski_has_its_published_figures() {
     assert_eq!(graph.hardest_start().unwrap().unwrap().value, 126);
 }
 
-/// The figures are A007664 and A143807 in the OEIS.
 #[test]
 fn four_peg_hanoi_has_its_published_numbers_of_solutions() {
-    let moves = [1, 3, 5, 9, 13, 17, 25, 33, 41];
-    let solutions = [1, 2, 2, 22, 40, 18, 2468, 11698, 11426];
-    for (discs, (moves, solutions)) in (1..).zip(moves.into_iter().zip(solutions)) {
+    assert_hanoi(1..=9);
+}
+
+#[test]
+#[ignore = "takes a gigabyte"]
+fn slow_four_peg_hanoi_with_up_to_eleven_discs() {
+    assert_hanoi(10..=11);
+}
+
+/// The figures are A007664 and A143807 in the OEIS.
+fn assert_hanoi(sizes: std::ops::RangeInclusive<usize>) {
+    let moves = [1, 3, 5, 9, 13, 17, 25, 33, 41, 49, 65];
+    let solutions = [1, 2, 2, 22, 40, 18, 2468, 11698, 11426, 2178, 74056628];
+    for discs in sizes {
+        let (moves, solutions) = (moves[discs - 1], solutions[discs - 1]);
         // Two bits a disc name its peg, smallest disc first.
         let hanoi = FewestMoves::problem(
             0u32,

@@ -17,17 +17,25 @@ fn rendered(html: &str, fragment: &str) -> String {
     fs::write(&file, html).unwrap();
     let mut chromium = Command::new(env::var_os("CHROMIUM").unwrap_or("chromium".into()));
     chromium.args(FLAGS.split_whitespace());
-    chromium.arg(format!("--user-data-dir={}", folder.path().join("profile").display()));
+    chromium.arg(format!(
+        "--user-data-dir={}",
+        folder.path().join("profile").display()
+    ));
     // Chromium's sandbox refuses to start as root, who would own the file just written.
     #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::uid(&fs::metadata(&file).unwrap()) == 0 {
         chromium.arg("--no-sandbox");
     }
-    let output = chromium.arg(format!("file://{}{fragment}", file.display())).output();
+    let output = chromium
+        .arg(format!("file://{}{fragment}", file.display()))
+        .output();
     let output = output.expect("chromium is on the PATH, or CHROMIUM names it");
     // Script errors, bad SVG and refused loads all go to the console.
     let log = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success() && !log.contains(":CONSOLE"), "{log}");
+    assert!(
+        output.status.success() && !log.contains(":CONSOLE"),
+        "{log}"
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -38,10 +46,17 @@ fn counter(dom: &str) -> &str {
 #[test]
 #[ignore = "needs Chromium"]
 fn each_puzzle_plays_to_its_end() {
-    for (input, args, end) in [(SHIP, "nonary --compare", "2 / 2"), (TOWN, "santa --elves 9", "32 / 32"), (FIELD, "wildfire", "2 / 2")] {
+    for (input, args, end) in [
+        (SHIP, "nonary --compare", "2 / 2"),
+        (TOWN, "santa --elves 9", "32 / 32"),
+        (FIELD, "wildfire", "2 / 2"),
+    ] {
         let dom = rendered(&page(input, args).1, "");
         assert_eq!(counter(&dom), end);
-        assert!(dom.contains(">Play<") && !dom.contains(" future\""), "{args}");
+        assert!(
+            dom.contains(">Play<") && !dom.contains(" future\""),
+            "{args}"
+        );
     }
 }
 
@@ -57,10 +72,16 @@ fn a_link_opens_the_picture_at_its_step() {
 #[test]
 #[ignore = "needs Chromium"]
 fn the_buttons_step_through_the_states() {
-    let html = statesearch::Search::new(&road(5)).report("Road").unwrap().to_html();
+    let html = statesearch::Search::new(&road(5))
+        .report("Road")
+        .unwrap()
+        .to_html();
     let clicks = "<script>for (const id of ['next', 'next', 'next', 'back']) document.getElementById(id).click()</script>";
     let dom = rendered(&(html + clicks), "");
-    assert_eq!((counter(&dom), between(&dom, "<pre class=\"state\">", "<")), ("2 / 5", vec!["2"]));
+    assert_eq!(
+        (counter(&dom), between(&dom, "<pre class=\"state\">", "<")),
+        ("2 / 5", vec!["2"])
+    );
 }
 
 #[test]

@@ -32,10 +32,16 @@ fn page(input: &str, args: &str) -> (i32, String) {
     let folder = tempfile::tempdir().unwrap();
     let output = run(folder.path(), input, &format!("{args} --report out.html"));
     let html = fs::read_to_string(folder.path().join("out.html"));
-    (output.status.code().unwrap(), html.unwrap_or_else(|_| panic!("{output:?}")))
+    (
+        output.status.code().unwrap(),
+        html.unwrap_or_else(|_| panic!("{output:?}")),
+    )
 }
 
 /// What stands between each `before` and the next `after`.
 fn between<'a>(text: &'a str, before: &str, after: &str) -> Vec<&'a str> {
-    text.split(before).skip(1).map(|rest| rest.split(after).next().unwrap()).collect()
+    text.split(before)
+        .skip(1)
+        .map(|rest| rest.split(after).next().unwrap())
+        .collect()
 }

@@ -10,8 +10,18 @@ use crate::{FIELD, SHIP, TOWN, between, page, program, run};
 fn each_puzzle_has_a_page_with_its_answer_and_steps_and_no_links() {
     for (input, args, headline, steps) in [
         (SHIP, "nonary", "4 of 9 players escape.", 3),
-        ("[[1,0,0]]", "nonary --players 16", "0 of 16 players escape.", 1),
-        (TOWN, "santa --elves 9", "The deliveries take 32 seconds.", 33),
+        (
+            "[[1,0,0]]",
+            "nonary --players 16",
+            "0 of 16 players escape.",
+            1,
+        ),
+        (
+            TOWN,
+            "santa --elves 9",
+            "The deliveries take 32 seconds.",
+            33,
+        ),
         (TOWN, "santa --elves 2", "impossible", 1),
         ("*", "santa --elves 0", "take 0 seconds", 1),
         (FIELD, "wildfire", "leaving in 2 seconds.", 3),
@@ -19,8 +29,16 @@ fn each_puzzle_has_a_page_with_its_answer_and_steps_and_no_links() {
         ("FFF\nFOF\nFFF", "wildfire", "The player dies", 2),
     ] {
         let (code, html) = page(input, args);
-        assert_eq!((code, between(&html, "<li>", "</li>").len()), (0, steps), "{args} on {input}");
-        assert!(html.contains(headline) && html.contains("puzzle.txt") && html.contains("States expanded"));
+        assert_eq!(
+            (code, between(&html, "<li>", "</li>").len()),
+            (0, steps),
+            "{args} on {input}"
+        );
+        assert!(
+            html.contains(headline)
+                && html.contains("puzzle.txt")
+                && html.contains("States expanded")
+        );
         for unwanted in ["://", "src=", "url(", "@import", "NaN"] {
             assert!(!html.contains(unwanted), "{unwanted} for {args} on {input}");
         }
@@ -29,16 +47,31 @@ fn each_puzzle_has_a_page_with_its_answer_and_steps_and_no_links() {
 
 #[test]
 fn the_timeline_holds_all_the_work_and_no_elf_does_two_things_at_once() {
-    for (town, elves, seconds, work) in [(TOWN, 9, 32.0, 225.0), ("4*8", 10, 13.0, 124.0), ("20*30", 60, 9.0, 540.0)] {
+    for (town, elves, seconds, work) in [
+        (TOWN, 9, 32.0, 225.0),
+        ("4*8", 10, 13.0, 124.0),
+        ("20*30", 60, 9.0, 540.0),
+    ] {
         let (_, html) = page(town, &format!("santa --elves {elves}"));
-        let number = |tag: &str, name: &str| between(tag, &format!(" {name}=\""), "\"")[0].parse::<f64>().unwrap();
+        let number = |tag: &str, name: &str| {
+            between(tag, &format!(" {name}=\""), "\"")[0]
+                .parse::<f64>()
+                .unwrap()
+        };
         let area = |tag: &&str| ["x", "y", "width", "height"].map(|name| number(tag, name));
         let gifts: Vec<_> = between(&html, "later\"", "/>").iter().map(area).collect();
         let whole = between(&html, "class=\"idle\"", "/>")[0];
-        let busy = gifts.iter().map(|gift| gift[2] * gift[3]).sum::<f64>() / number(whole, "width") / number(whole, "height");
-        assert!((busy * seconds * f64::from(elves) / work - 1.0).abs() < 0.01, "{town}");
+        let busy = gifts.iter().map(|gift| gift[2] * gift[3]).sum::<f64>()
+            / number(whole, "width")
+            / number(whole, "height");
+        assert!(
+            (busy * seconds * f64::from(elves) / work - 1.0).abs() < 0.01,
+            "{town}"
+        );
         for (i, a) in gifts.iter().enumerate() {
-            let overlaps = |b: &[f64; 4]| (0..2).all(|d| a[d] + 0.3 < b[d] + b[d + 2] && b[d] + 0.3 < a[d] + a[d + 2]);
+            let overlaps = |b: &[f64; 4]| {
+                (0..2).all(|d| a[d] + 0.3 < b[d] + b[d + 2] && b[d] + 0.3 < a[d] + a[d + 2])
+            };
             assert!(!gifts[..i].iter().any(overlaps), "{town}");
         }
     }
@@ -53,33 +86,72 @@ fn the_fire_in_the_picture_goes_round_walls() {
 
 #[test]
 fn a_huge_puzzle_gives_a_small_page_that_says_so() {
-    let doors: Vec<_> = (0..127).map(|room| format!("[3,{room},{}]", room + 1)).collect();
+    let doors: Vec<_> = (0..127)
+        .map(|room| format!("[3,{room},{}]", room + 1))
+        .collect();
     let corridor = format!("[{},[9,0,-1]]", doors.join(","));
     for (input, args, words) in [
         (corridor, "nonary", "of its 128 doors only the 1"),
-        ("3*4+".repeat(200_000) + "1*", "santa --elves 7", "only the first 120"),
-        ("1000000*1000000".into(), "santa --elves 4294967295", "Of the 4294967295 elves"),
-        (Grid::open(1500).text(), "wildfire", "a square stands for 12x12 cells"),
-        (Grid::winding(1001).text(), "wildfire", "A step of the animation is"),
+        (
+            "3*4+".repeat(200_000) + "1*",
+            "santa --elves 7",
+            "only the first 120",
+        ),
+        (
+            "1000000*1000000".into(),
+            "santa --elves 4294967295",
+            "Of the 4294967295 elves",
+        ),
+        (
+            Grid::open(1500).text(),
+            "wildfire",
+            "a square stands for 12x12 cells",
+        ),
+        (
+            Grid::winding(1001).text(),
+            "wildfire",
+            "A step of the animation is",
+        ),
     ] {
         let (_, html) = page(&input, args);
-        assert!(html.len() < 1 << 20 && html.contains(words), "{args}: {} bytes", html.len());
+        assert!(
+            html.len() < 1 << 20 && html.contains(words),
+            "{args}: {} bytes",
+            html.len()
+        );
     }
 }
 
 #[test]
 fn a_stopped_search_has_a_page_with_its_bound() {
-    let (code, html) = page(&Ship::hard().text(), "nonary --players 16 --time-limit 100ms");
-    assert!(code == 3 && html.contains("stopped by the time limit") && html.contains("No plan frees more than"));
+    let (code, html) = page(
+        &Ship::hard().text(),
+        "nonary --players 16 --time-limit 100ms",
+    );
+    assert!(
+        code == 3
+            && html.contains("stopped by the time limit")
+            && html.contains("No plan frees more than")
+    );
 }
 
 #[test]
 fn an_unwritable_path_is_an_error_after_the_answer() {
     let folder = tempfile::tempdir().unwrap();
     for path in ["missing/out.html", ".", "puzzle.txt/out.html"] {
-        let output = run(folder.path(), SHIP, &format!("nonary --quiet --report {path}"));
-        assert_eq!((output.status.code(), &output.stdout[..]), (Some(1), &b"4\n"[..]));
-        assert!(String::from_utf8_lossy(&output.stderr).starts_with(&format!("error: cannot write the report to {path}")));
+        let output = run(
+            folder.path(),
+            SHIP,
+            &format!("nonary --quiet --report {path}"),
+        );
+        assert_eq!(
+            (output.status.code(), &output.stdout[..]),
+            (Some(1), &b"4\n"[..])
+        );
+        assert!(
+            String::from_utf8_lossy(&output.stderr)
+                .starts_with(&format!("error: cannot write the report to {path}"))
+        );
     }
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 }
@@ -87,8 +159,16 @@ fn an_unwritable_path_is_an_error_after_the_answer() {
 #[test]
 fn the_report_does_not_replace_its_own_input() {
     let folder = tempfile::tempdir().unwrap();
-    assert_eq!(run(folder.path(), SHIP, "nonary --report ./puzzle.txt").status.code(), Some(2));
-    assert_eq!(fs::read_to_string(folder.path().join("puzzle.txt")).unwrap(), SHIP);
+    assert_eq!(
+        run(folder.path(), SHIP, "nonary --report ./puzzle.txt")
+            .status
+            .code(),
+        Some(2)
+    );
+    assert_eq!(
+        fs::read_to_string(folder.path().join("puzzle.txt")).unwrap(),
+        SHIP
+    );
 }
 
 #[cfg(unix)]
@@ -100,9 +180,16 @@ fn a_write_that_fails_halfway_leaves_the_old_page_whole() {
     // A limit on file size acts as a full disk.
     let script = "trap '' XFSZ; ulimit -f 2; exec \"$0\" nonary puzzle.txt --report out.html";
     let mut shell = std::process::Command::new("sh");
-    let output = shell.current_dir(&folder).args(["-c", script, env!("CARGO_BIN_EXE_statesearch")]).output().unwrap();
+    let output = shell
+        .current_dir(&folder)
+        .args(["-c", script, env!("CARGO_BIN_EXE_statesearch")])
+        .output()
+        .unwrap();
     assert_eq!(output.status.code(), Some(1), "{output:?}");
-    assert_eq!(fs::read_to_string(folder.path().join("out.html")).unwrap(), "old");
+    assert_eq!(
+        fs::read_to_string(folder.path().join("out.html")).unwrap(),
+        "old"
+    );
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
 }
 
@@ -116,8 +203,15 @@ fn a_new_page_keeps_the_links_and_permissions_of_the_old() {
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     symlink(&real, folder.path().join("link.html")).unwrap();
     run(folder.path(), SHIP, "nonary --report link.html");
-    assert!(fs::read_to_string(&real).unwrap().starts_with("<!doctype html>"));
-    assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
+    assert!(
+        fs::read_to_string(&real)
+            .unwrap()
+            .starts_with("<!doctype html>")
+    );
+    assert_eq!(
+        fs::metadata(&real).unwrap().permissions().mode() & 0o777,
+        0o640
+    );
 }
 
 #[cfg(unix)]
@@ -125,7 +219,10 @@ fn a_new_page_keeps_the_links_and_permissions_of_the_old() {
 fn a_file_name_stays_text() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join(crate::MARKUP), SHIP).unwrap();
-    program(folder.path(), "nonary --report out.html").arg(crate::MARKUP).output().unwrap();
+    program(folder.path(), "nonary --report out.html")
+        .arg(crate::MARKUP)
+        .output()
+        .unwrap();
     let html = fs::read_to_string(folder.path().join("out.html")).unwrap();
     assert!(html.contains("&lt;img") && !html.contains("<img"));
 }
@@ -133,26 +230,53 @@ fn a_file_name_stays_text() {
 #[test]
 fn compare_prints_a_row_for_each_strategy() {
     let folder = tempfile::tempdir().unwrap();
-    for (input, args, answer) in [(SHIP, "nonary", "4"), (TOWN, "santa --elves 9", "32"), (FIELD, "wildfire", "2")] {
+    for (input, args, answer) in [
+        (SHIP, "nonary", "4"),
+        (TOWN, "santa --elves 9", "32"),
+        (FIELD, "wildfire", "2"),
+    ] {
         let output = run(folder.path(), input, &format!("{args} --compare"));
         let table = String::from_utf8(output.stdout).unwrap();
-        let values: Vec<_> = between(&table, " optimal ", "\n").iter().map(|rest| rest.split_whitespace().next().unwrap()).collect();
-        assert!(output.status.success() && values.iter().all(|&value| value == answer), "{table}");
-        assert_eq!(values.len() + table.matches("does not apply").count(), 10, "{table}");
+        let values: Vec<_> = between(&table, " optimal ", "\n")
+            .iter()
+            .map(|rest| rest.split_whitespace().next().unwrap())
+            .collect();
+        assert!(
+            output.status.success() && values.iter().all(|&value| value == answer),
+            "{table}"
+        );
+        assert_eq!(
+            values.len() + table.matches("does not apply").count(),
+            10,
+            "{table}"
+        );
     }
 }
 
 #[test]
 fn compare_succeeds_when_strategies_stop_and_joins_the_report() {
-    let (code, html) = page(&Ship::hard().text(), "nonary --players 16 --compare --time-limit 20ms");
+    let (code, html) = page(
+        &Ship::hard().text(),
+        "nonary --players 16 --compare --time-limit 20ms",
+    );
     assert_eq!((code, html.matches("<tr title").count()), (0, 10));
-    assert!(html.contains("stopped by the time limit</td>") && html.contains("does not apply</td>"));
+    assert!(
+        html.contains("stopped by the time limit</td>") && html.contains("does not apply</td>")
+    );
 }
 
 #[test]
 fn compare_refuses_options_that_it_would_ignore() {
     let folder = tempfile::tempdir().unwrap();
-    for args in ["nonary --compare --strategy bfs", "--quiet nonary --compare", "--compare nonary --json"] {
-        assert_eq!(run(folder.path(), SHIP, args).status.code(), Some(2), "{args}");
+    for args in [
+        "nonary --compare --strategy bfs",
+        "--quiet nonary --compare",
+        "--compare nonary --json",
+    ] {
+        assert_eq!(
+            run(folder.path(), SHIP, args).status.code(),
+            Some(2),
+            "{args}"
+        );
     }
 }
