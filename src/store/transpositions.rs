@@ -16,6 +16,7 @@ pub(crate) struct Transpositions<S, O: Objective> {
     /// Allocated at the first insertion.
     slots: Vec<Option<Visit<S, O::Value>>>,
     size: usize,
+    filled: usize,
     depth_matters: bool,
     iteration: u64,
 }
@@ -26,13 +27,18 @@ impl<S: Clone + Eq + Hash, O: Objective> Transpositions<S, O> {
         Self {
             slots: Vec::new(),
             size,
+            filled: 0,
             depth_matters,
             iteration: 0,
         }
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.slots.len()
+        self.filled
+    }
+
+    pub(crate) fn is_off(&self) -> bool {
+        self.size == 0
     }
 
     /// A visit says nothing about the next iteration, which looks further.
@@ -76,6 +82,7 @@ impl<S: Clone + Eq + Hash, O: Objective> Transpositions<S, O> {
         let at = self.slot(hash);
         if self.slots[at].is_none() {
             budget.charge(heap_bytes(state))?;
+            self.filled += 1;
         }
         self.slots[at] = Some(Visit {
             state: state.clone(),

@@ -15,8 +15,9 @@ use crate::run::{Context, Flow, Halt, Pruner};
 
 /// An iteration goes to several threads when the one before it expanded this many states.
 const PARALLEL: u64 = 10_000;
-/// Small tasks waste little when an earlier one holds the answer.
-const TASKS_PER_THREAD: u64 = 2048;
+/// An iteration is cut into one task for this many states of the one before. Smaller tasks waste
+/// less when an earlier one holds the answer, but each is dealt under a lock.
+const TASK: u64 = 256;
 /// A walker looks for the solutions of others after this many expansions.
 const SLICE: u64 = 1024;
 
@@ -118,7 +119,7 @@ impl<'a, P: Problem> Deepening<'a, P> {
             threads
         };
         self.deal_at = if active > 1 {
-            self.dealing_depth(threads as u64 * TASKS_PER_THREAD)
+            self.dealing_depth(self.schedule.last / TASK)
         } else {
             0
         };

@@ -99,7 +99,7 @@ impl<'a, P: Problem> Walker<'a, P> {
         self.waiting.is_empty()
     }
 
-    /// The most states that the walker has had room for.
+    /// About the most states that the walker has held.
     pub(crate) fn held(&self) -> usize {
         self.path.deepest() + self.waiting.len() + self.memo.len()
     }
@@ -232,8 +232,8 @@ impl<'a, P: Problem> Walker<'a, P> {
         Ok(())
     }
 
-    /// Walks on until it has no work, has expanded `until` states, or its next node is at depth
-    /// `deal_at`. Returns whether it was the last.
+    /// Walks on until it has no work, finds a solution, has expanded `until` states, or its next node
+    /// is at depth `deal_at`. Returns whether it was the last.
     pub(crate) fn walk(
         &mut self,
         iteration: &Iteration<Value<P>>,
@@ -243,13 +243,28 @@ impl<'a, P: Problem> Walker<'a, P> {
     ) -> Result<bool, Halt> {
         self.sync(iteration);
         let mut list = std::mem::take(&mut self.list);
-        let dealt = self.walk_with(&mut list, iteration, until, deal_at, cx);
+        let Pruner {
+            best,
+            bound,
+            depth_limit,
+            ..
+        } = self.pruner;
+        let plain = !iteration.guarded
+            && self.memo.is_off()
+            && best.or(bound).is_none()
+            && depth_limit.is_none();
+        let dealt = if P::Objective::UNIT && plain {
+            self.walk_with::<true>(&mut list, iteration, until, deal_at, cx)
+        } else {
+            self.walk_with::<false>(&mut list, iteration, until, deal_at, cx)
+        };
         self.list = list;
         dealt
     }
 
+    /// `PLAIN` leaves out the checks that most iterations do not need, until a solution turns up.
     #[inline(always)]
-    fn walk_with(
+    fn walk_with<const PLAIN: bool>(
         &mut self,
         list: &mut Successors<P>,
         iteration: &Iteration<Value<P>>,
@@ -259,7 +274,7 @@ impl<'a, P: Problem> Walker<'a, P> {
     ) -> Result<bool, Halt> {
         while let Some(&Node { g, f, depth, .. }) = self.waiting.last() {
             self.path.truncate(depth as usize);
-            if !self.admits(f) || !self.pruner.allows(depth as usize) {
+            if !PLAIN && !(self.admits(f) && self.pruner.allows(depth as usize)) {
                 self.waiting.pop();
                 continue;
             }
@@ -267,8 +282,8 @@ impl<'a, P: Problem> Walker<'a, P> {
                 return Ok(true);
             }
             let state = &self.waiting[self.waiting.len() - 1].state;
-            let hash = hash(state);
-            if let Some(before) = self.path.value_at(state, hash) {
+            let hash = if PLAIN { 0 } else { hash(state) };
+            if !PLAIN && let Some(before) = self.path.value_at(state, hash) {
                 if P::Objective::better(g, before) {
                     return Err(Error::PositiveCycle.into());
                 }
@@ -276,7 +291,7 @@ impl<'a, P: Problem> Walker<'a, P> {
                 self.waiting.pop();
                 continue;
             }
-            if self.memo.covers(state, hash, g, depth) {
+            if !PLAIN && self.memo.covers(state, hash, g, depth) {
                 self.waiting.pop();
                 continue;
             }
@@ -284,7 +299,7 @@ impl<'a, P: Problem> Walker<'a, P> {
                 if self.admits(Some(g)) {
                     self.note_solution(iteration, &cx.budget)?;
                     self.sync(iteration);
-                    continue;
+                    break;
                 }
                 // Going on from a goal can only add cost.
                 if !P::Objective::MAXIMISE {
@@ -296,14 +311,14 @@ impl<'a, P: Problem> Walker<'a, P> {
                 break;
             }
             cx.watch.poll(self.expanded)?;
-            self.expand(list, hash, iteration.threshold, &cx.budget)?;
+            self.expand::<PLAIN>(list, hash, iteration.threshold, &cx.budget)?;
         }
         Ok(false)
     }
 
     /// Moves the next node onto the path, and offers its successors. A limit changes nothing.
     #[inline(always)]
-    fn expand(
+    fn expand<const PLAIN: bool>(
         &mut self,
         list: &mut Successors<P>,
         hash: u64,
@@ -316,11 +331,10 @@ impl<'a, P: Problem> Walker<'a, P> {
         generate(self.problem, &node.state, list)?;
         self.path.reserve(&node.state, list.len(), budget)?;
         budget.reserve(&mut self.waiting, list.len())?;
-        let Some(node) = self.waiting.last() else {
-            return Ok(());
-        };
-        self.memo
-            .insert(&node.state, hash, node.g, node.depth, budget)?;
+        if !PLAIN && let Some(node) = self.waiting.last() {
+            self.memo
+                .insert(&node.state, hash, node.g, node.depth, budget)?;
+        }
         let Some(Node {
             state, g, depth, ..
         }) = self.waiting.pop()

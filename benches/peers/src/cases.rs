@@ -138,7 +138,7 @@ fn seeded<Z>(count: usize, make: impl Fn(&mut Rng) -> Z) -> Vec<Z> {
 
 pub fn all() -> Vec<Case> {
     let boards = |count| seeded(count, |rng| Tiles::scrambled(4, 70, rng));
-    let stacks = |count| seeded(count, Pancakes::<16>::shuffled);
+    let stacks = |count| seeded(count, Pancakes::<12>::shuffled);
     let tsp = Builder::new(
         "AStar",
         "TSP, 21 cities",
@@ -163,10 +163,10 @@ pub fn all() -> Vec<Case> {
         ),
         ranked("Hanoi, 12 discs", Hanoi(12), Bits(24)),
         astar("4x4 tiles, 8 boards", boards(8)),
-        astar("16 pancakes, 8 stacks", stacks(8)),
+        astar("12 pancakes, 8 stacks", stacks(8)),
         tsp.0,
         idastar("4x4 tiles, 8 boards", boards(8)),
-        idastar("16 pancakes, 8 stacks", stacks(8)),
+        idastar("12 pancakes, 8 stacks", stacks(8)),
         bfs(
             "jugs, 500,000 times",
             vec![
