@@ -83,11 +83,14 @@ mod manual {
 
     pages! {
         readme: "../README.md",
+        analysis: "../docs/analysis.md",
+        benchmarking: "../docs/benchmarking.md",
         control: "../docs/control.md",
         from_pathfinding: "../docs/from-pathfinding.md",
         nonary: "../docs/nonary.md",
         pattern_databases: "../docs/pattern-databases.md",
         problems: "../docs/problems.md",
+        report: "../docs/report.md",
         santa: "../docs/santa.md",
         tutorial: "../docs/tutorial.md",
         wildfire: "../docs/wildfire.md",
