@@ -49,7 +49,7 @@ pub struct Search<'a, P: Problem> {
     pub(crate) options: Options<P::State, Value<P>>,
     pub(crate) reporter: Option<Reporter<'a>>,
     pub(crate) on_solution: Option<OnSolution<'a, P>>,
-    pub(crate) placement: Option<Placement<P>>,
+    pub(crate) placement: Option<Box<Placement<P>>>,
 }
 
 /// The options that are plain data.

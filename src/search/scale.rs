@@ -148,15 +148,16 @@ impl<'a, P: Problem> Search<'a, P> {
     }
 
     fn place(mut self, place: Place, name: String) -> Self {
-        let contests =
-            |old: Placement<P>| old.contested || discriminant(&old.place) != discriminant(&place);
+        let contests = |old: Box<Placement<P>>| {
+            old.contested || discriminant(&old.place) != discriminant(&place)
+        };
         let contested = self.placement.is_some_and(contests);
-        self.placement = Some(Placement {
+        self.placement = Some(Box::new(Placement {
             place,
             name,
             contested,
             open: Placement::open,
-        });
+        }));
         self
     }
 
