@@ -274,7 +274,7 @@ impl<'a, P: Problem> Walker<'a, P> {
     ) -> Result<bool, Halt> {
         while let Some(&Node { g, f, depth, .. }) = self.waiting.last() {
             self.path.truncate(depth as usize);
-            if !PLAIN && !(self.admits(f) && self.pruner.allows(depth as usize)) {
+            if !PLAIN && (!self.admits(f) || !self.pruner.allows(depth as usize)) {
                 self.waiting.pop();
                 continue;
             }

@@ -25,8 +25,11 @@ pub const PEERS: [&str; 4] = [PATHFINDING, "hand-written", "stateright", "rpid"]
 pub struct Case {
     pub search: &'static str,
     pub workload: &'static str,
-    pub sides: Vec<(&'static str, Box<dyn Fn() -> Answer>)>,
+    pub sides: Vec<Side>,
 }
+
+/// A name, and the work to time.
+type Side = (&'static str, Box<dyn Fn() -> Answer>);
 
 /// A case being put together, whose sides each solve all `instances`.
 struct Builder<Z: 'static>(Case, &'static [Z]);
