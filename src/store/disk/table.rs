@@ -24,6 +24,13 @@ macro_rules! specialise {
     };
 }
 
+/// The hash for the index. A table's records share the top bits of their own hash, however many
+/// their bucket fixes, and would crowd into a few groups. A product refills those from below.
+#[inline(always)]
+fn scatter(record: &[u8], shape: Shape) -> u64 {
+    shape.hash(record).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
 /// Records of distinct states, in order of arrival.
 pub(crate) struct Table {
     shape: Shape,
@@ -60,7 +67,7 @@ impl Table {
     #[cfg(feature = "cluster")]
     #[inline]
     pub(crate) fn find(&self, record: &[u8]) -> Option<usize> {
-        self.locate(self.shape.hash(record), record, self.shape)
+        self.locate(scatter(record, self.shape), record, self.shape)
             .ok()
     }
 
@@ -68,7 +75,7 @@ impl Table {
     pub(crate) fn forget(&mut self, count: usize, budget: &Budget) -> Result<(), Limit> {
         let shape = self.shape;
         let kept = self.records[count * shape.size..].chunks_exact(shape.size);
-        let hashes = kept.map(|record| shape.hash(record));
+        let hashes = kept.map(|record| scatter(record, shape));
         self.index
             .rebuild(Index::doubling(self.len), hashes, budget)?;
         self.records.drain(..count * shape.size);
@@ -120,7 +127,7 @@ impl Table {
         let shape = self.shape;
         if self.len + more > self.index.capacity() {
             let records = self.records.chunks_exact(shape.size);
-            let hashes = records.map(|record| shape.hash(record));
+            let hashes = records.map(|record| scatter(record, shape));
             self.index
                 .rebuild(Index::doubling(self.len + more), hashes, budget)?;
         }
@@ -150,7 +157,7 @@ impl Table {
             count: 0,
         };
         for (hash, record) in misses.hashes.iter_mut().zip(block.chunks_exact(shape.size)) {
-            *hash = shape.hash(record);
+            *hash = scatter(record, shape);
             self.index.prefetch(*hash);
         }
         let Some(last) = self.len.checked_sub(1) else {
