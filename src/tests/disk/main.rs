@@ -28,7 +28,7 @@ fn contents(folder: impl AsRef<Path>) -> BTreeMap<String, Vec<u8>> {
 /// Runs the current test again in a process of its own, after the shell commands `setup`. There,
 /// [`child_folder`] gives `folder`.
 #[cfg(unix)]
-fn child(setup: &str, folder: impl AsRef<Path>) -> Command {
+fn child(setup: &str, folder: &(impl AsRef<Path> + ?Sized)) -> Command {
     let mut command = Command::new("sh");
     command
         .args(["-c", &format!("{setup}\nexec \"$0\" --exact \"$1\"")])

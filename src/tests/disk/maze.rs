@@ -138,7 +138,7 @@ impl Maze {
         assert!(self.is_goal(&end), "{self:?}");
     }
 
-    pub fn on_disk(&self, folder: impl AsRef<std::path::Path>) -> Search<'_, Self> {
+    pub fn on_disk(&self, folder: &(impl AsRef<std::path::Path> + ?Sized)) -> Search<'_, Self> {
         Search::new(self).work_dir(folder.as_ref(), format!("{:?}", self.moves))
     }
 }
