@@ -155,7 +155,7 @@ pub fn all() -> Vec<Case> {
     vec![
         large_bfs("10 pancakes", Pancakes::new(HARDEST_TEN)),
         large_bfs("Hanoi, 12 discs", Hanoi(12)),
-        large_bfs("3x4 tiles", Tiles::scrambled(3, 27, &mut Rng::with_seed(2))),
+        large_bfs("3x4 tiles", Tiles::scrambled(3, 38, &mut Rng::with_seed(2))),
         large_bfs("10 pancakes in a Vec", HeapPancakes(HARDEST_TEN)),
         reversible("10 pancakes", Pancakes::new(HARDEST_TEN)),
         reversible("Hanoi, 12 discs", Hanoi(12)),
