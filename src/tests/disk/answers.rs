@@ -178,6 +178,6 @@ fn a_search_needs_few_open_files() {
         reversible: false,
         ..Maze::new(Moves::Grid(200))
     };
-    let census = maze.on_disk(folder).memory_limit(TINY).explore().unwrap();
+    let census = maze.on_disk(&folder).memory_limit(TINY).explore().unwrap();
     assert_eq!(census.per_depth, maze.per_depth(&[0]));
 }

@@ -195,7 +195,7 @@ fn a_file_is_not_a_work_folder() {
 fn a_write_that_finds_no_room_loses_no_layer() {
     let maze = Maze::new(Moves::Cube(14));
     if let Some(folder) = crate::child_folder() {
-        let result = maze.on_disk(folder).memory_limit(TINY).explore();
+        let result = maze.on_disk(&folder).memory_limit(TINY).explore();
         return assert_refused(
             result,
             ErrorKind::FileTooLarge,

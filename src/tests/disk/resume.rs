@@ -92,7 +92,7 @@ fn a_search_that_is_killed_again_and_again_ends_as_one_run() {
     });
     if let Some(folder) = crate::child_folder() {
         return assert_eq!(
-            maze.on_disk(folder)
+            maze.on_disk(&folder)
                 .memory_limit(TINY)
                 .explore()
                 .unwrap()
