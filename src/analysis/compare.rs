@@ -7,7 +7,7 @@ use super::sum::Sum;
 use super::text;
 use crate::problem::{Number, Problem, Value};
 use crate::run::{Error, Stats, Status, Strategy};
-use crate::search::Search;
+use crate::search::{Extra, Search};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(2);
 
@@ -44,10 +44,12 @@ impl<P: Problem> Search<'_, P> {
     ///
     /// If an option does not apply, or the problem [fails](crate::SuccessorList::fail).
     pub fn compare(mut self) -> Result<Comparison<Value<P>>, Error> {
-        self.check_options(
-            "`compare`",
-            &["cost_bound", "depth_limit", "tolerance", "memo_slots"],
-        )?;
+        self.check_options("`compare`", |extra| {
+            matches!(
+                extra,
+                Extra::CostBound | Extra::DepthLimit | Extra::Tolerance | Extra::MemoSlots
+            )
+        })?;
         self.options.limits.time.get_or_insert(DEFAULT_TIME);
         Comparison::of(|strategy| {
             let mut search = Search::new(self.problem);

@@ -89,7 +89,7 @@ impl<A: Problem> PatternDatabase<A> {
         options: impl FnOnce(Search<'_, A>) -> Search<'_, A>,
     ) -> Result<Self, Error> {
         let search = options(Search::new(&abstraction));
-        search.check_options("a pattern database", &[])?;
+        search.check_options("a pattern database", |_| false)?;
         let way_back = Direction::from_goals(&abstraction)
             .filter(|_| !A::Objective::MAXIMISE)
             .and_then(|direction| Some((direction, abstraction.goal_states()?)));

@@ -1,15 +1,14 @@
-//! The options of a search.
+//! The builder of a search.
 
 use std::fmt;
 use std::time::Duration;
 
 use smallvec::smallvec;
 
+use super::options::Options;
 use super::scale::Placement;
 use crate::problem::{Problem, Value};
-use crate::run::{
-    CancelToken, Error, Limits, Monitor, Progress, Pruner, Reporter, Solution, Strategy,
-};
+use crate::run::{CancelToken, Limits, Monitor, Progress, Pruner, Reporter, Solution, Strategy};
 use crate::strategy::{Starts, Task};
 
 /// A solution of problem `P`.
@@ -50,18 +49,6 @@ pub struct Search<'a, P: Problem> {
     pub(crate) reporter: Option<Reporter<'a>>,
     pub(crate) on_solution: Option<OnSolution<'a, P>>,
     pub(crate) placement: Option<Box<Placement<P>>>,
-}
-
-/// The options that are plain data.
-#[derive(Clone)]
-pub(crate) struct Options<S, V> {
-    pub(crate) strategy: Strategy,
-    pub(crate) limits: Limits,
-    pub(crate) starts: Option<Starts<S>>,
-    pub(crate) cost_bound: Option<V>,
-    pub(crate) depth_limit: Option<u32>,
-    pub(crate) tolerance: Option<f64>,
-    pub(crate) memo_slots: Option<usize>,
 }
 
 impl<'a, P: Problem> Search<'a, P> {
@@ -178,53 +165,6 @@ impl<'a, P: Problem> Search<'a, P> {
     ) -> Self {
         self.on_solution = Some(Box::new(callback));
         self
-    }
-
-    /// Fails if an option is invalid, or if one beyond the limits, the starts and progress is set
-    /// that `method` does not list as `allowed`.
-    pub(crate) fn check_options(
-        &self,
-        method: impl fmt::Display,
-        allowed: &[&str],
-    ) -> Result<(), Error> {
-        let Options {
-            strategy,
-            ref limits,
-            cost_bound,
-            depth_limit,
-            tolerance,
-            memo_slots,
-            ..
-        } = self.options;
-        let given = [
-            ("strategy", strategy != Strategy::Auto),
-            ("cost_bound", cost_bound.is_some()),
-            ("depth_limit", depth_limit.is_some()),
-            ("tolerance", tolerance.is_some()),
-            ("memo_slots", memo_slots.is_some()),
-            ("on_solution", self.on_solution.is_some()),
-        ];
-        let complaint = if let Some((name, _)) = given
-            .iter()
-            .find(|(name, set)| *set && !allowed.contains(name))
-        {
-            format!("the option `{name}` does not apply to {method}; leave it out")
-        } else if let Some(placement) = &self.placement
-            // Of the methods with no "placement" in their list, only `solve` has solutions to
-            // announce, and it checks the strategy when it builds its loop.
-            && !(allowed.contains(&"placement") || allowed.contains(&"on_solution"))
-        {
-            placement.refusal(method)
-        } else if limits.threads == 0 {
-            "found 0 threads, expected at least 1".into()
-        } else if cost_bound.is_some_and(|bound| bound.partial_cmp(&bound).is_none()) {
-            "found the cost bound NaN, expected a number".into()
-        } else if let Some(tolerance) = tolerance.filter(|tolerance| !(0.0..).contains(tolerance)) {
-            format!("found the tolerance {tolerance}, expected zero or more")
-        } else {
-            return Ok(());
-        };
-        Err(Error::Unsupported(complaint))
     }
 
     /// The real states that the search begins from.

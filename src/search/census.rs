@@ -1,6 +1,6 @@
 //! Searches that visit every reachable state.
 
-use super::Search;
+use super::{Extra, Search};
 use crate::problem::{Absent, Arithmetic, Problem, Rules, Value};
 use crate::run::{Census, Direction, Error, Flow, Halt, Limit, Monitor, Strategy};
 use crate::store::Frontier;
@@ -25,11 +25,10 @@ impl<'a, P: Problem> Search<'a, P> {
     ///
     /// If an option does not apply to a census, or the problem fails or breaks a rule.
     pub fn explore(mut self) -> Result<Census, Error> {
-        let allowed = ["strategy", "depth_limit", "placement"];
-        self.check_options(
-            "`explore`",
-            &allowed[usize::from(self.options.strategy != Strategy::Bfs)..],
-        )?;
+        self.check_options("`explore`", |extra| match extra {
+            Extra::Strategy => self.options.strategy == Strategy::Bfs,
+            _ => matches!(extra, Extra::DepthLimit | Extra::Placement),
+        })?;
         let mut monitor = self.take_monitor(Strategy::Bfs);
         let task = self.take_task();
         let mut flood = self.flood::<false>(task)?;

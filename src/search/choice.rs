@@ -49,14 +49,10 @@ impl<'a, P: Problem> Search<'a, P> {
                 "{strategy:?} cannot maximise a gain; use AStar, Dfs or Memo"
             )));
         }
-        if let Some(placement) = &self.placement {
-            if !P::Objective::UNIT {
-                return Err(Error::Unsupported(placement.refusal("moves with weights")));
-            } else if strategy != Strategy::Bfs {
-                return Err(Error::Unsupported(
-                    placement.refusal(format_args!("{strategy:?}")),
-                ));
-            }
+        if let Some(placement) = &self.placement
+            && !P::Objective::UNIT
+        {
+            return Err(Error::Unsupported(placement.refusal("moves with weights")));
         }
         let frontier = match strategy {
             Strategy::Bfs

@@ -1,6 +1,6 @@
 //! Goals as a stream.
 
-use super::Search;
+use super::{Extra, Search};
 use crate::problem::{Arithmetic, Problem, Rules, Value};
 use crate::run::{Error, Flow, Solution, Strategy, replay};
 use crate::strategy::{Engine, Guide, Stream};
@@ -27,7 +27,12 @@ impl<'a, P: Problem> Search<'a, P> {
         mut self,
     ) -> Result<impl Iterator<Item = Result<Solution<P::State, P::Move, Value<P>>, Error>>, Error>
     {
-        self.check_options("`goals`", &["strategy", "cost_bound", "depth_limit"])?;
+        self.check_options("`goals`", |extra| {
+            matches!(
+                extra,
+                Extra::Strategy | Extra::CostBound | Extra::DepthLimit
+            )
+        })?;
         let (strategy, guide) = match self.options.strategy {
             Strategy::Auto | Strategy::AStar => (Strategy::AStar, Guide::Estimate),
             Strategy::Dijkstra if !P::Objective::MAXIMISE => (Strategy::Dijkstra, Guide::DeadEnds),

@@ -4,8 +4,10 @@ mod builder;
 mod census;
 mod choice;
 mod goals;
+mod options;
 mod run;
 mod scale;
 
 pub use builder::Search;
+pub(crate) use options::Extra;
 pub use run::Run;

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::Search;
 use super::builder::{OnSolution, SolutionOf};
 use super::choice::root_bound;
+use super::{Extra, Search};
 use crate::problem::{Arithmetic, Problem, Rules, Value};
 use crate::run::{
     CancelToken, Error, Flow, Halt, Limit, Monitor, Outcome, PartialPath, Solution, Stats, Status,
@@ -39,18 +39,11 @@ impl<'a, P: Problem> Search<'a, P> {
         let starts = self.take_starts();
         let task = self.task(&starts);
         let strategy = self.pick(&task);
-        let allowed = [
-            "memo_slots",
-            "strategy",
-            "cost_bound",
-            "depth_limit",
-            "tolerance",
-            "on_solution",
-        ];
-        self.check_options(
-            format_args!("{strategy:?}"),
-            &allowed[usize::from(strategy != Strategy::IdaStar)..],
-        )?;
+        self.check_options(format_args!("{strategy:?}"), |extra| match extra {
+            Extra::MemoSlots => strategy == Strategy::IdaStar,
+            Extra::Placement => strategy == Strategy::Bfs,
+            _ => true,
+        })?;
         let mut monitor = self.take_monitor(strategy);
         monitor.cx.eager = self.on_solution.is_some() || self.options.tolerance.is_some();
         Ok(Run {

@@ -54,7 +54,7 @@ impl<P: Problem> Search<'_, P> {
     /// If an option does not apply, the problem [fails](crate::SuccessorList::fail), or a gain
     /// overflows.
     pub fn check(mut self) -> Result<CheckReport<P::State, P::Move>, Error> {
-        self.check_options("`check`", &[])?;
+        self.check_options("`check`", |_| false)?;
         let limits = &mut self.options.limits;
         if (limits.time, limits.memory, limits.states) == (None, u64::MAX, u64::MAX) {
             (limits.memory, limits.states) = (DEFAULT_MEMORY, DEFAULT_STATES);

@@ -9,7 +9,7 @@ use crate::analysis::space::{Space, in_one_step};
 use crate::analysis::sum::Sense;
 use crate::problem::{Problem, Successors, Value};
 use crate::run::{Error, Flow, Strategy, checked_weight, generate};
-use crate::search::Search;
+use crate::search::{Extra, Search};
 
 impl<P: Problem> Search<'_, P> {
     /// Builds the graph of every reachable state; see [`StateGraph`].
@@ -47,7 +47,7 @@ impl<P: Problem> Search<'_, P> {
         method: &str,
         form: impl Fn(P::State) -> P::State,
     ) -> Result<StateGraph<P::State, P::Move, Value<P>>, Error> {
-        self.check_options(method, &["depth_limit"])?;
+        self.check_options(method, |extra| extra == Extra::DepthLimit)?;
         let problem = self.problem;
         let is_goal = |state: &P::State| problem.is_goal(state);
         let mut monitor = self.take_monitor(Strategy::Bfs);
