@@ -5,6 +5,11 @@ use super::Absent;
 /// A fixed-width byte form of canonical states: equal states, and only those, get equal bytes.
 ///
 /// Saved searches hold these bytes, so they should not depend on the platform.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not encode states of type `{S}`",
+    note = "`LittleEndian` encodes integers and arrays of them",
+    note = "for other states, implement `Encoding`, with one width for all"
+)]
 pub trait Encoding<S>: Sync {
     /// The number of bytes that every state takes.
     fn width(&self) -> usize;

@@ -18,6 +18,11 @@ pub enum Estimate<V> {
 
 /// A numbering of canonical states: distinct states get distinct ranks, and `unrank` undoes
 /// `rank`. Ranks may go unused, and are then never unranked.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not rank states of type `{S}`",
+    note = "`Bits` ranks unsigned integers; a bare `0` as the start is an `i32`, so write `0u64`",
+    note = "for other states, implement `Ranking`"
+)]
 pub trait Ranking<S>: Sync {
     /// One more than the highest rank.
     fn size(&self) -> u64;
@@ -51,6 +56,10 @@ macro_rules! rank_by_bits {
 rank_by_bits!(u8, u16, u32, u64, u128, usize);
 
 /// A rule for when one canonical state makes another needless; see [`dominance_by`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a dominance rule for states of type `{S}`",
+    note = "make one with `dominance_by(|state: &{S}| key, |a, b| a_is_no_worse)`"
+)]
 pub trait Dominance<S>: Sync {
     /// What two states must share to be compared.
     type Key: Eq + Hash;

@@ -1,5 +1,6 @@
 //! The contract between a user's model and the engine.
 
+mod closures;
 mod encoding;
 mod graph;
 mod knowledge;
@@ -114,6 +115,9 @@ pub trait Problem: Sync + Sized {
 
     /// A numbering of the canonical states, such as [`Bits`], which lets breadth-first search
     /// keep two bits a state in place of a hash table.
+    ///
+    /// To have none, leave the method out: a bare `None` has no type. To have one only sometimes,
+    /// write `fits.then_some(Bits(24))`. The same goes for the other optional methods.
     fn ranking(&self) -> Option<impl Ranking<Self::State>> {
         None::<Absent>
     }

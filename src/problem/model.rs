@@ -1,20 +1,15 @@
-//! Problems made of closures.
+//! Knowledge added to a problem from outside.
 //!
 //! Each `with_*` call wraps the problem in one more [`Model`], whose `K` replaces one method and
 //! passes the others through. Nothing is boxed, so the closures inline as a struct's methods do.
 
 use std::fmt;
-use std::hash::Hash;
-use std::marker::PhantomData;
 
-use super::{
-    Cost, Dominance, Encoding, Estimate, FewestMoves, MaxGain, MinCost, Number, Objective,
-    Predecessors, Problem, Ranking, SuccessorList, Successors, Value,
-};
+use super::{Dominance, Encoding, Estimate, Predecessors, Problem, Ranking, Successors, Value};
 
 /// A problem to which `with_*` methods add knowledge.
 ///
-/// [`FewestMoves::problem`], [`MinCost::problem`] and [`MaxGain::problem`] make one from closures,
+/// [`FewestMoves::problem`](crate::FewestMoves::problem) and its like make one from closures,
 /// and [`Model::new`] from any other problem. To return one from a function, write
 /// `impl Problem<State = .., Move = .., Objective = ..>`.
 ///
@@ -263,76 +258,4 @@ impl<P: Problem, E: Encoding<P::State>> Knowledge<P> for WithEncoding<E> {
     fn encoding(&self, _: &P) -> Option<impl Encoding<P::State>> {
         Some(&self.0)
     }
-}
-
-/// The three required parts of a problem.
-#[derive(Clone)]
-pub struct Closures<S, M, O, F, G> {
-    start: S,
-    successors: F,
-    is_goal: G,
-    types: PhantomData<fn() -> (M, O)>,
-}
-
-impl<S, M, O, F, G> Problem for Closures<S, M, O, F, G>
-where
-    S: Clone + Eq + Hash + Send + Sync,
-    M: Clone + Send + Sync,
-    O: Objective,
-    F: Fn(&S, &mut SuccessorList<S, M, O>) + Sync,
-    G: Fn(&S) -> bool + Sync,
-{
-    type State = S;
-    type Move = M;
-    type Objective = O;
-
-    fn start(&self) -> S {
-        self.start.clone()
-    }
-    #[inline]
-    fn successors(&self, state: &S, out: &mut Successors<Self>) {
-        (self.successors)(state, out);
-    }
-    #[inline]
-    fn is_goal(&self, state: &S) -> bool {
-        (self.is_goal)(state)
-    }
-}
-
-macro_rules! constructor {
-    ($push:literal) => {
-        /// A problem from its start, its moves and its goal test; see [`Model`].
-        ///
-        #[doc = concat!("`successors` calls `", $push, "` for each move.")]
-        pub fn problem<S, M, F, G>(
-            start: S,
-            successors: F,
-            is_goal: G,
-        ) -> Model<Closures<S, M, Self, F, G>>
-        where
-            S: Clone + Eq + Hash + Send + Sync,
-            M: Clone + Send + Sync,
-            F: Fn(&S, &mut SuccessorList<S, M, Self>) + Sync,
-            G: Fn(&S) -> bool + Sync,
-        {
-            Model::new(Closures {
-                start,
-                successors,
-                is_goal,
-                types: PhantomData,
-            })
-        }
-    };
-}
-
-impl FewestMoves {
-    constructor!("out.push(mv, next)");
-}
-
-impl<T: Cost> MinCost<T> {
-    constructor!("out.push(mv, next, cost)");
-}
-
-impl<T: Number> MaxGain<T> {
-    constructor!("out.push(mv, next, gain)");
 }
