@@ -19,7 +19,7 @@ pub enum Strategy {
     /// rankings and reversibility. With weights it goes on until no path can improve.
     Bfs,
     /// Depth-first branch and bound, with a memo of the best way to each state. It finds some
-    /// solution early, but may revisit states many times before it has a proof.
+    /// solution early. If it keeps revisiting states, it finishes the proof best first.
     Dfs,
     /// Dynamic programming, which solves each state once. A cycle is an error.
     Memo,

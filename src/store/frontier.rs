@@ -89,10 +89,9 @@ impl<O: Objective> Frontier<O> {
         matches!(&self.order, Order::Best(queue) if queue.is_sorted())
     }
 
-    /// Whether a few tickets may be expanded together without changing the nature of the search.
     #[inline]
-    pub(crate) fn allows_batches(&self) -> bool {
-        !matches!(self.order, Order::Depth)
+    pub(crate) fn is_depth_first(&self) -> bool {
+        matches!(self.order, Order::Depth)
     }
 
     #[inline(always)]
@@ -168,15 +167,19 @@ impl<O: Objective> Frontier<O> {
         self.dropped
     }
 
-    /// Readies an empty beam for a wider pass.
-    pub(crate) fn widen(&mut self) {
-        if let Order::Beam { width, .. } = self.order {
-            self.order = Order::Beam {
+    /// Forgets every ticket, for a more thorough pass: a beam widens, and depth first gives way to
+    /// best first.
+    pub(crate) fn restart(&mut self) {
+        self.order = match self.order {
+            Order::Beam { width, .. } => Order::Beam {
                 width: width.saturating_mul(4),
                 depth: 0,
-            };
-            self.dropped = None;
-        }
+            },
+            _ => Order::Best(Queue::new(None)),
+        };
+        self.ready.clear();
+        self.arrived.clear();
+        self.dropped = None;
     }
 
     /// Some of the waiting and dropped tickets, among them one with the best bound.

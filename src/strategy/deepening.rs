@@ -8,6 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use smallvec::SmallVec;
 
+use super::schedule::Schedule;
 use super::walker::{Claim, Iteration, SHALLOW, Walker};
 use super::{Engine, Found, Starts, Task};
 use crate::problem::{Arithmetic, Problem, Rules, Value};
@@ -20,42 +21,6 @@ const PARALLEL: u64 = 10_000;
 const TASK: u64 = 256;
 /// A walker looks for the solutions of others after this many expansions.
 const SLICE: u64 = 1024;
-
-/// Chooses thresholds. The next is the best bound that the last held back, unless iterations grow
-/// so slowly that repeating them dominates, as with float costs. Then it leaps further.
-#[derive(Default)]
-struct Schedule {
-    leap: f64,
-    /// States expanded in the last finished iteration, in the current one, and in all.
-    last: u64,
-    current: u64,
-    total: u64,
-    finished: u64,
-}
-
-impl Schedule {
-    /// `rise` is how far the threshold would move without a leap.
-    fn finish(&mut self, rise: f64) {
-        self.total += self.current;
-        self.finished += 1;
-        if self.current > 4 * self.last {
-            self.leap = 0.0;
-        } else if self.current < 2 * self.last && self.total > 6 * self.current {
-            self.leap = rise.max(2.0 * self.leap);
-        }
-        self.last = std::mem::take(&mut self.current);
-    }
-
-    /// How many more states the iteration may expand. A leap can land in a far bushier part of the
-    /// tree, and is then taken back.
-    fn patience(&self) -> u64 {
-        if self.leap > 0.0 {
-            (16 * self.last + 1000).saturating_sub(self.current)
-        } else {
-            u64::MAX
-        }
-    }
-}
 
 pub(crate) struct Deepening<'a, P: Problem> {
     problem: &'a P,

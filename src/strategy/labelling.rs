@@ -16,6 +16,9 @@ use crate::store::{Frontier, Label, Place, Ticket, Tree};
 /// their cache misses overlap.
 const BATCH: usize = 16;
 const CACHED_LABELS: usize = 1 << 14;
+/// Where many paths meet, depth first can reopen each state as often as there are states. After
+/// this many expansions a state, the search is finished best first.
+const REOPENINGS: u64 = 16;
 
 /// What the loop is after.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,7 +58,7 @@ pub(crate) struct Labelling<'a, P: Problem, D> {
     phase: Phase,
     goal: Option<u32>,
     nearest: Nearest<Value<P>, u32>,
-    /// What earlier passes of a beam found: the solution, and the bound.
+    /// What earlier passes found: the solution, and the bound.
     earlier: (Option<Vec<P::State>>, Option<Value<P>>),
 }
 
@@ -263,7 +266,7 @@ impl<'a, P: Problem, D: Dominance<P::State>> Labelling<'a, P, D> {
     fn take_batch(&mut self, cx: &Context) {
         self.batch.clear();
         self.served = 0;
-        let large = self.tree.len() > CACHED_LABELS && self.frontier.allows_batches();
+        let large = self.tree.len() > CACHED_LABELS && !self.frontier.is_depth_first();
         loop {
             let wanted = |ticket: &Ticket<Value<P>>| {
                 self.tree.is_current(ticket.label, ticket.g) && self.pruner.admits(ticket.f())
@@ -285,20 +288,15 @@ impl<'a, P: Problem, D: Dominance<P::State>> Labelling<'a, P, D> {
         }
     }
 
-    /// Starts the search again with a wider beam, if a dropped path might have won.
-    fn widen(&mut self, cx: &Context) -> Result<bool, Halt> {
-        if !self
-            .frontier
-            .dropped()
-            .is_some_and(|ticket| self.pruner.admits(ticket.f()))
-        {
-            return Ok(false);
-        }
+    /// Starts another pass, which has to beat the best solution so far.
+    #[cold]
+    fn restart(&mut self, cx: &Context) -> Result<(), Halt> {
         self.earlier = (self.solution()?, self.bound());
         (self.goal, self.nearest.0, self.phase) = (None, None, Phase::Seed);
+        self.batch.clear();
         self.tree.clear(&cx.budget);
-        self.frontier.widen();
-        Ok(true)
+        self.frontier.restart();
+        Ok(())
     }
 }
 
@@ -306,8 +304,16 @@ impl<P: Problem, D: Dominance<P::State>> Engine<P> for Labelling<'_, P, D> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         let before = self.pruner.best;
         loop {
-            if self.step(cx)? == Flow::Finished && !self.widen(cx)? {
-                return Ok(Flow::Finished);
+            if self.step(cx)? == Flow::Finished {
+                let dropped = self.frontier.dropped();
+                if !dropped.is_some_and(|ticket| self.pruner.admits(ticket.f())) {
+                    return Ok(Flow::Finished);
+                }
+                self.restart(cx)?;
+            } else if self.frontier.is_depth_first()
+                && cx.expanded > REOPENINGS * self.tree.len() as u64
+            {
+                self.restart(cx)?;
             }
             if cx.allowance() == 0 || (cx.eager && self.pruner.best != before) {
                 return Ok(Flow::Running);

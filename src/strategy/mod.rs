@@ -13,6 +13,7 @@ mod flood;
 mod labelling;
 mod meeting;
 mod memo;
+mod schedule;
 mod stream;
 mod walker;
 

@@ -158,6 +158,35 @@ fn an_exact_estimate_leads_straight_to_the_goal() {
 }
 
 #[test]
+fn depth_first_search_does_not_reopen_states_without_end() {
+    let cube = FewestMoves::problem(
+        0u16,
+        |&corner, out| (0..14).for_each(|bit| out.push(bit, corner ^ 1 << bit)),
+        |&corner| corner == 0x3fff,
+    );
+    let search = || Search::new(&cube).strategy(Strategy::Dfs);
+    let whole = search().state_limit(18 << 14).solve().unwrap();
+    assert_eq!(whole.status, Status::Optimal);
+    let moves = &whole.solution.as_ref().unwrap().moves;
+    assert_eq!(
+        (
+            moves.len(),
+            moves.iter().fold(0, |corner, bit| corner ^ 1 << bit)
+        ),
+        (14, 0x3fff)
+    );
+
+    let mut run = search().begin().unwrap();
+    let pieced = (1..).find_map(|piece| {
+        run.set_state_limit(piece * 9973);
+        run.solve()
+            .ok()
+            .filter(|outcome| outcome.status == Status::Optimal)
+    });
+    assert_eq!(pieced.unwrap().solution, whole.solution);
+}
+
+#[test]
 fn symmetric_states_are_searched_once_and_moves_stay_real() {
     let edges = (0..1024u32).flat_map(|s| {
         (0..10)
