@@ -214,24 +214,21 @@ impl<S: Clone + Eq + Hash, L: Link> Bucket<S, L> {
             *slot = hash(state);
             self.index.prefetch(*slot);
         }
-        let Some(last) = known.len().checked_sub(1) else {
-            sieve.fresh = std::array::from_fn(|i| i as u8);
-            return block.len();
-        };
         let guesses = &mut sieve.guesses[..block.len()];
         for (slot, &hash) in guesses.iter_mut().zip(&sieve.hashes) {
-            *slot = self.index.guess(hash, last) as u32;
+            *slot = self.index.guess(hash) as u32;
             prefetch(known, *slot as usize);
         }
         if needs_drop::<S>() {
             guesses
                 .iter()
-                .for_each(|&guess| prefetch_owned(&known[guess as usize]));
+                .filter_map(|&guess| known.get(guess as usize))
+                .for_each(prefetch_owned);
         }
         let mut count = 0;
         for (i, ((state, _), &guess)) in block.iter().zip(&*guesses).enumerate() {
             sieve.fresh[count % BLOCK] = i as u8;
-            count += usize::from(known[guess as usize] != *state);
+            count += usize::from(known.get(guess as usize) != Some(state));
         }
         count
     }

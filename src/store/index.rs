@@ -131,19 +131,20 @@ impl Index {
         })
     }
 
-    /// Where an item with this hash most likely is, if it is anywhere; else any position up to
-    /// `last`.
+    /// Where an item with this hash most likely is, if it is anywhere. Otherwise it is usually 0,
+    /// and may be out of bounds.
     ///
     /// It does not branch on what it loads, so the cache misses of a run of calls overlap.
     #[inline(always)]
-    pub(crate) fn guess(&self, hash: u64, last: usize) -> usize {
+    pub(crate) fn guess(&self, hash: u64) -> usize {
         let Some(group) = self.groups.get(self.home(hash)) else {
-            return last;
+            return 0;
         };
         let tag = hash as u32 & self.tag_mask;
-        let lane = (group.lanes(self.tag_mask, tag) | 1 << LANES).trailing_zeros();
-        let guess = (group.0[lane as usize % LANES] ^ tag).wrapping_sub(1) as usize;
-        std::hint::select_unpredictable(guess < last, guess, last)
+        let lane = (group.lanes(self.tag_mask, tag) | 1 << LANES).trailing_zeros() as usize;
+        let position = (group.0[lane % LANES] ^ tag).wrapping_sub(1);
+        // A mask, since the compiler turns any comparison here into a branch that is often wrong.
+        position as usize & (lane / LANES).wrapping_sub(1)
     }
 
     /// Records `position`, which must be below the capacity.

@@ -134,7 +134,7 @@ impl<S: Clone + Eq + Hash, O: Objective, D: Dominance<S>> Tree<S, O, D> {
     /// Starts loading the label that a look-up will compare with. Best after `prefetch_slot`.
     #[inline(always)]
     pub(crate) fn prefetch_match(&self, hash: u64) {
-        prefetch(&self.labels, self.index.guess(hash, self.labels.len()));
+        prefetch(&self.labels, self.index.guess(hash));
     }
 
     /// Makes room for `more` labels, apart from what their states own on the heap.

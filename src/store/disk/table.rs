@@ -170,11 +170,11 @@ impl Table {
             .iter_mut()
             .zip(&misses.hashes[..block.len() / shape.size])
         {
-            *guess = self.index.guess(hash, last) as u32;
+            *guess = self.index.guess(hash) as u32;
             prefetch(&self.records, *guess as usize * shape.size);
         }
         for (number, (record, &at)) in block.chunks_exact(shape.size).zip(&guesses).enumerate() {
-            let at = at as usize;
+            let at = last.min(at as usize);
             let hit = self.holds(at, record, shape);
             seen(at, hit);
             misses.numbers[misses.count % BLOCK] = number as u8;
