@@ -45,7 +45,7 @@ pub enum Limit {
     Time,
     /// [`Search::memory_limit`](crate::Search::memory_limit), or a failed allocation.
     Memory,
-    /// [`Search::state_limit`](crate::Search::state_limit), or the two to four billion states
+    /// [`Search::state_limit`](crate::Search::state_limit), or the one to four billion states
     /// that a table in memory can number.
     States,
     /// A [`CancelToken`](crate::CancelToken).

@@ -1,8 +1,8 @@
 //! A hash index over a list that someone else owns.
 //!
-//! The table is an array of groups of eight `u32` slots, filled from the left. A slot is zero
-//! when empty. Otherwise its low bits are a position in the list plus one, and the bits that
-//! positions do not need are a tag: the same bits of the item's hash.
+//! The table is an array of groups, each a cache line of sixteen 32-bit slots, filled from the
+//! left. A slot is zero when empty. Otherwise its top bit is set, its low bits are a position in the
+//! list, and up to fifteen bits in between are a tag from the item's hash.
 //!
 //! That is five to ten bytes an item, and the list keeps the order of insertion. Nothing needs
 //! the old table when the index grows, so the two never exist at once.
@@ -21,34 +21,49 @@ pub(crate) fn hash<T: Hash + ?Sized>(item: &T) -> u64 {
     (product >> 64) as u64 ^ product as u64
 }
 
-const LANES: usize = 8;
+const LANES: usize = 16;
 /// Items per group at which the index is full. Beyond it, too many spill into the next group.
-const FILL: usize = 6;
+const FILL: usize = 12;
+const TAKEN: u16 = 1 << 15;
 
+/// The halves of the slots lie apart, so that a look-up compares only the upper ones.
 #[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-struct Group([u32; LANES]);
+#[repr(align(64))]
+struct Group {
+    upper: [u16; LANES],
+    lower: [u16; LANES],
+}
 
 impl Group {
-    /// One bit for each slot that equals `value` in the bits of `mask`.
+    /// One bit for each slot whose upper half equals `value` in the bits of `mask`.
     #[inline(always)]
-    fn lanes(&self, mask: u32, value: u32) -> u32 {
+    fn lanes(&self, mask: u16, value: u16) -> u32 {
         #[cfg(target_arch = "x86_64")]
         // SAFETY: every x86-64 processor has SSE2, and any 32 bytes are two valid vectors.
         unsafe {
             use std::arch::x86_64::*;
-            let halves: [__m128i; 2] = std::mem::transmute(self.0);
-            let (mask, value) = (_mm_set1_epi32(mask as i32), _mm_set1_epi32(value as i32));
-            let [low, high] = halves.map(|half| _mm_cmpeq_epi32(_mm_and_si128(half, mask), value));
-            _mm_movemask_epi8(_mm_packs_epi16(
-                _mm_packs_epi32(low, high),
-                _mm_setzero_si128(),
-            )) as u32
+            let vectors: [__m128i; 2] = std::mem::transmute(self.upper);
+            let (mask, value) = (_mm_set1_epi16(mask as i16), _mm_set1_epi16(value as i16));
+            let [left, right] =
+                vectors.map(|eight| _mm_cmpeq_epi16(_mm_and_si128(eight, mask), value));
+            _mm_movemask_epi8(_mm_packs_epi16(left, right)) as u32
         }
         #[cfg(not(target_arch = "x86_64"))]
         (0..LANES).fold(0, |lanes, i| {
-            lanes | u32::from(self.0[i] & mask == value) << i
+            lanes | u32::from(self.upper[i] & mask == value) << i
         })
+    }
+
+    /// The first empty slot, or `LANES` if there is none.
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.lanes(TAKEN, TAKEN).trailing_ones() as usize
+    }
+
+    /// The position in slot `lane`, which has the tag `tag`.
+    #[inline(always)]
+    fn position(&self, lane: usize, tag: u16) -> usize {
+        usize::from(self.upper[lane % LANES] ^ tag) << 16 | usize::from(self.lower[lane % LANES])
     }
 }
 
@@ -57,14 +72,14 @@ impl Group {
 pub(crate) struct Vacancy {
     group: usize,
     lane: usize,
-    tag: u32,
+    tag: u16,
 }
 
 #[derive(Default)]
 pub(crate) struct Index {
     groups: Vec<Group>,
-    /// The bits of a slot that hold the tag.
-    tag_mask: u32,
+    /// The bits of a slot's upper half that positions do not need.
+    tag_mask: u16,
 }
 
 impl Index {
@@ -87,6 +102,11 @@ impl Index {
     }
 
     #[inline(always)]
+    fn tag(&self, hash: u64) -> u16 {
+        hash as u16 & self.tag_mask | TAKEN
+    }
+
+    #[inline(always)]
     fn after(&self, group: usize) -> usize {
         if group + 1 == self.groups.len() {
             0
@@ -102,23 +122,22 @@ impl Index {
         hash: u64,
         mut matches: impl FnMut(usize) -> bool,
     ) -> Result<usize, Vacancy> {
-        let tag = hash as u32 & self.tag_mask;
+        let tag = self.tag(hash);
         let mut at = self.home(hash);
         while let Some(group) = self.groups.get(at) {
-            let empty = group.lanes(u32::MAX, 0);
-            let mut tagged = group.lanes(self.tag_mask, tag) & !empty;
+            let mut tagged = group.lanes(self.tag_mask, tag);
             while tagged != 0 {
-                let position =
-                    (group.0[tagged.trailing_zeros() as usize % LANES] ^ tag) as usize - 1;
+                let position = group.position(tagged.trailing_zeros() as usize, tag);
                 if matches(position) {
                     return Ok(position);
                 }
                 tagged &= tagged - 1;
             }
-            if empty != 0 {
+            let lane = group.len();
+            if lane < LANES {
                 return Err(Vacancy {
                     group: at,
-                    lane: empty.trailing_zeros() as usize,
+                    lane,
                     tag,
                 });
             }
@@ -131,8 +150,7 @@ impl Index {
         })
     }
 
-    /// Where an item with this hash most likely is, if it is anywhere. Otherwise it is usually 0,
-    /// and may be out of bounds.
+    /// Where an item with this hash most likely is, if it is anywhere. Otherwise it is usually 0.
     ///
     /// It does not branch on what it loads, so the cache misses of a run of calls overlap.
     #[inline(always)]
@@ -140,17 +158,18 @@ impl Index {
         let Some(group) = self.groups.get(self.home(hash)) else {
             return 0;
         };
-        let tag = hash as u32 & self.tag_mask;
+        let tag = self.tag(hash);
         let lane = (group.lanes(self.tag_mask, tag) | 1 << LANES).trailing_zeros() as usize;
-        let position = (group.0[lane % LANES] ^ tag).wrapping_sub(1);
         // A mask, since the compiler turns any comparison here into a branch that is often wrong.
-        position as usize & (lane / LANES).wrapping_sub(1)
+        group.position(lane, tag) & (lane / LANES).wrapping_sub(1)
     }
 
     /// Records `position`, which must be below the capacity.
     #[inline(always)]
     pub(crate) fn fill(&mut self, slot: Vacancy, position: usize) {
-        self.groups[slot.group].0[slot.lane % LANES] = slot.tag | (position as u32 + 1);
+        let group = &mut self.groups[slot.group];
+        group.upper[slot.lane % LANES] = slot.tag | (position >> 16) as u16;
+        group.lower[slot.lane % LANES] = position as u16;
     }
 
     /// Starts afresh with room for `capacity` items, and enters `hashes` at positions 0, 1, 2...
@@ -175,15 +194,15 @@ impl Index {
             block[..len].iter().for_each(|&hash| self.prefetch(hash));
             for &hash in &block[..len] {
                 let mut at = self.home(hash);
-                while self.groups[at].0[LANES - 1] != 0 {
+                while self.groups[at].upper[LANES - 1] != 0 {
                     at = self.after(at);
                 }
-                let lane = self.groups[at].lanes(u32::MAX, 0).trailing_zeros() as usize;
+                let lane = self.groups[at].len();
                 self.fill(
                     Vacancy {
                         group: at,
                         lane,
-                        tag: hash as u32 & self.tag_mask,
+                        tag: self.tag(hash),
                     },
                     position,
                 );
@@ -203,8 +222,11 @@ impl Index {
 
     fn reset(&mut self, capacity: usize, budget: &Budget) -> Result<(), Limit> {
         let groups = capacity.div_ceil(FILL);
-        let positions = (groups as u64 * FILL as u64 + 1).next_power_of_two();
-        let highest = u32::try_from(positions - 1).map_err(|_| Limit::States)?;
+        let positions = (groups as u64 * FILL as u64).next_power_of_two();
+        let highest = u16::try_from((positions - 1) >> 16)
+            .ok()
+            .filter(|&upper| upper < TAKEN)
+            .ok_or(Limit::States)?;
         if groups > self.groups.capacity() {
             budget.charge(((groups - self.groups.capacity()) * size_of::<Group>()) as u64)?;
             self.groups = Vec::new();
