@@ -150,7 +150,8 @@ impl Index {
         })
     }
 
-    /// Where an item with this hash most likely is, if it is anywhere. Otherwise it is usually 0.
+    /// Where an item with this hash most likely is, if it is anywhere. The guess is always 0 or the
+    /// position of some item.
     ///
     /// It does not branch on what it loads, so the cache misses of a run of calls overlap.
     #[inline(always)]

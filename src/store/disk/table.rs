@@ -160,11 +160,11 @@ impl Table {
             *hash = scatter(record, shape);
             self.index.prefetch(*hash);
         }
-        let Some(last) = self.len.checked_sub(1) else {
+        if self.len == 0 {
             (misses.numbers, misses.count) =
                 (std::array::from_fn(|i| i as u8), block.len() / shape.size);
             return misses;
-        };
+        }
         let mut guesses = [0; BLOCK];
         for (guess, &hash) in guesses
             .iter_mut()
@@ -174,7 +174,7 @@ impl Table {
             prefetch(&self.records, *guess as usize * shape.size);
         }
         for (number, (record, &at)) in block.chunks_exact(shape.size).zip(&guesses).enumerate() {
-            let at = last.min(at as usize);
+            let at = at as usize;
             let hit = self.holds(at, record, shape);
             seen(at, hit);
             misses.numbers[misses.count % BLOCK] = number as u8;
