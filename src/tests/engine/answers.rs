@@ -179,11 +179,12 @@ fn depth_first_search_does_not_reopen_states_without_end() {
     let mut run = search().begin().unwrap();
     let pieced = (1..).find_map(|piece| {
         run.set_state_limit(piece * 9973);
-        run.solve()
-            .ok()
-            .filter(|outcome| outcome.status == Status::Optimal)
+        let outcome = run.solve().unwrap();
+        (outcome.status != Status::Stopped(Limit::States)).then_some(outcome)
     });
-    assert_eq!(pieced.unwrap().solution, whole.solution);
+    let pieced = pieced.unwrap();
+    assert_eq!(pieced.status, Status::Optimal);
+    assert_eq!(pieced.solution, whole.solution);
 }
 
 #[test]
