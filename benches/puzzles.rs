@@ -5,6 +5,9 @@
 
 #[path = "../src/tests/puzzle_kit/mod.rs"]
 mod kit;
+#[expect(dead_code, reason = "the full comparison has more workloads")]
+#[path = "peers/src/puzzles.rs"]
+mod workloads;
 
 use std::env;
 use std::time::Duration;
@@ -18,6 +21,7 @@ use statesearch::{Error, Status};
 
 use kit::fields::Grid;
 use kit::ships::Ship;
+use workloads::{HARDEST_TEN, Pancakes, Puzzle};
 
 const MAXIMISING: &str = "auto bfs dfs memo astar idastar beam";
 const MINIMISING: &str = "auto bfs dfs memo dijkstra astar idastar beam";
@@ -105,15 +109,10 @@ fn case_files(criterion: &mut Criterion) {
             bencher.iter(|| assert!(cases.iter().all(is_proved)))
         });
     }
-    let flips = |&stack: &u64| {
-        (2..=10).map(move |count| {
-            let bytes = stack.swap_bytes();
-            let nibbles = bytes >> 4 & 0x0f0f_0f0f_0f0f_0f0f | (bytes & 0x0f0f_0f0f_0f0f_0f0f) << 4;
-            stack >> (4 * count) << (4 * count) | nibbles >> (64 - 4 * count)
-        })
-    };
+    let pancakes = Pancakes::new(HARDEST_TEN);
+    let stacks = || bfs_reach(pancakes.start(), |stack| pancakes.moves(stack)).count();
     group.bench_function("pathfinding-10-pancakes", |bencher| {
-        bencher.iter(|| assert_eq!(bfs_reach(0x98_7654_3210, flips).count(), 3_628_800));
+        bencher.iter(|| assert_eq!(stacks(), 3_628_800));
     });
 }
 
