@@ -41,15 +41,13 @@
 
 mod analysis;
 pub mod bits;
-#[cfg(feature = "cluster")]
-mod cluster;
+mod engine;
+mod index;
 mod problem;
 #[cfg(feature = "puzzles")]
 pub mod puzzles;
-mod run;
+mod runtime;
 mod search;
-mod store;
-mod strategy;
 
 #[cfg(feature = "report")]
 pub use analysis::Report;
@@ -57,7 +55,7 @@ pub use analysis::{
     CheckReport, Comparison, Count, Finding, PatternDatabase, Rule, StateGraph, Trial, Witness,
 };
 #[cfg(feature = "cluster")]
-pub use cluster::Cluster;
+pub use engine::bfs::cluster::Cluster;
 pub use petgraph;
 pub use problem::{
     Bits, Cost, Dominance, Encoding, Estimate, FewestMoves, LittleEndian, MaxGain, MinCost, Model,
@@ -65,7 +63,7 @@ pub use problem::{
     dominance_by, graph_problem, weighted_graph_problem,
 };
 pub use problem::{PartialPermutations, Permutations};
-pub use run::{
+pub use runtime::{
     CancelToken, Census, Error, Limit, Outcome, PartialPath, Progress, Solution, Stats, Status,
     Strategy,
 };

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::sum::Sum;
 use super::text;
 use crate::problem::{Number, Problem, Value};
-use crate::run::{Error, Stats, Status, Strategy};
+use crate::runtime::{Error, Stats, Status, Strategy};
 use crate::search::{Extra, Search};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(2);

@@ -8,7 +8,7 @@ use petgraph::visit::DfsPostOrder;
 use super::space::{Space, UNREACHED};
 use super::sum::{Sense, Sum};
 use crate::problem::Number;
-use crate::run::{Context, Error, Halt, Limit};
+use crate::runtime::{Context, Error, Halt, Limit};
 
 type Values<V> = Vec<Option<Sum<V>>>;
 

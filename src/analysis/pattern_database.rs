@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::pattern_table::{Table, TableBuilder};
 use crate::problem::{Estimate, Number, Problem, Ranking, Rules, Value};
-use crate::run::{CancelToken, Direction, Error};
+use crate::runtime::{CancelToken, Direction, Error};
 use crate::search::Search;
 
 /// The best value to a goal from every state of an abstract problem `A`, as an estimate for a

@@ -4,9 +4,9 @@ use std::hash::Hash;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use crate::index::{Index, hash};
 use crate::problem::{Estimate, Number, Ranking};
-use crate::run::{Budget, Limit, heap_bytes};
-use crate::store::{Index, hash};
+use crate::runtime::{Budget, Limit, heap_bytes};
 
 /// Any smaller byte is a bound.
 const DEAD_END: u8 = 254;

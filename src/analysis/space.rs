@@ -10,9 +10,9 @@ use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 use super::sum::{Ranked, Sense};
+use crate::index::{Index, hash};
 use crate::problem::{Number, Problem, Value};
-use crate::run::{Budget, Context, Flow, Halt, Limit, Monitor, heap_bytes};
-use crate::store::{Index, hash};
+use crate::runtime::{Budget, Context, Flow, Halt, Limit, Monitor, heap_bytes};
 
 /// The number of moves from a node that has no way to the target.
 pub(super) const UNREACHED: u32 = u32::MAX;

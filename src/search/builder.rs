@@ -7,9 +7,11 @@ use smallvec::smallvec;
 
 use super::options::Options;
 use super::scale::Placement;
+use crate::engine::{Starts, Task};
 use crate::problem::{Problem, Value};
-use crate::run::{CancelToken, Limits, Monitor, Progress, Pruner, Reporter, Solution, Strategy};
-use crate::strategy::{Starts, Task};
+use crate::runtime::{
+    Bounds, CancelToken, Limits, Monitor, Progress, Reporter, Solution, Strategy,
+};
 
 /// A solution of problem `P`.
 pub(crate) type SolutionOf<P> = Solution<<P as Problem>::State, <P as Problem>::Move, Value<P>>;
@@ -182,7 +184,7 @@ impl<'a, P: Problem> Search<'a, P> {
                 .iter()
                 .map(|start| self.problem.canonical(start.clone()))
                 .collect(),
-            pruner: Pruner::new(self.options.cost_bound, self.options.depth_limit),
+            bounds: Bounds::new(self.options.cost_bound, self.options.depth_limit),
         }
     }
 

@@ -1,10 +1,13 @@
 //! Searches that visit every reachable state.
 
 use super::{Extra, Search};
+use crate::engine::{
+    Engine, Task,
+    best_first::{Aim, BestFirst, Frontier, Guide},
+    bfs::BreadthFirst,
+};
 use crate::problem::{Absent, Arithmetic, Problem, Rules, Value};
-use crate::run::{Census, Direction, Error, Flow, Halt, Limit, Monitor, Strategy};
-use crate::store::Frontier;
-use crate::strategy::{Aim, Engine, Flood, Guide, Labelling, Task};
+use crate::runtime::{Census, Direction, Error, Flow, Halt, Limit, Monitor, Strategy};
 
 impl<'a, P: Problem> Search<'a, P> {
     /// Counts the canonical states at each distance from the start, in moves.
@@ -33,7 +36,7 @@ impl<'a, P: Problem> Search<'a, P> {
         let task = self.take_task();
         let mut flood = self.flood::<false>(task)?;
         let stopped = match flood_all(&mut flood, &mut monitor) {
-            Ok(()) => flood.pruner().cut.then_some(Limit::Depth),
+            Ok(()) => flood.bounds().cut.then_some(Limit::Depth),
             Err(Halt::Limit(limit)) => Some(limit),
             Err(Halt::Error(error)) => return Err(*error),
         };
@@ -55,14 +58,14 @@ impl<'a, P: Problem> Search<'a, P> {
             let mut monitor = self.take_monitor(Strategy::Bfs);
             let visitor =
                 |state: &P::State, depth: usize| visit(state, Value::<P>::from_f64(depth as f64));
-            let mut flood = Flood::new::<false>(self.take_task());
-            flood.scout.direction = direction;
-            flood.scout.visitor = Some(&visitor);
+            let mut flood = BreadthFirst::new::<false>(self.take_task());
+            flood.expander.direction = direction;
+            flood.expander.visitor = Some(&visitor);
             return Ok(flood_all(&mut flood, &mut monitor)?);
         }
         let mut monitor = self.take_monitor(Strategy::Dijkstra);
         let frontier = Frontier::best_first(None);
-        let mut search = Labelling::new(
+        let mut search = BestFirst::new(
             self.take_task(),
             frontier,
             None::<Absent>,
@@ -73,7 +76,7 @@ impl<'a, P: Problem> Search<'a, P> {
         while monitor.step(false, &mut |cx| search.advance(cx))? == Flow::Running {
             monitor.report(None, search.bound().map(Arithmetic::to_f64));
         }
-        if search.pruner.overflowed {
+        if search.bounds.overflowed {
             return Err(Error::Overflow);
         }
         (0..search.tree.len() as u32)
@@ -88,9 +91,9 @@ impl<'a, P: Problem> Search<'a, P> {
     }
 }
 
-fn flood_all<P: Problem>(flood: &mut Flood<P>, monitor: &mut Monitor) -> Result<(), Halt> {
+fn flood_all<P: Problem>(flood: &mut BreadthFirst<P>, monitor: &mut Monitor) -> Result<(), Halt> {
     while monitor.step(false, &mut |cx| flood.advance(cx))? == Flow::Running {
-        monitor.report(None, Some((flood.scout.depth + 1) as f64));
+        monitor.report(None, Some((flood.expander.depth + 1) as f64));
     }
     Ok(())
 }

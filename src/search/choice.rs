@@ -1,10 +1,14 @@
 //! From a strategy to the loop that runs it, and `Auto`'s pick.
 
 use super::Search;
+use crate::engine::{
+    Engine, Task,
+    best_first::{Aim, BestFirst, Bidirectional, Frontier, Guide},
+    depth_first::IdaStar,
+    memo::Memo,
+};
 use crate::problem::{Arithmetic, Estimate, Problem, Rules, Value};
-use crate::run::{Direction, Error, Strategy};
-use crate::store::Frontier;
-use crate::strategy::{Aim, Deepening, Engine, Guide, Labelling, Meeting, Memo, Task};
+use crate::runtime::{Direction, Error, Strategy};
 
 /// The width of a beam's first pass.
 const FIRST_BEAM: usize = 16;
@@ -64,7 +68,7 @@ impl<'a, P: Problem> Search<'a, P> {
             Strategy::Memo => return Ok(Box::new(Memo::new(task))),
             Strategy::IdaStar => {
                 let root = root_bound(problem, &task.starts);
-                return Ok(Box::new(Deepening::new(
+                return Ok(Box::new(IdaStar::new(
                     task,
                     root,
                     self.options.memo_slots.unwrap_or(0),
@@ -74,7 +78,7 @@ impl<'a, P: Problem> Search<'a, P> {
                 let lacking =
                     |what| Error::Unsupported(format!("Bidirectional {what}; use AStar or Bfs"));
                 let (goals, backward) = both_ends(&task).map_err(lacking)?;
-                return Ok(Box::new(Meeting::new(task, goals, backward)?));
+                return Ok(Box::new(Bidirectional::new(task, goals, backward)?));
             }
             Strategy::Bfs => Frontier::layered(),
             Strategy::Dfs => Frontier::depth_first(),
@@ -94,7 +98,7 @@ impl<'a, P: Problem> Search<'a, P> {
         } else {
             Guide::Estimate
         };
-        Ok(Box::new(Labelling::new(
+        Ok(Box::new(BestFirst::new(
             task,
             frontier,
             problem.dominance(),
@@ -106,7 +110,7 @@ impl<'a, P: Problem> Search<'a, P> {
 
 /// The goals and the way back from them, or what stands against a bidirectional search.
 fn both_ends<P: Problem>(task: &Task<P>) -> Result<(Vec<P::State>, Direction), &'static str> {
-    if task.pruner.depth_limit.is_some() {
+    if task.bounds.depth_limit.is_some() {
         return Err("cannot keep a depth limit when moves have weights");
     }
     let backward = Direction::from_goals(task.problem)

@@ -1,9 +1,12 @@
 //! Goals as a stream.
 
 use super::{Extra, Search};
+use crate::engine::{
+    Engine,
+    best_first::{Guide, Stream},
+};
 use crate::problem::{Arithmetic, Problem, Rules, Value};
-use crate::run::{Error, Flow, Solution, Strategy, replay};
-use crate::strategy::{Engine, Guide, Stream};
+use crate::runtime::{Error, Flow, Solution, Strategy, replay};
 
 impl<'a, P: Problem> Search<'a, P> {
     /// The best path to each goal in turn, best first. The search goes only as far as the items

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::Search;
+use crate::engine::Starts;
 use crate::problem::Problem;
-use crate::run::{Error, Limits, Strategy};
-use crate::strategy::Starts;
+use crate::runtime::{Error, Limits, Strategy};
 
 /// The options that are plain data.
 #[derive(Clone)]

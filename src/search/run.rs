@@ -6,12 +6,12 @@ use std::time::Duration;
 use super::builder::{OnSolution, SolutionOf};
 use super::choice::root_bound;
 use super::{Extra, Search};
+use crate::engine::{Engine, Found, Starts};
 use crate::problem::{Arithmetic, Problem, Rules, Value};
-use crate::run::{
+use crate::runtime::{
     CancelToken, Error, Flow, Halt, Limit, Monitor, Outcome, PartialPath, Solution, Stats, Status,
     Strategy, replay,
 };
-use crate::strategy::{Engine, Found, Starts};
 
 type OutcomeOf<P> = Outcome<<P as Problem>::State, <P as Problem>::Move, Value<P>>;
 
@@ -153,18 +153,18 @@ impl<P: Problem> Run<'_, P> {
     }
 
     fn work(&mut self, brief: bool) -> Result<Option<Status>, Error> {
-        let before = self.engine.pruner().best;
+        let before = self.engine.bounds().best;
         let mut status = match self.monitor.step(brief, &mut |cx| self.engine.advance(cx)) {
             Ok(Flow::Running) => None,
             Ok(Flow::Finished) => {
-                let verdict = self.engine.pruner().verdict()?;
+                let verdict = self.engine.bounds().verdict()?;
                 self.ended = Some(Ok(verdict));
                 Some(verdict)
             }
             Err(Halt::Limit(limit)) => Some(Status::Stopped(limit)),
             Err(Halt::Error(error)) => return Err(*error),
         };
-        let best = self.engine.pruner().best;
+        let best = self.engine.bounds().best;
         if best != before {
             self.announce()?;
             self.bound_due = 0;
@@ -203,7 +203,7 @@ impl<P: Problem> Run<'_, P> {
         let expanded = self.monitor.cx.expanded;
         let (Some(tolerance), Some(best), true) = (
             self.tolerance,
-            self.engine.pruner().best,
+            self.engine.bounds().best,
             expanded >= self.bound_due,
         ) else {
             return false;
@@ -219,7 +219,7 @@ impl<P: Problem> Run<'_, P> {
 
     /// No solution is better than this.
     fn bound(&self) -> Option<Value<P>> {
-        let best = self.engine.pruner().best;
+        let best = self.engine.bounds().best;
         if self.ended.is_some() {
             return best;
         }

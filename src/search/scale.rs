@@ -5,13 +5,13 @@ use std::mem::discriminant;
 use std::path::PathBuf;
 
 use super::Search;
+use crate::engine::Task;
 #[cfg(feature = "cluster")]
-use crate::cluster::{Cluster, ClusterLayers, Terms};
+use crate::engine::bfs::cluster::{Cluster, ClusterLayers, Terms};
+use crate::engine::bfs::{BreadthFirst, Layers};
+use crate::engine::bfs::{disk::DiskLayers, records::Codec};
 use crate::problem::{Encoding, Problem};
-use crate::run::{Error, Limits};
-use crate::store::Layers;
-use crate::store::disk::{Codec, DiskLayers};
-use crate::strategy::{Flood, Task};
+use crate::runtime::{Error, Limits};
 
 type Store<'a, P> = Box<dyn Layers<P> + 'a>;
 
@@ -85,7 +85,7 @@ impl<P: Problem> Placement<P> {
             Place::Folder(path) => Box::new(DiskLayers::open(path, identity, codec)?),
             #[cfg(feature = "cluster")]
             Place::Cluster(cluster) => {
-                let terms = Terms::new(&identity, &task.pruner, limits);
+                let terms = Terms::new(&identity, &task.bounds, limits);
                 Box::new(ClusterLayers::new(
                     cluster.clone(),
                     terms,
@@ -165,12 +165,12 @@ impl<'a, P: Problem> Search<'a, P> {
     pub(super) fn flood<const SOLVE: bool>(
         &self,
         task: Task<'a, P>,
-    ) -> Result<Flood<'a, P>, Error> {
+    ) -> Result<BreadthFirst<'a, P>, Error> {
         Ok(match &self.placement {
-            None => Flood::new::<SOLVE>(task),
+            None => BreadthFirst::new::<SOLVE>(task),
             Some(placement) => {
                 let layers = (placement.open)(placement, &task, &self.options.limits, SOLVE)?;
-                Flood::on::<SOLVE>(task, layers)
+                BreadthFirst::on::<SOLVE>(task, layers)
             }
         })
     }

@@ -10,9 +10,9 @@ use petgraph::graph::NodeIndex;
 
 use super::{Checker, Rule};
 use crate::analysis::sum::{Ranked, Sense};
+use crate::engine::Starts;
 use crate::problem::{Arithmetic, Estimate, Problem, Successors, Value};
-use crate::run::{Context, Flow, Halt, Monitor, checked_weight, generate};
-use crate::strategy::Starts;
+use crate::runtime::{Context, Flow, Halt, Monitor, checked_weight, generate};
 
 /// What the order and the flags take for each node.
 pub(super) const NODE_BYTES: usize = 2 + size_of::<Ranked<f64, NodeIndex>>();

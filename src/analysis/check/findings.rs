@@ -3,7 +3,7 @@
 use std::fmt::{self, Debug, Display};
 
 use crate::analysis::text::abridged;
-use crate::run::{Limit, Stats};
+use crate::runtime::{Limit, Stats};
 
 /// The result of [`Search::check`](crate::Search::check), over states `S` and moves `M`.
 ///

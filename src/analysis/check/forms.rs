@@ -4,7 +4,7 @@ use petgraph::graph::NodeIndex;
 
 use super::{Checker, Rule};
 use crate::problem::{Encoding, Problem, Ranking};
-use crate::run::{Direction, Halt};
+use crate::runtime::{Direction, Halt};
 
 impl<P: Problem> Checker<'_, P> {
     pub(super) fn check_forms(&mut self, node: NodeIndex) -> Result<(), Halt> {

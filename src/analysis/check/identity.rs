@@ -3,9 +3,9 @@
 use petgraph::graph::NodeIndex;
 
 use super::{Checker, Rule};
+use crate::index::hash;
 use crate::problem::{Problem, Value};
-use crate::run::{Context, Direction, Halt};
-use crate::store::hash;
+use crate::runtime::{Context, Direction, Halt};
 
 /// Equal states with different hashes can only be found by comparing pairs. Among this many first
 /// states all pairs are compared.

@@ -7,9 +7,9 @@ use fxhash::FxHashSet;
 use petgraph::graph::NodeIndex;
 
 use super::{Checker, Finding, Rule, Witness};
+use crate::index::hash;
 use crate::problem::{Arithmetic, Problem, Rules, Successors, Value};
-use crate::run::{Context, Direction, Halt};
-use crate::store::hash;
+use crate::runtime::{Context, Direction, Halt};
 
 /// A move as a search sees it. Lists of them are sorted by `hash`.
 pub(super) struct Link<P: Problem> {

@@ -20,7 +20,7 @@ use super::space::{Space, SpaceOf, in_one_step};
 use super::sum::{Sense, Sum};
 use super::text::abridged;
 use crate::problem::{Problem, Value};
-use crate::run::{Context, Error, Halt, Limit, Monitor, Strategy};
+use crate::runtime::{Context, Error, Halt, Limit, Monitor, Strategy};
 use crate::search::Search;
 
 const DEFAULT_STATES: u64 = 250_000;

@@ -8,9 +8,9 @@ use crate::analysis::distances::{Distances, Failure};
 use crate::analysis::space::UNREACHED;
 use crate::analysis::sum::{Sense, Sum};
 use crate::analysis::text::moves;
+use crate::index::hash;
 use crate::problem::{Arithmetic, Dominance, Estimate, Number, Problem, Value};
-use crate::run::{Context, Halt, Limit};
-use crate::store::hash;
+use crate::runtime::{Context, Halt, Limit};
 
 /// Without a time limit, about this many pairs are tested for dominance.
 const PAIRS: usize = 1 << 26;

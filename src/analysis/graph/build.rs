@@ -8,7 +8,7 @@ use crate::analysis::distances::{Distances, Failure};
 use crate::analysis::space::{Space, in_one_step};
 use crate::analysis::sum::Sense;
 use crate::problem::{Problem, Successors, Value};
-use crate::run::{Error, Flow, Strategy, checked_weight, generate};
+use crate::runtime::{Error, Flow, Strategy, checked_weight, generate};
 use crate::search::{Extra, Search};
 
 impl<P: Problem> Search<'_, P> {

@@ -14,7 +14,7 @@ use super::distances::Distances;
 use super::space::Space;
 use super::sum::Sense;
 use crate::problem::Number;
-use crate::run::{Error, Solution, Stats};
+use crate::runtime::{Error, Solution, Stats};
 
 /// Every reachable state `S` of a problem, with the moves `M` between them and each state's
 /// distance `V` to a goal. [`Search::graph`](crate::Search::graph) builds it.

@@ -13,7 +13,7 @@ use super::StateGraph;
 use crate::analysis::Count;
 use crate::analysis::text::abridged;
 use crate::problem::Number;
-use crate::run::{Error, Solution};
+use crate::runtime::{Error, Solution};
 
 impl<S: Clone + Eq + Hash, M: Clone, V: Number> StateGraph<S, M, V> {
     /// The exact number of optimal solutions, counted without listing them.

@@ -14,7 +14,7 @@ use petgraph::graph::{EdgeIndex, NodeIndex};
 use super::StateGraph;
 use crate::analysis::sum::Sense;
 use crate::problem::Number;
-use crate::run::{Error, Solution};
+use crate::runtime::{Error, Solution};
 
 /// A move, or `None` to stop at a goal.
 type Choice = Option<EdgeIndex>;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::run::Progress;
+use crate::runtime::Progress;
 
 /// A longer curve is thinned to about this many points.
 const MAX_POINTS: usize = 400;

@@ -15,7 +15,7 @@ use serde::Serialize;
 use super::compare::HEADINGS;
 use super::{CheckReport, Comparison, StateGraph, text};
 use crate::problem::Number;
-use crate::run::{Census, Progress, Stats, Status};
+use crate::runtime::{Census, Progress, Stats, Status};
 use chart::{Bars, Plot};
 
 /// Longer text is cut, so that the page still opens.

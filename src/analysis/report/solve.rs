@@ -5,7 +5,7 @@ use std::fmt::{Debug, Display};
 use super::{Report, Step, clipped};
 use crate::analysis::text;
 use crate::problem::{Arithmetic, Problem, Rules, Value};
-use crate::run::{Error, Limit, Outcome, Progress, Status};
+use crate::runtime::{Error, Limit, Outcome, Progress, Status};
 use crate::search::Search;
 
 /// Of a longer solution, the page shows this many steps at each end.

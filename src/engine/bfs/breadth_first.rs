@@ -1,0 +1,232 @@
+//! Breadth-first search when every move weighs 1, over any store of [`Layers`].
+
+use super::{Advance, Expander, Goal, Layers, hashed::HashedLayers, ranked::RankedLayers};
+use crate::engine::{Engine, Found, Starts, Task};
+use crate::problem::{Arithmetic, Problem, Ranking, Successors, Value};
+use crate::runtime::{Bounds, Context, Flow, Halt, Limit, Nearest, generate};
+
+type Store<'a, P> = Box<dyn Layers<P> + 'a>;
+
+/// A table of ranks that the search moves to once it has proved large enough.
+///
+/// A ranking may be far larger than the part of it that a search reaches, so the search begins
+/// with hashing, and begins again on the table when it expects to fill 1/256 of it. By then it has
+/// done too little for the repeated work to matter.
+struct Upgrade<'a, P: Problem> {
+    table: Store<'a, P>,
+    size: u64,
+    bytes: u64,
+}
+
+impl<'a, P: Problem> Upgrade<'a, P> {
+    fn new<R: Ranking<P::State> + 'a, const SOLVE: bool>(
+        ranking: Option<R>,
+        reversible: bool,
+    ) -> Option<Self> {
+        // Only `Option<Absent>` has no size. Testing a constant spares the compiler the whole table.
+        if const { size_of::<Option<R>>() == 0 } {
+            return None;
+        }
+        let size = ranking.as_ref()?.size();
+        let table = RankedLayers::<_, SOLVE>::new(ranking?, size, reversible);
+        Some(Self {
+            size,
+            bytes: table.bytes(),
+            table: Box::new(table),
+        })
+    }
+
+    fn fits(&self, cx: &Context) -> bool {
+        // The margin is for the table's lists of ranks.
+        (self.bytes / 4).saturating_mul(5).saturating_add(1 << 14) <= cx.budget.limit
+    }
+
+    fn pays(&self, expected: u64) -> bool {
+        self.size <= 1 << 16 || expected >= self.size / 256
+    }
+}
+
+enum Ending<S> {
+    Start(S),
+    Beyond(Goal<S>),
+}
+
+pub(crate) struct BreadthFirst<'a, P: Problem> {
+    starts: Starts<P::State>,
+    bounds: Bounds<P::Objective>,
+    layers: Store<'a, P>,
+    upgrade: Option<Upgrade<'a, P>>,
+    pub(crate) expander: Expander<'a, P>,
+    /// The size of the current layer, once the store is seeded, and of all layers so far.
+    width: Option<u64>,
+    total: u64,
+    /// The sizes of the layers. A search for a goal does not keep them.
+    pub(crate) census: Option<Vec<u64>>,
+    ending: Option<Ending<P::State>>,
+}
+
+impl<'a, P: Problem> BreadthFirst<'a, P> {
+    /// A search for a goal (`SOLVE`) or a census, in memory.
+    pub(crate) fn new<const SOLVE: bool>(task: Task<'a, P>) -> Self {
+        let reversible = task.problem.reversible();
+        let upgrade = Upgrade::new::<_, SOLVE>(task.problem.ranking(), reversible);
+        let layers: Store<P> = if SOLVE {
+            Box::new(HashedLayers::<_, u32>::new(reversible))
+        } else {
+            Box::new(HashedLayers::<_, ()>::new(reversible))
+        };
+        Self {
+            upgrade,
+            ..Self::on::<SOLVE>(task, layers)
+        }
+    }
+
+    /// The same on `layers` alone.
+    #[inline]
+    pub(crate) fn on<const SOLVE: bool>(task: Task<'a, P>, layers: Store<'a, P>) -> Self {
+        Self {
+            starts: task.starts,
+            bounds: task.bounds,
+            layers,
+            upgrade: None,
+            expander: Expander::new(task.problem),
+            width: None,
+            total: 0,
+            census: (!SOLVE).then(Vec::new),
+            ending: None,
+        }
+    }
+
+    /// Starts again on the table of ranks, if there is one that fits and `wanted` agrees.
+    fn move_to_table(
+        &mut self,
+        cx: &mut Context,
+        wanted: impl FnOnce(&Upgrade<P>) -> bool,
+    ) -> bool {
+        let Some(upgrade) = self
+            .upgrade
+            .take_if(|upgrade| upgrade.fits(cx) && wanted(upgrade))
+        else {
+            return false;
+        };
+        self.layers = upgrade.table;
+        cx.budget.refund_all();
+        (cx.expanded, cx.generated) = (0, 0);
+        (self.width, self.total) = (None, 0);
+        (self.expander.depth, self.expander.nearest.0) = (0, None);
+        true
+    }
+
+    fn enter_layer(&mut self, width: u64, cx: &mut Context) {
+        let before = self.width.replace(width).unwrap_or(width);
+        self.total += width;
+        if let Some(census) = &mut self.census
+            && width > 0
+            && census.len() == self.expander.depth
+        {
+            census.push(width);
+        }
+        if self.upgrade.is_some() && width > 0 {
+            let expected = self.total + width.saturating_mul(width) / before;
+            self.move_to_table(cx, |upgrade| upgrade.pays(expected));
+        }
+    }
+
+    /// The value of a path that ends in the next layer.
+    fn next_depth(&self) -> Value<P> {
+        Value::<P>::from_f64((self.expander.depth + 1) as f64)
+    }
+
+    fn finish(&mut self, ending: Ending<P::State>, value: Value<P>) -> Flow {
+        if self.bounds.improves(value) {
+            self.ending = Some(ending);
+        }
+        Flow::Finished
+    }
+
+    fn flood(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
+        loop {
+            let Some(width) = self.width else {
+                let problem = self.expander.problem;
+                if self.census.is_none()
+                    && let Some(goal) = self.starts.iter().find(|start| problem.is_goal(start))
+                {
+                    return Ok(self.finish(Ending::Start(goal.clone()), Value::<P>::ZERO));
+                }
+                let width = self.layers.seed(&self.starts, cx)?;
+                self.enter_layer(width, cx);
+                continue;
+            };
+            if width == 0
+                || !self.bounds.allows(self.expander.depth + 1)
+                || (self.bounds.bound.is_some() && !self.bounds.admits(Some(self.next_depth())))
+            {
+                return Ok(Flow::Finished);
+            }
+            if cx.allowance() == 0 {
+                return Ok(Flow::Running);
+            }
+            let advance = self.layers.advance(&mut self.expander, cx);
+            self.expander.report(cx);
+            match advance? {
+                Advance::Partway => {}
+                Advance::Layer(width) => {
+                    self.expander.depth += 1;
+                    self.enter_layer(width, cx);
+                }
+                Advance::Goal(goal) => {
+                    return Ok(self.finish(Ending::Beyond(goal), self.next_depth()));
+                }
+            }
+        }
+    }
+}
+
+impl<P: Problem> Engine<P> for BreadthFirst<'_, P> {
+    fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
+        match self.flood(cx) {
+            Err(Halt::Limit(Limit::Memory)) if self.move_to_table(cx, |_| true) => {
+                Ok(Flow::Running)
+            }
+            flow => flow,
+        }
+    }
+
+    fn bounds(&self) -> &Bounds<P::Objective> {
+        &self.bounds
+    }
+
+    fn solution(&self) -> Found<P> {
+        Ok(match &self.ending {
+            None => None,
+            Some(Ending::Start(start)) => Some(vec![start.clone()]),
+            Some(Ending::Beyond(goal)) => {
+                let mut path = self.layers.path_to(self.expander.problem, &goal.parent)?;
+                path.push(goal.state.clone());
+                Some(path)
+            }
+        })
+    }
+
+    fn partial(&self) -> Found<P> {
+        let problem = self.expander.problem;
+        let Some((h, spot)) = &self.expander.nearest.0 else {
+            return Ok(None);
+        };
+        let mut path = self.layers.path_to(problem, spot)?;
+        // States are estimated only when expanded, so a successor may be nearer still.
+        let mut list = Successors::<P>::new();
+        let mut nearest = Nearest(Some((*h, None)));
+        generate(problem, &spot.state, &mut list)?;
+        for (_, next, _) in list.drain() {
+            let next = problem.canonical(next);
+            nearest.offer(problem.estimate(&next), || Some(next));
+        }
+        path.extend(nearest.0.and_then(|(_, next)| next));
+        Ok(Some(path))
+    }
+
+    fn bound(&self) -> Option<Value<P>> {
+        self.width.map(|_| self.next_depth())
+    }
+}

@@ -1,0 +1,273 @@
+//! Connecting each pair of processes, and checking that they run the same search.
+//!
+//! A process calls those before it in the list and answers those after it. Nothing here blocks for
+//! long, so a stray connection that stays silent holds nobody up.
+
+use std::collections::VecDeque;
+use std::io::{ErrorKind, Read, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::time::{Duration, Instant};
+
+use super::Cluster;
+use crate::engine::bfs::records::Identity;
+use crate::problem::{Arithmetic, Objective};
+use crate::runtime::{Bounds, Error, Halt, Limits, Watch};
+
+const MAGIC: u64 = u64::from_le_bytes(*b"SSEARCHC");
+/// Changes whenever the letters do, or the version of timely.
+const PROTOCOL: u64 = 1;
+const POLL: Duration = Duration::from_millis(10);
+const CALL: Duration = Duration::from_secs(1);
+/// How long to stay after a disagreement, so that the other peers hear of it too.
+const GRACE: Duration = Duration::from_secs(2);
+/// Beyond this many, the oldest connection that has not introduced itself is dropped.
+const MOST_STRANGERS: usize = 64;
+
+/// What all processes must agree on.
+#[derive(Clone, Copy)]
+pub(crate) struct Terms {
+    /// The digest of the search's identity.
+    search: u64,
+    /// The most moves that the cost bound and the depth limit allow.
+    depth: Option<u32>,
+    /// The `threads` option.
+    threads: usize,
+}
+
+impl Terms {
+    pub(crate) fn new<O: Objective>(
+        identity: &Identity,
+        bounds: &Bounds<O>,
+        limits: &Limits,
+    ) -> Self {
+        // When moves weigh 1 the bounds has merged the two, and a census takes no cost bound.
+        let depth = bounds
+            .depth_limit
+            .or(bounds.bound.map(|bound| bound.to_f64() as u32));
+        Self {
+            search: identity.digest(),
+            depth,
+            threads: limits.threads,
+        }
+    }
+}
+
+/// The first thing that each side of a connection sends: [`MAGIC`], the sender's number, then the
+/// fields that must be equal.
+#[derive(Clone, Copy)]
+struct Hello([u64; 7]);
+
+impl Hello {
+    const BYTES: usize = size_of::<Self>();
+
+    fn new(cluster: &Cluster, terms: Terms) -> Self {
+        let (process, count) = (cluster.process as u64, cluster.hosts.len() as u64);
+        let threads = if terms.threads == usize::MAX {
+            0
+        } else {
+            terms.threads as u64
+        };
+        let depth = terms.depth.map_or(u64::MAX, u64::from);
+        Self([
+            MAGIC,
+            process,
+            PROTOCOL,
+            count,
+            terms.search,
+            depth,
+            threads,
+        ])
+    }
+
+    fn parse(bytes: &[u8]) -> Option<Self> {
+        let words: [[u8; 8]; 7] = bytes.as_chunks().0.try_into().ok()?;
+        Some(Self(words.map(u64::from_le_bytes))).filter(|hello| hello.0[0] == MAGIC)
+    }
+
+    fn send(self, mut socket: &TcpStream) -> bool {
+        socket
+            .write_all(self.0.map(u64::to_le_bytes).as_flattened())
+            .is_ok()
+    }
+
+    fn process(self) -> usize {
+        usize::try_from(self.0[1]).unwrap_or(usize::MAX)
+    }
+
+    /// What sets `peer` apart from this process, if anything.
+    fn difference(self, peer: Self) -> Option<String> {
+        let field = (2..self.0.len()).find(|&field| self.0[field] != peer.0[field])?;
+        let (ours, theirs) = (self.0[field], peer.0[field]);
+        let threads = |count| {
+            if count == 0 {
+                "the default".into()
+            } else {
+                format!("{count}")
+            }
+        };
+        Some(match field {
+            2 => format!("runs another release: found protocol {theirs}, expected {ours}"),
+            3 => format!("has another list of hosts: found {theirs} of them, expected {ours}"),
+            4 => "runs another problem: its name, starts or kind of search differ".into(),
+            5 => "has another cost bound or depth limit".into(),
+            _ => format!(
+                "has another thread count: found {}, expected {}",
+                threads(theirs),
+                threads(ours)
+            ),
+        })
+    }
+}
+
+/// A connection that has not yet said who is on the other end.
+struct Stranger {
+    socket: TcpStream,
+    heard: Vec<u8>,
+    /// The process that we called, or `None` if it called us.
+    called: Option<usize>,
+}
+
+impl Stranger {
+    fn new(socket: TcpStream, called: Option<usize>) -> Option<Self> {
+        socket.set_nonblocking(true).ok()?;
+        Some(Self {
+            socket,
+            heard: Vec::new(),
+            called,
+        })
+    }
+
+    /// Reads what has arrived of the greeting. Returns whether more is to come.
+    fn listen(&mut self) -> bool {
+        let missing = (Hello::BYTES - self.heard.len()) as u64;
+        let read = (&self.socket).take(missing).read_to_end(&mut self.heard);
+        read.is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
+    }
+}
+
+struct Lobby<'a> {
+    cluster: &'a Cluster,
+    hello: Hello,
+    strangers: VecDeque<Stranger>,
+    peers: Vec<Option<TcpStream>>,
+    /// The first disagreement, and when it came to light.
+    quarrel: Option<(String, Instant)>,
+}
+
+impl Lobby<'_> {
+    fn missing(&self) -> impl Iterator<Item = usize> {
+        let others = (0..self.peers.len()).filter(|&process| process != self.cluster.process);
+        others.filter(|&process| self.peers[process].is_none())
+    }
+
+    fn call(&mut self, addresses: &[Vec<SocketAddr>]) {
+        let ringing = |process| {
+            self.strangers
+                .iter()
+                .any(|stranger| stranger.called == Some(process))
+        };
+        let next = self
+            .missing()
+            .filter(|&process| process < self.cluster.process && !ringing(process));
+        for process in next.collect::<Vec<_>>() {
+            let connect = |address| TcpStream::connect_timeout(address, CALL).ok();
+            let Some(socket) = addresses[process].iter().find_map(connect) else {
+                // Every peer is needed, so the others can wait, and one poll takes one timeout.
+                break;
+            };
+            if self.hello.send(&socket) {
+                self.strangers.extend(Stranger::new(socket, Some(process)));
+            }
+        }
+    }
+
+    fn answer(&mut self, listener: &TcpListener) {
+        for socket in listener
+            .incoming()
+            .map_while(Result::ok)
+            .take(MOST_STRANGERS)
+        {
+            self.strangers.extend(Stranger::new(socket, None));
+        }
+        for mut stranger in std::mem::take(&mut self.strangers) {
+            if stranger.listen() {
+                self.strangers.push_back(stranger);
+            } else if let Some(hello) = Hello::parse(&stranger.heard) {
+                self.admit(stranger, hello);
+            }
+        }
+        let mut excess = self.strangers.len().saturating_sub(MOST_STRANGERS);
+        self.strangers.retain(|stranger| {
+            let dropped = excess > 0 && stranger.called.is_none();
+            excess -= usize::from(dropped);
+            !dropped
+        });
+    }
+
+    fn admit(&mut self, stranger: Stranger, hello: Hello) {
+        let process = hello.process();
+        let expected = match stranger.called {
+            Some(called) => process == called,
+            // Even a caller with no place here gets an answer, from which it learns why.
+            None => self.hello.send(&stranger.socket) && process > self.cluster.process,
+        };
+        if expected && let Some(place @ None) = self.peers.get_mut(process) {
+            *place = Some(stranger.socket);
+            if let Some(difference) = self.hello.difference(hello) {
+                let complaint = format!("{} {difference}", self.cluster.name(process));
+                self.quarrel.get_or_insert((complaint, Instant::now()));
+            }
+        }
+    }
+}
+
+/// A socket to each other process. The listener closes on return, so later callers are refused.
+pub(super) fn connect(
+    cluster: &Cluster,
+    terms: Terms,
+    watch: &Watch,
+) -> Result<Vec<Option<TcpStream>>, Halt> {
+    let addresses = cluster.resolve()?;
+    let listener = TcpListener::bind(&addresses[cluster.process][..])
+        .and_then(|listener| listener.set_nonblocking(true).map(|()| listener))
+        .map_err(|error| {
+            Error::Cluster(format!(
+                "{} cannot listen: {error}",
+                cluster.name(cluster.process)
+            ))
+        })?;
+    let mut lobby = Lobby {
+        cluster,
+        hello: Hello::new(cluster, terms),
+        strangers: VecDeque::new(),
+        peers: addresses.iter().map(|_| None).collect(),
+        quarrel: None,
+    };
+    let began = Instant::now();
+    loop {
+        lobby.call(&addresses);
+        lobby.answer(&listener);
+        let missing: Vec<_> = lobby
+            .missing()
+            .map(|process| cluster.name(process))
+            .collect();
+        let late = began.elapsed() >= cluster.timeout;
+        let complaint = match lobby.quarrel {
+            Some((complaint, since)) if missing.is_empty() || late || since.elapsed() >= GRACE => {
+                complaint
+            }
+            None if missing.is_empty() => return Ok(lobby.peers),
+            None if late => format!(
+                "{} did not join within {:?}",
+                missing.join(" and "),
+                cluster.timeout
+            ),
+            _ => {
+                watch.check()?;
+                std::thread::sleep(POLL);
+                continue;
+            }
+        };
+        return Err(Error::Cluster(complaint).into());
+    }
+}

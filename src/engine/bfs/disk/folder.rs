@@ -1,0 +1,247 @@
+//! The work folder: its lock, the names of the search's files, and access to them.
+
+use std::fmt::Display;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use crate::runtime::Error;
+
+/// The version of the file format that this release writes.
+pub(super) const VERSION: u64 = 1;
+
+/// A file that a search may make. It never touches a file of any other name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Name {
+    Lock,
+    Manifest,
+    /// The next manifest, until it is complete.
+    Draft,
+    /// The layers from one depth to another, inclusive.
+    Segment(u64, u64),
+    Spool(u64),
+}
+
+impl Name {
+    fn text(self) -> String {
+        match self {
+            Self::Lock => "statesearch.lock".into(),
+            Self::Manifest => "statesearch.manifest".into(),
+            Self::Draft => "statesearch.draft".into(),
+            Self::Segment(first, last) => format!("statesearch-{first}-{last}.layers"),
+            Self::Spool(number) => format!("statesearch-{number}.spool"),
+        }
+    }
+
+    /// The segment or spool that is called exactly `text`.
+    fn of_data(text: &str) -> Option<Self> {
+        let (numbers, _) = text.strip_prefix("statesearch-")?.split_once('.')?;
+        let name = match numbers.split_once('-') {
+            Some((first, last)) => Self::Segment(first.parse().ok()?, last.parse().ok()?),
+            None => Self::Spool(numbers.parse().ok()?),
+        };
+        (name.text() == text).then_some(name)
+    }
+}
+
+/// A folder that this search alone is using.
+pub(super) struct Folder {
+    pub(super) path: PathBuf,
+    /// The system releases the lock when the process ends, however it ends.
+    lock: File,
+}
+
+impl Folder {
+    pub(super) fn open(path: &Path) -> Result<Self, Error> {
+        // The program may change its directory while the search runs.
+        let path = std::path::absolute(path).map_err(failed("find the work folder", path))?;
+        fs::create_dir_all(&path).map_err(failed("create the work folder", &path))?;
+        let lock_path = path.join(Name::Lock.text());
+        let lock = File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(&lock_path)
+            .map_err(failed("open", &lock_path))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { path, lock }),
+            Err(TryLockError::Error(error)) => Err(failed("lock", &lock_path)(error)),
+            Err(TryLockError::WouldBlock) => Err(refusal(
+                ErrorKind::ResourceBusy,
+                &path,
+                "is in use by another search; wait for it to end, or use another folder",
+            )),
+        }
+    }
+
+    pub(super) fn path_of(&self, name: Name) -> PathBuf {
+        self.path.join(name.text())
+    }
+
+    /// The segments and spools that are in the folder.
+    pub(super) fn data_files(&self) -> Result<Vec<Name>, Error> {
+        let mut names = Vec::new();
+        for entry in fs::read_dir(&self.path).map_err(failed("list", &self.path))? {
+            let name = entry.map_err(failed("list", &self.path))?.file_name();
+            names.extend(name.to_str().and_then(Name::of_data));
+        }
+        Ok(names)
+    }
+
+    pub(super) fn remove(&self, name: Name) -> Result<(), Error> {
+        let path = self.path_of(name);
+        match fs::remove_file(&path) {
+            Err(error) if error.kind() != ErrorKind::NotFound => {
+                Err(failed("remove", &path)(error))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Makes the creation and renaming of files so far survive a loss of power.
+    pub(super) fn sync(&self) -> Result<(), Error> {
+        if cfg!(unix) {
+            let synced = File::open(&self.path).and_then(|folder| folder.sync_all());
+            synced.map_err(failed("write to", &self.path))?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        // Closing is not enough while a child that another thread is starting shares the file.
+        let _ = self.lock.unlock();
+    }
+}
+
+/// An open file that threads share. Unless it is kept, it is deleted when dropped, so a failure
+/// leaves no half-written file behind.
+pub(super) struct DataFile {
+    pub(super) path: PathBuf,
+    file: Mutex<File>,
+    pub(super) keep: bool,
+}
+
+impl DataFile {
+    pub(super) fn create(path: PathBuf) -> Result<Self, Error> {
+        Self::with(path, true)
+    }
+
+    pub(super) fn open(path: PathBuf) -> Result<Self, Error> {
+        Self::with(path, false)
+    }
+
+    fn with(path: PathBuf, new: bool) -> Result<Self, Error> {
+        let file = File::options()
+            .read(true)
+            .write(new)
+            .create_new(new)
+            .open(&path);
+        Ok(Self {
+            file: Mutex::new(file.map_err(failed(if new { "create" } else { "open" }, &path))?),
+            path,
+            keep: !new,
+        })
+    }
+
+    fn access<T>(&self, verb: &str, act: impl FnOnce(&File) -> io::Result<T>) -> Result<T, Error> {
+        let file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        act(&file).map_err(failed(verb, &self.path))
+    }
+
+    pub(super) fn len(&self) -> Result<u64, Error> {
+        self.access("read", |file| Ok(file.metadata()?.len()))
+    }
+
+    pub(super) fn read(&self, offset: u64, bytes: &mut [u8]) -> Result<(), Error> {
+        self.access("read", |mut file| {
+            file.seek(SeekFrom::Start(offset))?;
+            file.read_exact(bytes)
+        })
+    }
+
+    pub(super) fn write(&self, offset: u64, bytes: &[u8]) -> Result<(), Error> {
+        self.access("write", |mut file| {
+            file.seek(SeekFrom::Start(offset))?;
+            file.write_all(bytes)
+        })
+    }
+
+    pub(super) fn sync(&self) -> Result<(), Error> {
+        self.access("write", File::sync_all)
+    }
+}
+
+impl Drop for DataFile {
+    fn drop(&mut self) {
+        if !self.keep {
+            // The next run clears away whatever is left.
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}
+
+/// Adds the file and the action to a system error, and keeps its kind.
+pub(super) fn failed<'a>(verb: &'a str, path: &'a Path) -> impl Fn(io::Error) -> Error + 'a {
+    move |error| {
+        let advice = match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+                "; the saved layers are safe, so make room and run the search again"
+            }
+            _ => "",
+        };
+        let text = format!("cannot {verb} {}: {error}{advice}", path.display());
+        Error::Disk(io::Error::new(error.kind(), text))
+    }
+}
+
+pub(super) fn refusal(kind: ErrorKind, path: &Path, complaint: impl Display) -> Error {
+    Error::Disk(io::Error::new(
+        kind,
+        format!("{} {complaint}", path.display()),
+    ))
+}
+
+pub(super) fn damaged(path: &Path, evidence: impl Display) -> Error {
+    let complaint =
+        format!("is damaged: {evidence}; restore it, or start again in an empty folder");
+    refusal(ErrorKind::InvalidData, path, complaint)
+}
+
+/// Splits the CRC-32 off the end of `bytes`, if it is that of `context` and the rest.
+pub(super) fn checked<'a>(context: &[u8], bytes: &'a [u8]) -> Option<&'a [u8]> {
+    let (body, found) = bytes.split_last_chunk()?;
+    (*found == checksum(context, body)).then_some(body)
+}
+
+pub(super) fn checksum(context: &[u8], body: &[u8]) -> [u8; CHECKSUM] {
+    let mut crc = crc32fast::Hasher::new();
+    crc.update(context);
+    crc.update(body);
+    crc.finalize().to_le_bytes()
+}
+
+/// The length of a checksum.
+pub(super) const CHECKSUM: usize = 4;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_exact_names_are_taken_for_the_searchs_own() {
+        for name in [Name::Segment(3, 17), Name::Spool(0)] {
+            assert_eq!(Name::of_data(&name.text()), Some(name));
+        }
+        for text in [
+            "statesearch-3-17.layers.bak",
+            "statesearch-03-17.layers",
+            "statesearch-3-17.spool",
+            "statesearch-notes.txt",
+        ] {
+            assert_eq!(Name::of_data(text), None);
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! From a bucket of successors to the new states among them.
+
+use super::plan::Plan;
+use super::segment::{BLOCK, Segment};
+use super::spool::{Bucket, Outbox, Spool};
+use crate::engine::bfs::records::Table;
+use crate::engine::bfs::records::{HashRange, Shape};
+use crate::runtime::{Budget, Error, Halt, Limit, Watch};
+
+/// Looking a state up costs about as much as scanning this many records.
+const LOOKUP_IN_MEMORY: u64 = 8;
+const LOOKUP_ON_DISK: u64 = 512;
+/// Only states of one hash could overflow a range this narrow.
+const FINEST: u32 = 48;
+
+pub(super) enum Sifted {
+    /// The records of the bucket's new states, in the order of a layer.
+    Fresh(Vec<u8>),
+    /// The bucket was too large. These are its parts, from the highest hashes down.
+    Split(Vec<Bucket>),
+}
+
+/// One lane's working memory.
+pub(super) struct Sieve {
+    lane: usize,
+    shape: Shape,
+    plan: Plan,
+    table: Table,
+    budget: Budget,
+    chunk: Vec<u8>,
+    /// The most bytes held at once.
+    pub(super) peak: u64,
+}
+
+impl Sieve {
+    pub(super) fn new(lane: usize, shape: Shape, plan: Plan) -> Self {
+        Self {
+            lane,
+            shape,
+            plan,
+            table: Table::new(shape),
+            budget: Budget::new(plan.table()),
+            chunk: Vec::new(),
+            peak: 0,
+        }
+    }
+
+    /// Drops the repeats in `bucket`, and the states that are in `earlier`. It leaves the bucket as
+    /// it was, so it can be called again after a limit.
+    pub(super) fn sift(
+        &mut self,
+        bucket: &Bucket,
+        earlier: &[Segment],
+        spool: &Spool,
+        watch: &Watch,
+    ) -> Result<Sifted, Halt> {
+        match self.load(bucket, spool, watch) {
+            Err(Halt::Limit(Limit::Memory | Limit::States)) if bucket.range.bits < FINEST => {
+                return self.split(bucket, spool, watch).map(Sifted::Split);
+            }
+            loaded => loaded?,
+        }
+        let mut known = vec![false; self.table.len()];
+        for segment in earlier {
+            watch.check()?;
+            self.strike(segment, bucket.range, &mut known)?;
+        }
+        let fresh = self.sorted(bucket.range, &known);
+        self.note((known.len() + fresh.len() + fresh.len() / self.shape.size * 8) as u64);
+        Ok(Sifted::Fresh(fresh))
+    }
+
+    fn note(&mut self, extra: u64) {
+        let buffers = self.chunk.capacity() + BLOCK.max(self.shape.size);
+        self.peak = self.peak.max(self.budget.peak() + buffers as u64 + extra);
+    }
+
+    fn load(&mut self, bucket: &Bucket, spool: &Spool, watch: &Watch) -> Result<(), Halt> {
+        self.table.forget(self.table.len(), &self.budget)?;
+        bucket.piles.iter().try_for_each(|pile| {
+            pile.read(spool, &mut self.chunk, &mut |records| {
+                watch.check()?;
+                Ok(self.table.absorb(records, 0, &self.budget)?)
+            })
+        })
+    }
+
+    fn split(
+        &mut self,
+        bucket: &Bucket,
+        spool: &Spool,
+        watch: &Watch,
+    ) -> Result<Vec<Bucket>, Halt> {
+        let shape = self.shape;
+        self.table = Table::new(shape);
+        self.budget.refund_all();
+        let bytes: u64 = bucket.piles.iter().map(|pile| pile.bytes()).sum();
+        let deal = self.plan.split(bytes / shape.size as u64);
+        let mut outbox = Outbox::new(bucket.range, deal, self.lane);
+        for pile in &bucket.piles {
+            pile.read(spool, &mut self.chunk, &mut |records| {
+                watch.check()?;
+                let mut records = records.chunks_exact(shape.size);
+                records.try_for_each(|record| outbox.push(shape.hash(record), record, spool))
+            })?;
+        }
+        outbox.spill(spool)?;
+        self.note(outbox.bytes());
+        Ok(Outbox::gather(&mut [outbox]))
+    }
+
+    /// Marks the table's states that are in `segment`.
+    fn strike(&self, segment: &Segment, range: HashRange, known: &mut [bool]) -> Result<(), Error> {
+        let mut reader = segment.reader();
+        let lookup = if segment.resident.is_empty() {
+            LOOKUP_ON_DISK
+        } else {
+            LOOKUP_IN_MEMORY
+        };
+        // A thin layer must not read all of a deep search's history.
+        if known.len() as u64 * lookup < segment.span.records >> range.bits {
+            for (at, known) in known.iter_mut().enumerate() {
+                *known = *known || reader.find(self.table.record(at))?.is_some();
+            }
+            return Ok(());
+        }
+        let mut rest = reader.rank(range.first)?..match range.last().checked_add(1) {
+            Some(beyond) => reader.rank(beyond)?,
+            None => segment.span.records,
+        };
+        while !rest.is_empty() {
+            let records = reader.records(rest.clone())?;
+            rest.start += (records.len() / self.shape.size) as u64;
+            self.table.mark(records, known);
+        }
+        Ok(())
+    }
+
+    /// The table's records that are not `known`, in the order of a layer.
+    fn sorted(&self, range: HashRange, known: &[bool]) -> Vec<u8> {
+        let record = |key: u64| self.table.record(key as u32 as usize);
+        // A key is 32 bits of a hash above a place in the table. Plain numbers sort fastest.
+        let mut keys = vec![0; known.iter().filter(|&&known| !known).count() + 1];
+        let mut count = 0;
+        for (at, &known) in known.iter().enumerate() {
+            keys[count] = at as u64;
+            count += usize::from(!known);
+        }
+        keys.pop();
+        for key in &mut keys {
+            *key |= range.position(self.shape.hash(record(*key))) << 32;
+        }
+        keys.sort_unstable();
+        for ties in keys
+            .chunk_by_mut(|a, b| a >> 32 == b >> 32)
+            .filter(|ties| ties.len() > 1)
+        {
+            ties.sort_unstable_by(|&a, &b| self.shape.order(record(a), record(b)));
+        }
+        self.table
+            .gather(keys.iter().map(|&key| key as u32 as usize))
+    }
+}

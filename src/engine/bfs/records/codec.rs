@@ -1,0 +1,113 @@
+//! Between a problem's states and records.
+
+use super::identity::Identity;
+use super::record::{Shape, digest};
+use crate::engine::bfs::{Advance, Expander};
+use crate::problem::{Encoding, Problem};
+use crate::runtime::{Error, Halt, Watch};
+
+/// A problem's encoding, used for a search for a goal (`SOLVE`) or for a census.
+pub(crate) struct Codec<E, const SOLVE: bool>(pub(crate) E);
+
+impl<E, const SOLVE: bool> Codec<E, SOLVE> {
+    /// The identity of a search of `problem` from the canonical `starts`.
+    pub(crate) fn identify<P: Problem>(
+        &self,
+        name: &str,
+        problem: &P,
+        starts: &[P::State],
+    ) -> Result<Identity, Error>
+    where
+        E: Encoding<P::State>,
+    {
+        let width = self.0.width();
+        if width == 0 {
+            return Err(Error::Model(
+                "found an encoding of width 0, expected at least 1 byte".into(),
+            ));
+        }
+        let mut encoded = vec![vec![0; width]; starts.len()];
+        for (start, bytes) in starts.iter().zip(&mut encoded) {
+            self.encode(start, bytes)?;
+        }
+        encoded.sort_by(|a, b| Shape::new(width, false).order(a, b));
+        encoded.dedup();
+        Ok(Identity {
+            name: name.into(),
+            solve: SOLVE,
+            reversible: problem.reversible(),
+            width,
+            starts: encoded.concat(),
+        })
+    }
+
+    /// An encoding that loses information would merge states in silence, so each is read back.
+    /// For integers the check compiles away.
+    #[inline(always)]
+    pub(crate) fn encode<S: Eq>(&self, state: &S, bytes: &mut [u8]) -> Result<(), Halt>
+    where
+        E: Encoding<S>,
+    {
+        self.0.encode(state, bytes);
+        if self.0.decode(bytes) == *state {
+            Ok(())
+        } else {
+            Err(lossy(bytes))
+        }
+    }
+
+    /// The states in a list of bare encodings.
+    pub(crate) fn decode_all<S>(&self, bytes: &[u8]) -> Vec<S>
+    where
+        E: Encoding<S>,
+    {
+        let states = bytes.chunks_exact(self.0.width());
+        states.map(|state| self.0.decode(state)).collect()
+    }
+
+    /// Expands `records` up to the first goal, and hands each successor's hash and record to `send`.
+    #[inline]
+    pub(crate) fn expand<P: Problem>(
+        &self,
+        records: &[u8],
+        expander: &mut Expander<P>,
+        watch: &Watch,
+        mut send: impl FnMut(u64, &[u8]) -> Result<(), Halt>,
+    ) -> Result<Advance<P::State>, Halt>
+    where
+        E: Encoding<P::State>,
+    {
+        // Asking the encoding each time lets the compiler see a constant width.
+        let shape = || Shape::new(self.0.width(), SOLVE);
+        let mut next = vec![0; shape().size];
+        for record in records.chunks_exact(shape().size) {
+            let bytes = &record[..shape().width];
+            let state = self.0.decode(bytes);
+            expander.expand::<SOLVE>(&state, 0, watch)?;
+            if SOLVE {
+                next[shape().width..shape().size].copy_from_slice(bytes);
+            }
+            let sent = expander.emit::<SOLVE>(|successor| {
+                let next = &mut next[..shape().size];
+                let own = &mut next[..shape().width];
+                // Bytes that an encoding leaves alone must not depend on the state before.
+                own.fill(0);
+                self.encode(&successor, own)?;
+                Ok(send(digest(own), next)?)
+            });
+            if let Err(why) = sent {
+                return expander.conclude(why, &state, 0);
+            }
+        }
+        Ok(Advance::Partway)
+    }
+}
+
+#[cold]
+fn lossy(bytes: &[u8]) -> Halt {
+    let shown = &bytes[..bytes.len().min(64)];
+    Error::Model(format!(
+        "the `encoding` wrote a state as {shown:?}, but decodes those bytes as another state"
+    ))
+    .into()
+}

@@ -1,0 +1,14 @@
+//! States as records of bytes, which is how the work folder and the cluster both hold them.
+
+mod codec;
+mod identity;
+mod record;
+mod table;
+
+pub(crate) use codec::Codec;
+pub(crate) use identity::*;
+pub(crate) use record::*;
+pub(crate) use table::Table;
+
+/// Fewer states than this are not worth waking a thread for.
+pub(crate) const SHARE: u64 = 512;
