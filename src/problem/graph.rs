@@ -1,5 +1,6 @@
 //! Petgraph graphs as problems.
 
+use std::collections::HashSet;
 use std::hash::Hash;
 
 use petgraph::visit::{EdgeRef, IntoEdges, IntoNeighbors};
@@ -7,6 +8,9 @@ use petgraph::visit::{EdgeRef, IntoEdges, IntoNeighbors};
 use super::{Cost, FewestMoves, MinCost, Model, Problem};
 
 /// The problem of reaching a goal node over the fewest edges. A move is the node that it enters.
+///
+/// It follows `neighbors`. Petgraph gets those wrong for an `EdgeFiltered` over a `DiMatrix` that
+/// is `Reversed` or made undirected, so put such a filter innermost.
 ///
 /// ```
 /// use statesearch::petgraph::graph::{NodeIndex, UnGraph};
@@ -57,10 +61,31 @@ where
     MinCost::<T>::problem(
         start,
         move |&node, out| {
+            // A `DiMatrix` reports an incoming edge the wrong way round, and its adaptors follow.
+            let mut allowed = None;
             for edge in graph.edges(node) {
-                out.push(edge.id(), edge.target(), *edge.weight());
+                if edge.target() != node {
+                    out.push(edge.id(), edge.target(), *edge.weight());
+                } else if allowed
+                    .get_or_insert_with(|| allowed_neighbours(graph, node))
+                    .as_ref()
+                    .is_none_or(|nodes| nodes.contains(&edge.source()))
+                {
+                    out.push(edge.id(), edge.source(), *edge.weight());
+                }
             }
         },
         is_goal,
     )
+}
+
+/// The neighbours of `node`, if it has edges to others too. A `NodeFiltered` tests the wrong end of
+/// an edge that is the wrong way round, but it filters `neighbors` correctly.
+#[cold]
+fn allowed_neighbours<G>(graph: G, node: G::NodeId) -> Option<HashSet<G::NodeId>>
+where
+    G: IntoEdges<NodeId: Eq + Hash>,
+{
+    let leaks = graph.neighbors(node).count() < graph.edges(node).count();
+    leaks.then(|| graph.neighbors(node).collect())
 }

@@ -1,5 +1,6 @@
 //! The state graph, the model check and the comparison, through the public API.
 
+mod adaptors;
 mod check;
 mod compare;
 mod counting;

@@ -1,0 +1,49 @@
+//! Graph problems on petgraph's adaptors, some of which report edges the wrong way round.
+
+use statesearch::petgraph::graph::{DiGraph, NodeIndex};
+use statesearch::petgraph::matrix_graph::DiMatrix;
+use statesearch::petgraph::visit::{
+    EdgeFiltered, EdgeRef, IntoEdges, NodeFiltered, Reversed, UndirectedAdaptor,
+};
+use statesearch::{Search, graph_problem, weighted_graph_problem};
+
+const EDGES: [(u16, u16, u32); 5] = [(2, 1, 2), (1, 0, 3), (2, 3, 1), (3, 0, 1), (0, 0, 1)];
+
+type Node = NodeIndex<u16>;
+
+/// The least cost from node 0 to `goal`.
+fn cost<G>(graph: G, goal: usize) -> Option<u32>
+where
+    G: IntoEdges<NodeId = Node, EdgeId: Send + Sync, EdgeWeight = u32> + Sync,
+{
+    let problem = weighted_graph_problem(graph, Node::new(0), |node| node.index() == goal);
+    let graph = Search::new(&problem).graph().unwrap();
+    graph.optimum()
+}
+
+#[test]
+fn a_matrix_is_followed_backwards_and_both_ways() {
+    let matrix = DiMatrix::<(), u32>::from_edges(EDGES);
+    let list = DiGraph::<(), u32, u16>::from_edges(EDGES);
+    assert_eq!(cost(&matrix, 2), None);
+    assert_eq!(cost(Reversed(&matrix), 2), Some(2));
+    assert_eq!(cost(UndirectedAdaptor(&matrix), 2), Some(2));
+    assert_eq!(cost(UndirectedAdaptor(&list), 2), Some(2));
+
+    let problem = graph_problem(Reversed(&matrix), Node::new(0), |node| node.index() == 2);
+    assert_eq!(Search::new(&problem).graph().unwrap().optimum(), Some(2));
+}
+
+#[test]
+fn filters_hold_on_a_reversed_matrix() {
+    let matrix = DiMatrix::<(), u32>::from_edges(EDGES);
+    let keep = |node: Node| node.index() != 3;
+    let outer = NodeFiltered::from_fn(Reversed(&matrix), keep);
+    let inner = NodeFiltered::from_fn(&matrix, keep);
+    let edges = EdgeFiltered::from_fn(Reversed(&matrix), |edge| *edge.weight() > 1);
+    for (goal, expected) in [(2, Some(5)), (3, None)] {
+        assert_eq!(cost(&outer, goal), expected);
+        assert_eq!(cost(Reversed(&inner), goal), expected);
+        assert_eq!(cost(&edges, goal), expected);
+    }
+}
