@@ -4,6 +4,7 @@ mod adaptors;
 mod check;
 mod compare;
 mod counting;
+mod gains;
 #[path = "../models/klotski.rs"]
 mod klotski;
 mod large_checks;
