@@ -63,7 +63,7 @@ impl<S: Eq + Hash, M, V: Number> Space<S, M, V> {
         Ok(())
     }
 
-    /// Drains `moves` into edges that leave `from`. After a limit the graph is as it was.
+    /// Drains `moves` into edges that leave `from`. After a limit it may have only the first few.
     pub(super) fn link(
         &mut self,
         from: NodeIndex,
@@ -76,16 +76,18 @@ impl<S: Eq + Hash, M, V: Number> Space<S, M, V> {
             .charge(moves.iter().map(|(_, next, _)| heap_bytes(next)).sum())?;
         cx.expanded += 1;
         cx.generated += moves.len() as u64;
-        for (mv, next, weight) in moves.drain(..) {
+        let linked = moves.drain(..).try_for_each(|(mv, next, weight)| {
+            cx.watch.poll(u64::MAX)?;
             let to = self.intern(next, &is_goal, &cx.budget);
             self.targets.push((to, (mv, weight)));
-        }
+            Ok(())
+        });
         // Petgraph lists the newest edge first.
         while let Some((to, edge)) = self.targets.pop() {
             self.graph.add_edge(from, to, edge);
         }
         cx.hold(self.len() as u64);
-        Ok(())
+        linked
     }
 
     /// The room and the heap bytes of `state` are already charged.
@@ -111,8 +113,7 @@ impl<S: Eq + Hash, M, V: Number> Space<S, M, V> {
         // The heap or stack that finds the distances may hold an entry for each edge.
         let queued = match self.sense {
             Sense::Moves => 0,
-            Sense::Cost => size_of::<Ranked<V, NodeIndex>>(),
-            Sense::Gain => size_of::<NodeIndex>(),
+            Sense::Cost | Sense::Gain => size_of::<Ranked<V, NodeIndex>>(),
         };
         let edge = (size_of::<petgraph::graph::Edge<(M, V)>>(), queued);
         if let Some(room) = grown(graph.node_count() + nodes, node_room, node, budget)? {

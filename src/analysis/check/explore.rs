@@ -9,10 +9,11 @@ use std::collections::BinaryHeap;
 use petgraph::graph::NodeIndex;
 
 use super::{Checker, Rule};
+use crate::analysis::space::in_one_step;
 use crate::analysis::sum::{Ranked, Sense};
 use crate::engine::Starts;
 use crate::problem::{Arithmetic, Estimate, Problem, Successors, Value};
-use crate::runtime::{Context, Flow, Halt, Monitor, checked_weight, generate};
+use crate::runtime::{Context, Flow, Halt, Limit, Monitor, Watch, checked_weight, generate};
 
 /// What the order and the flags take for each node.
 pub(super) const NODE_BYTES: usize = 2 + size_of::<Ranked<f64, NodeIndex>>();
@@ -36,14 +37,17 @@ impl<P: Problem> Checker<'_, P> {
         starts: Starts<P::State>,
         monitor: &mut Monitor,
     ) -> Result<(), Halt> {
-        for start in starts {
-            self.space.add_start(
-                start,
-                |state| self.problem.is_goal(state),
-                &monitor.cx.budget,
-            )?;
-            self.expanded.resize(self.space.len(), false);
-        }
+        let mut starts = starts.into_iter();
+        in_one_step(monitor, |cx| {
+            starts.try_for_each(|start| {
+                cx.watch.poll(u64::MAX)?;
+                let is_goal = |state: &P::State| self.problem.is_goal(state);
+                self.space.add_start(start, is_goal, &cx.budget)?;
+                self.expanded.resize(self.space.len(), false);
+                Ok(())
+            })
+        })?;
+        drop(starts);
         let mut agenda = Agenda {
             oldest: 0,
             offered: 0,
@@ -67,9 +71,13 @@ impl<P: Problem> Checker<'_, P> {
             if cx.allowance() == 0 {
                 return Ok(Flow::Running);
             }
-            cx.watch.poll(cx.expanded)?;
+
             let guided = cx.expanded >= BREADTH_FIRST && cx.expanded % 2 == 1;
-            let nearest = if guided { self.nearest(agenda) } else { None };
+            let nearest = if guided {
+                self.nearest(agenda, &cx.watch)?
+            } else {
+                None
+            };
             self.expand(
                 nearest.unwrap_or(NodeIndex::new(agenda.oldest)),
                 &mut agenda.twinned,
@@ -78,9 +86,17 @@ impl<P: Problem> Checker<'_, P> {
         }
     }
 
-    fn nearest(&self, agenda: &mut Agenda<Value<P>>) -> Option<NodeIndex> {
+    fn nearest(
+        &self,
+        agenda: &mut Agenda<Value<P>>,
+        watch: &Watch,
+    ) -> Result<Option<NodeIndex>, Limit> {
         for node in (agenda.offered..self.space.len()).map(NodeIndex::new) {
-            if let Estimate::Bound(h) = self.problem.estimate(&self.class(node)) {
+            let class = self.class(node, watch)?;
+            let estimate = self.ask(watch)?.estimate(&class);
+            if let Estimate::Bound(h) = estimate
+                && !Self::is_dead_end(&estimate)
+            {
                 // What is left to gain also shrinks toward the end of a path.
                 agenda
                     .nearest
@@ -89,7 +105,7 @@ impl<P: Problem> Checker<'_, P> {
         }
         agenda.offered = self.space.len();
         let mut served = std::iter::from_fn(|| agenda.nearest.pop()).map(|entry| entry.item.0);
-        served.find(|node| !self.expanded[node.index()])
+        Ok(served.find(|node| !self.expanded[node.index()]))
     }
 
     fn expand(
@@ -98,7 +114,7 @@ impl<P: Problem> Checker<'_, P> {
         twinned: &mut Vec<bool>,
         cx: &mut Context,
     ) -> Result<(), Halt> {
-        let mut moves = self.moves(node)?;
+        let mut moves = self.moves(node, &cx.watch)?;
         for (position, &(_, _, weight)) in moves.iter().enumerate() {
             if let Err(Halt::Error(error)) = checked_weight::<P::Objective>(weight) {
                 self.fault(
@@ -111,32 +127,34 @@ impl<P: Problem> Checker<'_, P> {
             }
             self.scale = self.scale.max(weight.to_f64().abs()).min(1.0);
         }
-        self.check_repeat(node, &moves)?;
+        self.check_repeat(node, &moves, &cx.watch)?;
         if self.is_baseless() {
             return Ok(());
         }
-        self.check_forms(node)?;
+        self.check_forms(node, &cx.watch)?;
         twinned.resize(self.space.len(), false);
         for (position, (_, next, _)) in moves.iter().enumerate() {
             if let Some(known) = self.space.find(next)
                 && !std::mem::replace(&mut twinned[known.index()], true)
             {
-                self.check_twin(node, position, next, known)?;
+                self.check_twin(node, position, next, known, &cx.watch)?;
             }
         }
-        self.space
-            .link(node, &mut moves, |state| self.problem.is_goal(state), cx)?;
+        let linked = self
+            .space
+            .link(node, &mut moves, |state| self.problem.is_goal(state), cx);
         self.expanded.resize(self.space.len(), false);
-        self.expanded[node.index()] = true;
-        Ok(())
+        self.expanded[node.index()] = linked.is_ok();
+        Ok(linked?)
     }
 
     pub(super) fn moves(
         &self,
         node: NodeIndex,
+        watch: &Watch,
     ) -> Result<Vec<(P::Move, P::State, Value<P>)>, Halt> {
         let mut list = Successors::<P>::new();
-        generate(self.problem, self.state(node), &mut list)?;
+        generate(self.ask(watch)?, self.state(node), &mut list)?;
         Ok(list.drain().collect())
     }
 }

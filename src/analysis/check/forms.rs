@@ -4,26 +4,26 @@ use petgraph::graph::NodeIndex;
 
 use super::{Checker, Rule};
 use crate::problem::{Encoding, Problem, Ranking};
-use crate::runtime::{Direction, Halt};
+use crate::runtime::{Direction, Halt, Watch};
 
 impl<P: Problem> Checker<'_, P> {
-    pub(super) fn check_forms(&mut self, node: NodeIndex) -> Result<(), Halt> {
-        let (problem, class) = (self.problem, self.class(node));
+    pub(super) fn check_forms(&mut self, node: NodeIndex, watch: &Watch) -> Result<(), Halt> {
+        let class = self.class(node, watch)?;
         if !self.has(Rule::Canonical)
-            && let Some(message) = self.canonical_fault(node, &class)?
+            && let Some(message) = self.canonical_fault(node, &class, watch)?
         {
             self.fault(Rule::Canonical, node, None, message);
         }
         let faults = [
             (
                 Rule::Ranking,
-                problem
+                self.ask(watch)?
                     .ranking()
                     .and_then(|ranking| ranking_fault(&ranking, &class)),
             ),
             (
                 Rule::Encoding,
-                problem
+                self.ask(watch)?
                     .encoding()
                     .and_then(|encoding| encoding_fault(&encoding, &class)),
             ),
@@ -43,25 +43,30 @@ impl<P: Problem> Checker<'_, P> {
         Ok(())
     }
 
-    fn canonical_fault(&self, node: NodeIndex, class: &P::State) -> Result<Option<String>, Halt> {
+    fn canonical_fault(
+        &self,
+        node: NodeIndex,
+        class: &P::State,
+        watch: &Watch,
+    ) -> Result<Option<String>, Halt> {
         let state = self.state(node);
         if state == class {
             return Ok(None);
         }
-        if self.problem.canonical(class.clone()) != *class {
+        if self.ask(watch)?.canonical(class.clone()) != *class {
             return Ok(Some(
                 "`canonical` is not idempotent: a second call changes the state again".into(),
             ));
         }
         let sides = ["the state", "its canonical form"];
         let is_goal = self.space.is_goal(node);
-        if self.problem.is_goal(class) != is_goal {
+        if self.ask(watch)?.is_goal(class) != is_goal {
             let (goal, other) = (sides[usize::from(!is_goal)], sides[usize::from(is_goal)]);
             return Ok(Some(format!("{goal} is a goal, but {other} is not")));
         }
         let links = [
-            self.links(state, Direction::Forward)?,
-            self.links(class, Direction::Forward)?,
+            self.links(state, Direction::Forward, watch)?,
+            self.links(class, Direction::Forward, watch)?,
         ];
         Ok([(0, 1), (1, 0)].into_iter().find_map(|(a, b)| {
             let position = self.unmatched(class, &links[a], &links[b])?;

@@ -5,7 +5,7 @@ use petgraph::graph::NodeIndex;
 use super::{Checker, Rule};
 use crate::index::hash;
 use crate::problem::{Problem, Value};
-use crate::runtime::{Context, Direction, Halt};
+use crate::runtime::{Context, Direction, Halt, Watch};
 
 /// Equal states with different hashes can only be found by comparing pairs. Among this many first
 /// states all pairs are compared.
@@ -19,6 +19,7 @@ impl<P: Problem> Checker<'_, P> {
         &mut self,
         node: NodeIndex,
         moves: &[(P::Move, P::State, Value<P>)],
+        watch: &Watch,
     ) -> Result<(), Halt> {
         let state = self.state(node);
         let copy = state.clone();
@@ -30,7 +31,11 @@ impl<P: Problem> Checker<'_, P> {
                 "the state and its clone are equal, but their hashes differ".into(),
             ))
         } else {
-            self.difference(node, moves.iter().map(|(_, next, weight)| (next, *weight)))?
+            self.difference(
+                node,
+                moves.iter().map(|(_, next, weight)| (next, *weight)),
+                watch,
+            )?
         };
         if let Some((rule, message)) = fault {
             self.fault(rule, node, None, message);
@@ -43,12 +48,13 @@ impl<P: Problem> Checker<'_, P> {
         &'s self,
         node: NodeIndex,
         earlier: impl Iterator<Item = (&'s P::State, Value<P>)>,
+        watch: &Watch,
     ) -> Result<Option<(Rule, String)>, Halt> {
         let impure = |message| Ok(Some((Rule::Purity, message)));
-        if self.problem.is_goal(self.state(node)) != self.space.is_goal(node) {
+        if self.ask(watch)?.is_goal(self.state(node)) != self.space.is_goal(node) {
             return impure("`is_goal` gave different answers on two calls".into());
         }
-        let (earlier, later): (Vec<_>, _) = (earlier.collect(), self.moves(node)?);
+        let (earlier, later): (Vec<_>, _) = (earlier.collect(), self.moves(node, watch)?);
         if earlier.len() != later.len() {
             let (a, b) = (earlier.len(), later.len());
             return impure(format!(
@@ -82,11 +88,12 @@ impl<P: Problem> Checker<'_, P> {
         position: usize,
         twin: &P::State,
         known: NodeIndex,
+        watch: &Watch,
     ) -> Result<(), Halt> {
-        let class = self.class(known);
-        let ours = self.links(twin, Direction::Forward)?;
-        let theirs = self.links(self.state(known), Direction::Forward)?;
-        let unlike = if self.problem.is_goal(twin) != self.space.is_goal(known) {
+        let class = self.class(known, watch)?;
+        let ours = self.links(twin, Direction::Forward, watch)?;
+        let theirs = self.links(self.state(known), Direction::Forward, watch)?;
+        let unlike = if self.ask(watch)?.is_goal(twin) != self.space.is_goal(known) {
             "only one of them is a goal"
         } else if self
             .unmatched(&class, &ours, &theirs)
@@ -126,13 +133,12 @@ impl<P: Problem> Checker<'_, P> {
         }
         // A problem that changes with use shows it only after a while.
         for node in self.space.graph.node_indices().take(THOROUGH) {
-            cx.watch.poll(node.index() as u64)?;
             let space = &self.space;
             let stored = space
                 .edges(node)
                 .map(|edge| (self.state(space.target(edge)), space.weight(edge)));
             if self.expanded[node.index()]
-                && let Some((rule, message)) = self.difference(node, stored)?
+                && let Some((rule, message)) = self.difference(node, stored, &cx.watch)?
             {
                 self.fault(rule, node, None, message);
                 break;

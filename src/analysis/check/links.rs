@@ -3,13 +3,14 @@
 //! A search sees a state's moves only as the classes that they join it to, each at its best
 //! weight, so that is how two lists of moves are compared.
 
-use fxhash::FxHashSet;
+use std::collections::HashSet;
+
 use petgraph::graph::NodeIndex;
 
 use super::{Checker, Finding, Rule, Witness};
 use crate::index::hash;
 use crate::problem::{Arithmetic, Problem, Rules, Successors, Value};
-use crate::runtime::{Context, Direction, Halt};
+use crate::runtime::{Context, Direction, Halt, Limit, Watch};
 
 /// A move as a search sees it. Lists of them are sorted by `hash`.
 pub(super) struct Link<P: Problem> {
@@ -24,38 +25,47 @@ impl<P: Problem> Checker<'_, P> {
         &self,
         state: &P::State,
         direction: Direction,
+        watch: &Watch,
     ) -> Result<Vec<Link<P>>, Halt> {
         let mut list = Successors::<P>::new();
-        direction.generate(self.problem, state, &mut list)?;
+        direction.generate(self.ask(watch)?, state, &mut list)?;
         let moves = list.drain().enumerate();
-        Ok(self.sorted(moves.map(|(position, (_, next, weight))| (position, next, weight))))
+        Ok(self.sorted(
+            moves.map(|(position, (_, next, weight))| (position, next, weight)),
+            watch,
+        )?)
     }
 
     /// The moves into `node` that the graph has. Their positions are the nodes that they leave.
-    fn arrivals(&self, node: NodeIndex) -> Vec<Link<P>> {
-        self.sorted(self.space.edges_into(node).map(|edge| {
+    fn arrivals(&self, node: NodeIndex, watch: &Watch) -> Result<Vec<Link<P>>, Limit> {
+        let moves = self.space.edges_into(node).map(|edge| {
             let from = self.space.source(edge);
             (
                 from.index(),
                 self.state(from).clone(),
                 self.space.weight(edge),
             )
-        }))
+        });
+        self.sorted(moves, watch)
     }
 
-    fn sorted(&self, moves: impl Iterator<Item = (usize, P::State, Value<P>)>) -> Vec<Link<P>> {
+    fn sorted(
+        &self,
+        moves: impl Iterator<Item = (usize, P::State, Value<P>)>,
+        watch: &Watch,
+    ) -> Result<Vec<Link<P>>, Limit> {
         let link = |(position, state, weight)| {
-            let class = self.problem.canonical(state);
-            Link {
+            let class = self.ask(watch)?.canonical(state);
+            Ok(Link {
                 hash: hash(&class),
                 class,
                 weight,
                 position,
-            }
+            })
         };
-        let mut links: Vec<_> = moves.map(link).collect();
+        let mut links = moves.map(link).collect::<Result<Vec<_>, Limit>>()?;
         links.sort_unstable_by_key(|link| link.hash);
-        links
+        Ok(links)
     }
 
     /// Whether the `links` of the class `own` join it to `class` at least as well as `weight`.
@@ -101,9 +111,10 @@ impl<P: Problem> Checker<'_, P> {
         Ok(())
     }
 
-    fn check_reversible(&mut self, node: NodeIndex) -> Result<(), Halt> {
-        let departures = self.links(self.state(node), Direction::Forward)?;
-        if let Some(from) = self.unmatched(&self.class(node), &self.arrivals(node), &departures) {
+    fn check_reversible(&mut self, node: NodeIndex, watch: &Watch) -> Result<(), Halt> {
+        let departures = self.links(self.state(node), Direction::Forward, watch)?;
+        let (own, arrivals) = (self.class(node, watch)?, self.arrivals(node, watch)?);
+        if let Some(from) = self.unmatched(&own, &arrivals, &departures) {
             let message =
                 "no move of equal weight undoes the move that leads here from the other state";
             self.fault(Rule::Reversible, node, Some(NodeIndex::new(from)), message);
@@ -111,9 +122,9 @@ impl<P: Problem> Checker<'_, P> {
         Ok(())
     }
 
-    fn check_predecessors(&mut self, node: NodeIndex) -> Result<(), Halt> {
-        let (own, arrivals) = (self.class(node), self.arrivals(node));
-        let listed = self.links(&own, Direction::Backward)?;
+    fn check_predecessors(&mut self, node: NodeIndex, watch: &Watch) -> Result<(), Halt> {
+        let (own, arrivals) = (self.class(node, watch)?, self.arrivals(node, watch)?);
+        let listed = self.links(&own, Direction::Backward, watch)?;
         if let Some(from) = self.unmatched(&own, &arrivals, &listed) {
             let message = "its predecessors lack the move from the other state, at its weight";
             self.fault(
@@ -134,7 +145,7 @@ impl<P: Problem> Checker<'_, P> {
             if !self.joins(&own, &arrivals, &class, weight)
                 && !self.joins(
                     &class,
-                    &self.links(&class, Direction::Forward)?,
+                    &self.links(&class, Direction::Forward, watch)?,
                     &own,
                     weight,
                 )
@@ -150,12 +161,16 @@ impl<P: Problem> Checker<'_, P> {
     }
 
     fn check_goal_states(&mut self, cx: &Context) -> Result<(), Halt> {
-        let problem = self.problem;
-        let Some(mut listed) = problem.goal_states() else {
+        let Some(listed) = self.problem.goal_states() else {
             return Ok(());
         };
-        if let Some(position) = listed.iter().position(|state| !problem.is_goal(state)) {
-            let (rule, state) = (Rule::GoalStates, listed.swap_remove(position));
+        let mut classes = HashSet::new();
+        for (position, state) in listed.into_iter().enumerate() {
+            if self.ask(&cx.watch)?.is_goal(&state) {
+                classes.insert(self.ask(&cx.watch)?.canonical(state));
+                continue;
+            }
+            let rule = Rule::GoalStates;
             let message = format!("the listed state {position} is not a goal");
             if let Some(node) = self.space.find(&state) {
                 self.fault(rule, node, None, message);
@@ -178,12 +193,9 @@ impl<P: Problem> Checker<'_, P> {
             }
             return Ok(());
         }
-        let classes: FxHashSet<_> = listed
-            .into_iter()
-            .map(|goal| problem.canonical(goal))
-            .collect();
-        self.each_expanded(Rule::GoalStates, cx, |checker, node| {
-            if checker.space.is_goal(node) && !classes.contains(&checker.class(node)) {
+
+        self.each_expanded(Rule::GoalStates, cx, |checker, node, watch| {
+            if checker.space.is_goal(node) && !classes.contains(&checker.class(node, watch)?) {
                 checker.fault(
                     Rule::GoalStates,
                     node,

@@ -19,8 +19,8 @@ use super::distances::Distances;
 use super::space::{Space, SpaceOf, in_one_step};
 use super::sum::{Sense, Sum};
 use super::text::abridged;
-use crate::problem::{Problem, Value};
-use crate::runtime::{Context, Error, Halt, Limit, Monitor, Strategy};
+use crate::problem::{Arithmetic, Estimate, Problem, Rules, Value};
+use crate::runtime::{Context, Error, Halt, Limit, Monitor, Strategy, Watch};
 use crate::search::Search;
 
 const DEFAULT_STATES: u64 = 250_000;
@@ -130,8 +130,24 @@ impl<P: Problem> Checker<'_, P> {
         &self.space.graph[node]
     }
 
-    fn class(&self, node: NodeIndex) -> P::State {
-        self.problem.canonical(self.state(node).clone())
+    fn class(&self, node: NodeIndex, watch: &Watch) -> Result<P::State, Limit> {
+        Ok(self.ask(watch)?.canonical(self.state(node).clone()))
+    }
+
+    /// The problem, for one call. Any call may be slow, so the limits come first.
+    fn ask(&self, watch: &Watch) -> Result<&P, Limit> {
+        watch.poll(u64::MAX)?;
+        Ok(self.problem)
+    }
+
+    /// Whether `estimate` says that no goal can be reached.
+    fn is_dead_end(estimate: &Estimate<Value<P>>) -> bool {
+        match *estimate {
+            Estimate::Bound(h) => {
+                h.to_f64().is_infinite() && P::Objective::better(Value::<P>::ZERO, h)
+            }
+            _ => matches!(estimate, Estimate::DeadEnd),
+        }
     }
 
     /// A number that the problem calculated.
@@ -144,12 +160,12 @@ impl<P: Problem> Checker<'_, P> {
         &mut self,
         rule: Rule,
         cx: &Context,
-        mut check: impl FnMut(&mut Self, NodeIndex) -> Result<(), Halt>,
+        mut check: impl FnMut(&mut Self, NodeIndex, &Watch) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
         for node in self.space.graph.node_indices() {
             cx.watch.poll(node.index() as u64)?;
             if self.expanded[node.index()] && !self.has(rule) {
-                check(self, node)?;
+                check(self, node, &cx.watch)?;
             }
         }
         Ok(())

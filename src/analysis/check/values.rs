@@ -1,6 +1,7 @@
 //! The knowledge that speaks of the way still to go: estimates, dead ends and dominance.
 
-use fxhash::FxHashSet;
+use std::collections::HashSet;
+
 use petgraph::graph::NodeIndex;
 
 use super::{Checker, Rule};
@@ -10,7 +11,7 @@ use crate::analysis::sum::{Sense, Sum};
 use crate::analysis::text::moves;
 use crate::index::hash;
 use crate::problem::{Arithmetic, Dominance, Estimate, Number, Problem, Value};
-use crate::runtime::{Context, Halt, Limit};
+use crate::runtime::{Context, Halt, Limit, Watch};
 
 /// Without a time limit, about this many pairs are tested for dominance.
 const PAIRS: usize = 1 << 26;
@@ -40,8 +41,7 @@ impl<P: Problem> Checker<'_, P> {
         let totals = distances.values[..self.space.starts].iter().flatten();
         let scale = totals.fold(self.scale, |scale, sum| scale.max(sum.value.to_f64().abs()));
         for node in self.space.graph.node_indices() {
-            cx.watch.poll(node.index() as u64)?;
-            self.check_estimate(node, &distances, scale);
+            self.check_estimate(node, &distances, scale, &cx.watch)?;
         }
         match self.problem.dominance() {
             Some(rule) => self.check_dominance(&rule, &distances, scale, cx),
@@ -49,23 +49,32 @@ impl<P: Problem> Checker<'_, P> {
         }
     }
 
-    fn check_estimate(&mut self, node: NodeIndex, distances: &Distances<Value<P>>, scale: f64) {
+    fn check_estimate(
+        &mut self,
+        node: NodeIndex,
+        distances: &Distances<Value<P>>,
+        scale: f64,
+        watch: &Watch,
+    ) -> Result<(), Limit> {
         // A search asks about canonical states, but a wrong form is not the estimate's fault.
         let estimate = if self.has(Rule::Canonical) {
-            self.problem.estimate(self.state(node))
+            self.ask(watch)?.estimate(self.state(node))
         } else {
-            self.problem.estimate(&self.class(node))
+            let class = self.class(node, watch)?;
+            self.ask(watch)?.estimate(&class)
         };
         let sense = self.space.sense;
         match (estimate, distances.values[node.index()]) {
-            (Estimate::DeadEnd, _) if distances.reaches_goal(node) && !self.has(Rule::DeadEnd) => {
-                let way = moves(distances.steps[node.index()]);
-                self.fault(
-                    Rule::DeadEnd,
-                    node,
-                    None,
-                    format!("the estimate is `DeadEnd`, but a goal is {way} away"),
-                );
+            _ if Self::is_dead_end(&estimate) => {
+                if distances.reaches_goal(node) && !self.has(Rule::DeadEnd) {
+                    let said = match estimate {
+                        Estimate::Bound(h) => h.to_string(),
+                        _ => "`DeadEnd`".into(),
+                    };
+                    let way = moves(distances.steps[node.index()]);
+                    let message = format!("the estimate is {said}, but a goal is {way} away");
+                    self.fault(Rule::DeadEnd, node, None, message);
+                }
             }
             _ if self.has(Rule::Estimate) => {}
             (Estimate::Bound(h), _) if h.to_f64().is_nan() => {
@@ -92,6 +101,7 @@ impl<P: Problem> Checker<'_, P> {
             }
             _ => {}
         }
+        Ok(())
     }
 
     fn check_dominance(
@@ -112,8 +122,7 @@ impl<P: Problem> Checker<'_, P> {
         };
         let mut classes = Vec::with_capacity(self.space.len());
         for node in self.space.graph.node_indices() {
-            cx.watch.poll(node.index() as u64)?;
-            let class = self.class(node);
+            let class = self.class(node, &cx.watch)?;
             if !self.has(Rule::Canonical) || class == *self.state(node) {
                 classes.push((hash(&rule.key(&class)), node));
             }
@@ -128,21 +137,21 @@ impl<P: Problem> Checker<'_, P> {
             .chunk_by(|a, b| a.0 == b.0)
             .filter(|group| group.len() > 1)
         {
-            let mut seen = FxHashSet::default();
-            let member = |&(_, node)| {
-                let class = self.class(node);
-                seen.insert(class.clone())
-                    .then(|| (node, rule.key(&class), class))
-            };
-            let members: Vec<_> = group.iter().filter_map(member).collect();
+            let (mut seen, mut members) = (HashSet::new(), Vec::new());
+            for &(_, node) in group {
+                let class = self.class(node, &cx.watch)?;
+                if seen.insert(class.clone()) {
+                    members.push((node, rule.key(&class), class));
+                }
+            }
             if members.len() > rounds {
                 self.stopped.get_or_insert(Limit::States);
             }
             for round in 1..members.len().min(rounds) as u64 {
-                cx.watch.check()?;
                 let shift = (STRIDE % members.len() as u64 * round % members.len() as u64) as usize;
                 let partners = members[shift..].iter().chain(&members);
                 for ((a, a_key, a_class), (b, b_key, b_class)) in members.iter().zip(partners) {
+                    cx.watch.poll(u64::MAX)?;
                     if a_key == b_key
                         && rule.dominates(a_class, b_class)
                         && let Some(shortfall) = futures.shortfall(a.index(), b.index())

@@ -55,11 +55,14 @@ impl<P: Problem> Search<'_, P> {
             Sense::of::<P::Objective>(),
             Distances::<Value<P>>::NODE_BYTES,
         );
-        for start in self.take_starts() {
-            space
-                .add_start(form(start), is_goal, &monitor.cx.budget)
-                .map_err(Error::Stopped)?;
-        }
+        let mut starts = self.take_starts().into_iter();
+        in_one_step(&mut monitor, |cx| {
+            starts.try_for_each(|start| {
+                cx.watch.poll(u64::MAX)?;
+                Ok(space.add_start(form(start), is_goal, &cx.budget)?)
+            })
+        })?;
+        drop(starts);
 
         let (mut list, mut moves) = (Successors::<P>::new(), Vec::new());
         let (mut depth, mut layer_end) = (0, space.len());
@@ -68,13 +71,14 @@ impl<P: Problem> Search<'_, P> {
                 if cx.allowance() == 0 {
                     return Ok(Flow::Running);
                 }
-                cx.watch.poll(cx.expanded)?;
+                cx.watch.poll(u64::MAX)?;
                 let node = NodeIndex::new(cx.expanded as usize);
                 if node.index() == layer_end {
                     (depth, layer_end) = (depth + 1, space.len());
                 }
                 generate(problem, &space.graph[node], &mut list)?;
                 for (mv, next, weight) in list.drain() {
+                    cx.watch.poll(u64::MAX)?;
                     moves.push((mv, form(next), checked_weight::<P::Objective>(weight)?));
                 }
                 if self.options.depth_limit == Some(depth) {

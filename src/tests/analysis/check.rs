@@ -350,3 +350,39 @@ fn rounding_in_a_sound_float_model_is_no_finding() {
 fn klotski_is_sound() {
     assert_sound(&Klotski);
 }
+
+#[test]
+fn an_infinitely_bad_estimate_is_a_dead_end() {
+    // State 0 leads to the goal 1, and to 2, which leads nowhere.
+    let next = |at: u8| (1..=2).filter(move |_| at == 0);
+    let costs = |dead| {
+        MinCost::<f64>::problem(
+            0,
+            move |&at, out| next(at).for_each(|to| out.push((), to, 1.0)),
+            |&at| at == 1,
+        )
+        .with_estimate(move |&at| Estimate::Bound(if at == dead { f64::INFINITY } else { 0.0 }))
+    };
+    let gains = |dead| {
+        MaxGain::<f64>::problem(
+            0,
+            move |&at, out| next(at).for_each(|to| out.push((), to, 1.0)),
+            |&at| at == 1,
+        )
+        .with_estimate(move |&at| {
+            Estimate::Bound(if at == dead { -1.0 } else { 1.0 } * f64::INFINITY)
+        })
+    };
+    assert_sound(&costs(2));
+    assert_sound(&gains(2));
+    only_finding(
+        &costs(0),
+        Rule::DeadEnd,
+        "is inf, but a goal is 1 move away",
+    );
+    only_finding(
+        &gains(0),
+        Rule::DeadEnd,
+        "is -inf, but a goal is 1 move away",
+    );
+}

@@ -1,5 +1,7 @@
 //! The model check on spaces that it cannot finish.
 
+use std::hash::{Hash, Hasher};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use statesearch::{Estimate, FewestMoves, Limit, MaxGain, Problem, Rule, Search, dominance_by};
@@ -97,4 +99,42 @@ fn sound_dominance_passes_wherever_the_check_is_cut_off() {
         Rule::Dominance,
         "at a gain of",
     );
+}
+
+#[test]
+fn states_that_differ_only_in_their_high_bits_cost_no_more_comparisons() {
+    static COMPARISONS: AtomicU64 = AtomicU64::new(0);
+
+    #[derive(Clone, Eq)]
+    struct Counted(u64);
+
+    impl PartialEq for Counted {
+        fn eq(&self, other: &Self) -> bool {
+            COMPARISONS.fetch_add(1, Relaxed);
+            self.0 == other.0
+        }
+    }
+
+    impl Hash for Counted {
+        fn hash<H: Hasher>(&self, hasher: &mut H) {
+            self.0.hash(hasher);
+        }
+    }
+
+    const LENGTH: u64 = 30_000;
+    let [low, high] = [0, 40].map(|shift| {
+        let chain = FewestMoves::problem(
+            Counted(0),
+            |at, out| out.push((), Counted(((at.0 >> shift) + 1).min(LENGTH) << shift)),
+            |_| true,
+        )
+        .with_goal_states(
+            (0..=LENGTH)
+                .map(|i| Counted(i << shift))
+                .collect::<Vec<_>>(),
+        );
+        crate::assert_sound(&chain);
+        COMPARISONS.swap(0, Relaxed)
+    });
+    assert!(high < low + LENGTH, "{high} against {low}");
 }

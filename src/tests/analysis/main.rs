@@ -12,6 +12,7 @@ mod positions;
 #[cfg(feature = "puzzles")]
 mod puzzles;
 mod random;
+mod stops;
 #[allow(dead_code)]
 #[path = "../engine/table.rs"]
 mod table;
