@@ -1,6 +1,6 @@
 //! Connecting each pair of processes, and checking that they run the same search.
 //!
-//! A process calls those before it in the list and answers those after it. Nothing here blocks for
+//! A process dials those before it in the list and accepts those after it. Nothing here blocks for
 //! long, so a stray connection that stays silent holds nobody up.
 
 use std::collections::VecDeque;
@@ -14,14 +14,14 @@ use crate::problem::{Arithmetic, Objective};
 use crate::runtime::{Bounds, Error, Halt, Limits, Watch};
 
 const MAGIC: u64 = u64::from_le_bytes(*b"SSEARCHC");
-/// Changes whenever the letters do, or the version of timely.
+/// Changes whenever the messages do, or the version of timely.
 const PROTOCOL: u64 = 1;
 const POLL: Duration = Duration::from_millis(10);
-const CALL: Duration = Duration::from_secs(1);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long to stay after a disagreement, so that the other peers hear of it too.
 const GRACE: Duration = Duration::from_secs(2);
 /// Beyond this many, the oldest connection that has not introduced itself is dropped.
-const MOST_STRANGERS: usize = 64;
+const MOST_PENDING: usize = 64;
 
 /// What all processes must agree on.
 #[derive(Clone, Copy)]
@@ -40,7 +40,7 @@ impl Terms {
         bounds: &Bounds<O>,
         limits: &Limits,
     ) -> Self {
-        // When moves weigh 1 the bounds has merged the two, and a census takes no cost bound.
+        // When moves weigh 1 `Bounds` has merged the two, and a census takes no cost bound.
         let depth = bounds
             .depth_limit
             .or(bounds.bound.map(|bound| bound.to_f64() as u32));
@@ -120,20 +120,20 @@ impl Hello {
 }
 
 /// A connection that has not yet said who is on the other end.
-struct Stranger {
+struct Pending {
     socket: TcpStream,
     heard: Vec<u8>,
-    /// The process that we called, or `None` if it called us.
-    called: Option<usize>,
+    /// The process that we dialled, or `None` if it dialled us.
+    dialled: Option<usize>,
 }
 
-impl Stranger {
-    fn new(socket: TcpStream, called: Option<usize>) -> Option<Self> {
+impl Pending {
+    fn new(socket: TcpStream, dialled: Option<usize>) -> Option<Self> {
         socket.set_nonblocking(true).ok()?;
         Some(Self {
             socket,
             heard: Vec::new(),
-            called,
+            dialled,
         })
     }
 
@@ -145,77 +145,73 @@ impl Stranger {
     }
 }
 
-struct Lobby<'a> {
+struct Handshake<'a> {
     cluster: &'a Cluster,
     hello: Hello,
-    strangers: VecDeque<Stranger>,
+    pending: VecDeque<Pending>,
     peers: Vec<Option<TcpStream>>,
     /// The first disagreement, and when it came to light.
-    quarrel: Option<(String, Instant)>,
+    mismatch: Option<(String, Instant)>,
 }
 
-impl Lobby<'_> {
+impl Handshake<'_> {
     fn missing(&self) -> impl Iterator<Item = usize> {
         let others = (0..self.peers.len()).filter(|&process| process != self.cluster.process);
         others.filter(|&process| self.peers[process].is_none())
     }
 
-    fn call(&mut self, addresses: &[Vec<SocketAddr>]) {
-        let ringing = |process| {
-            self.strangers
+    fn dial(&mut self, addresses: &[Vec<SocketAddr>]) {
+        let dialling = |process| {
+            self.pending
                 .iter()
-                .any(|stranger| stranger.called == Some(process))
+                .any(|connection| connection.dialled == Some(process))
         };
         let next = self
             .missing()
-            .filter(|&process| process < self.cluster.process && !ringing(process));
+            .filter(|&process| process < self.cluster.process && !dialling(process));
         for process in next.collect::<Vec<_>>() {
-            let connect = |address| TcpStream::connect_timeout(address, CALL).ok();
+            let connect = |address| TcpStream::connect_timeout(address, CONNECT_TIMEOUT).ok();
             let Some(socket) = addresses[process].iter().find_map(connect) else {
                 // Every peer is needed, so the others can wait, and one poll takes one timeout.
                 break;
             };
             if self.hello.send(&socket) {
-                self.strangers.extend(Stranger::new(socket, Some(process)));
+                self.pending.extend(Pending::new(socket, Some(process)));
             }
         }
     }
 
-    fn answer(&mut self, listener: &TcpListener) {
-        for socket in listener
-            .incoming()
-            .map_while(Result::ok)
-            .take(MOST_STRANGERS)
-        {
-            self.strangers.extend(Stranger::new(socket, None));
+    fn accept(&mut self, listener: &TcpListener) {
+        for socket in listener.incoming().map_while(Result::ok).take(MOST_PENDING) {
+            self.pending.extend(Pending::new(socket, None));
         }
-        for mut stranger in std::mem::take(&mut self.strangers) {
-            if stranger.listen() {
-                self.strangers.push_back(stranger);
-            } else if let Some(hello) = Hello::parse(&stranger.heard) {
-                self.admit(stranger, hello);
+        for mut connection in std::mem::take(&mut self.pending) {
+            if connection.listen() {
+                self.pending.push_back(connection);
+            } else if let Some(hello) = Hello::parse(&connection.heard) {
+                self.admit(connection, hello);
             }
         }
-        let mut excess = self.strangers.len().saturating_sub(MOST_STRANGERS);
-        self.strangers.retain(|stranger| {
-            let dropped = excess > 0 && stranger.called.is_none();
+        let mut excess = self.pending.len().saturating_sub(MOST_PENDING);
+        self.pending.retain(|connection| {
+            let dropped = excess > 0 && connection.dialled.is_none();
             excess -= usize::from(dropped);
             !dropped
         });
     }
 
-    fn admit(&mut self, stranger: Stranger, hello: Hello) {
+    fn admit(&mut self, connection: Pending, hello: Hello) {
         let process = hello.process();
-        let expected = match stranger.called {
-            Some(called) => process == called,
+        let expected = match connection.dialled {
+            Some(dialled) => process == dialled,
             // Even a caller with no place here gets an answer, from which it learns why.
-            None => self.hello.send(&stranger.socket) && process > self.cluster.process,
+            None => self.hello.send(&connection.socket) && process > self.cluster.process,
         };
         if expected && let Some(place @ None) = self.peers.get_mut(process) {
-            *place = Some(stranger.socket);
+            *place = Some(connection.socket);
             if let Some(difference) = self.hello.difference(hello) {
                 let complaint = format!("{} {difference}", self.cluster.name(process));
-                self.quarrel.get_or_insert((complaint, Instant::now()));
+                self.mismatch.get_or_insert((complaint, Instant::now()));
             }
         }
     }
@@ -236,27 +232,27 @@ pub(super) fn connect(
                 cluster.name(cluster.process)
             ))
         })?;
-    let mut lobby = Lobby {
+    let mut handshake = Handshake {
         cluster,
         hello: Hello::new(cluster, terms),
-        strangers: VecDeque::new(),
+        pending: VecDeque::new(),
         peers: addresses.iter().map(|_| None).collect(),
-        quarrel: None,
+        mismatch: None,
     };
     let began = Instant::now();
     loop {
-        lobby.call(&addresses);
-        lobby.answer(&listener);
-        let missing: Vec<_> = lobby
+        handshake.dial(&addresses);
+        handshake.accept(&listener);
+        let missing: Vec<_> = handshake
             .missing()
             .map(|process| cluster.name(process))
             .collect();
         let late = began.elapsed() >= cluster.timeout;
-        let complaint = match lobby.quarrel {
+        let complaint = match handshake.mismatch {
             Some((complaint, since)) if missing.is_empty() || late || since.elapsed() >= GRACE => {
                 complaint
             }
-            None if missing.is_empty() => return Ok(lobby.peers),
+            None if missing.is_empty() => return Ok(handshake.peers),
             None if late => format!(
                 "{} did not join within {:?}",
                 missing.join(" and "),

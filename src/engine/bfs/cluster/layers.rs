@@ -1,7 +1,7 @@
 //! The cluster as a store of [`Layers`].
 
-use super::member::{Member, Verdict};
-use super::shard::Outbox;
+use super::process::{Process, RoundOutcome};
+use super::shard::SendBuffer;
 use super::{Cluster, Terms};
 use crate::engine::bfs::records::{Codec, Identity, SHARE};
 use crate::engine::bfs::{Advance, Expander, Goal, Layers, Spot};
@@ -10,7 +10,7 @@ use crate::runtime::{Context, Halt};
 
 pub(crate) struct ClusterLayers<E, const SOLVE: bool> {
     codec: Codec<E, SOLVE>,
-    member: Member,
+    process: Process,
 }
 
 impl<E, const SOLVE: bool> ClusterLayers<E, SOLVE> {
@@ -23,34 +23,36 @@ impl<E, const SOLVE: bool> ClusterLayers<E, SOLVE> {
     ) -> Self {
         Self {
             codec,
-            member: Member::new(cluster, terms, identity, state_limit),
+            process: Process::new(cluster, terms, identity, state_limit),
         }
     }
 
-    /// Expands a few of this process's states into its outboxes.
+    /// Expands a few of this process's states into its buffers.
     fn expand<P: Problem>(&mut self, expander: &mut Expander<P>, cx: &Context) -> Result<(), Halt>
     where
         E: Encoding<P::State>,
     {
-        let member = &mut self.member;
-        let shape = member.shard.shape;
+        let process = &mut self.process;
+        let shape = process.shard.shape;
         // Few enough that their successors do not overfill the round by much.
-        let few = (Member::round_bytes(cx) / shape.size / 32).max(1);
-        let size = member.left().min(cx.allowance()).min(few);
+        let few = (Process::round_bytes(cx) / shape.size / 32).max(1);
+        let size = process.left().min(cx.allowance()).min(few);
         let shares = cx.workers.count().min(size.div_ceil(SHARE as usize));
-        while member.outboxes.len() < shares {
-            member.outboxes.push(Outbox::new(member.shard.processes));
+        while process.buffers.len() < shares {
+            process
+                .buffers
+                .push(SendBuffer::new(process.shard.processes));
         }
-        let edge = |share: usize| member.done + size * share / shares;
+        let edge = |share: usize| process.done + size * share / shares;
         let parts = (0..shares).map(|share| edge(share)..edge(share + 1));
         let ending = expander.share(
-            parts.zip(&mut member.outboxes),
+            parts.zip(&mut process.buffers),
             cx,
-            |expander, (part, outbox)| {
-                for records in member.shard.layer(part.clone()) {
+            |expander, (part, buffer)| {
+                for records in process.shard.layer(part.clone()) {
                     // Once a goal is known, all that matters is whether a lesser state leads to one.
                     let lesser;
-                    let records = match &member.goal {
+                    let records = match &process.goal {
                         None => records,
                         Some(goal) => {
                             let all = records.chunks_exact(shape.size);
@@ -61,7 +63,7 @@ impl<E, const SOLVE: bool> ClusterLayers<E, SOLVE> {
                             &lesser
                         }
                     };
-                    let send = |hash, record: &[u8]| outbox.push(hash, record, &cx.budget);
+                    let send = |hash, record: &[u8]| buffer.push(hash, record, &cx.budget);
                     if let goal @ Advance::Goal(_) =
                         self.codec.expand(records, expander, &cx.watch, send)?
                     {
@@ -76,9 +78,9 @@ impl<E, const SOLVE: bool> ClusterLayers<E, SOLVE> {
             let mut goal = vec![0; 2 * shape.width];
             self.codec.encode(&parent.state, &mut goal[..shape.width])?;
             self.codec.encode(&state, &mut goal[shape.width..])?;
-            member.offer_goal(&goal);
+            process.offer_goal(&goal);
         } else {
-            member.done += size;
+            process.done += size;
         }
         Ok(())
     }
@@ -92,12 +94,12 @@ impl<E, const SOLVE: bool> ClusterLayers<E, SOLVE> {
         E: Encoding<P::State>,
     {
         self.expand(expander, cx)?;
-        Ok(match self.member.trade(expander.depth, cx)? {
-            Verdict::Partway => Advance::Partway,
-            Verdict::Layer(width) => Advance::Layer(width),
-            Verdict::Path => {
-                let goal = self.member.goal.as_deref().unwrap_or_default();
-                let (parent, state) = goal.split_at(self.member.shard.shape.width);
+        Ok(match self.process.exchange(expander.depth, cx)? {
+            RoundOutcome::Partway => Advance::Partway,
+            RoundOutcome::Layer(width) => Advance::Layer(width),
+            RoundOutcome::Path => {
+                let goal = self.process.goal.as_deref().unwrap_or_default();
+                let (parent, state) = goal.split_at(self.process.shard.shape.width);
                 let parent = Spot {
                     state: self.codec.0.decode(parent),
                     depth: expander.depth,
@@ -114,8 +116,8 @@ impl<E, const SOLVE: bool> ClusterLayers<E, SOLVE> {
 
 impl<P: Problem, E: Encoding<P::State>, const SOLVE: bool> Layers<P> for ClusterLayers<E, SOLVE> {
     fn seed(&mut self, _: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
-        let width = self.member.seed(cx);
-        self.member.note(width.as_ref().err(), cx);
+        let width = self.process.seed(cx);
+        self.process.note(width.as_ref().err(), cx);
         width
     }
 
@@ -128,13 +130,13 @@ impl<P: Problem, E: Encoding<P::State>, const SOLVE: bool> Layers<P> for Cluster
         expander.report(cx);
         // Tracing a partial path needs the peers, which have left by the time that it is wanted.
         expander.nearest.0 = None;
-        self.member.note(advance.as_ref().err(), cx);
+        self.process.note(advance.as_ref().err(), cx);
         advance
     }
 
     /// Only the goal's parent is ever asked for, and its path is traced already.
     fn path_to(&self, _: &P, _: &Spot<P::State>) -> Result<Vec<P::State>, Halt> {
-        let mut path = self.codec.decode_all(&self.member.path);
+        let mut path = self.codec.decode_all(&self.process.path);
         path.reverse();
         Ok(path)
     }

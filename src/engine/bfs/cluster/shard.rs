@@ -1,6 +1,6 @@
 //! One process's share of the states.
 //!
-//! There are [`OWN`] buckets for each process, numbered in the order of their hashes and dealt out
+//! There are [`BUCKETS`] buckets for each process, numbered in the order of their hashes and dealt out
 //! in turn. So all processes move through a layer from low hashes to high ones at the same pace.
 
 use std::ops::Range;
@@ -9,16 +9,16 @@ use std::sync::OnceLock;
 use crate::engine::bfs::records::{Shape, Table, take_number};
 use crate::runtime::{Budget, Context, Error, Halt, Limit};
 
-const OWN: usize = 256;
-/// Letters of fewer bytes than this are not worth waking a thread for.
+const BUCKETS: usize = 256;
+/// Messages of fewer bytes than this are not worth waking a thread for.
 const PARALLEL: usize = 1 << 16;
 
 /// One thread's successors, by bucket.
-pub(super) struct Outbox(Vec<Vec<u8>>);
+pub(super) struct SendBuffer(Vec<Vec<u8>>);
 
-impl Outbox {
+impl SendBuffer {
     pub(super) fn new(processes: usize) -> Self {
-        Self(vec![Vec::new(); processes * OWN])
+        Self(vec![Vec::new(); processes * BUCKETS])
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -33,16 +33,16 @@ impl Outbox {
         Ok(())
     }
 
-    /// Moves the records for process `to` into `letter`: for each of its buckets that has any, its
+    /// Moves the records for process `to` into `message`: for each of its buckets that has any, its
     /// place, a length, and that many bytes.
-    pub(super) fn pack(outboxes: &mut [Self], to: usize, letter: &mut Vec<u8>) {
-        for Self(buckets) in outboxes {
-            let processes = buckets.len() / OWN;
+    pub(super) fn pack(buffers: &mut [Self], to: usize, message: &mut Vec<u8>) {
+        for Self(buckets) in buffers {
+            let processes = buckets.len() / BUCKETS;
             let own = buckets.iter_mut().skip(to).step_by(processes).enumerate();
             for (place, records) in own.filter(|(_, records)| !records.is_empty()) {
-                letter.extend((place as u64).to_le_bytes());
-                letter.extend((records.len() as u64).to_le_bytes());
-                letter.append(records);
+                message.extend((place as u64).to_le_bytes());
+                message.extend((records.len() as u64).to_le_bytes());
+                message.append(records);
             }
         }
     }
@@ -78,7 +78,7 @@ impl Shard {
             shape,
             processes,
             process,
-            buckets: (0..OWN).map(bucket).collect(),
+            buckets: (0..BUCKETS).map(bucket).collect(),
             width: 0,
         }
     }
@@ -92,15 +92,15 @@ impl Shard {
 
     /// The place of the bucket for `record`, if it is this process's.
     fn place(&self, record: &[u8]) -> Option<usize> {
-        let bucket = bucket_of(self.shape.hash(record), self.processes * OWN);
+        let bucket = bucket_of(self.shape.hash(record), self.processes * BUCKETS);
         (bucket % self.processes == self.process).then_some(bucket / self.processes)
     }
 
     /// Adds this process's share of `records` to the next layer.
-    pub(super) fn adopt(&mut self, records: &[u8], budget: &Budget) -> Result<(), Limit> {
+    pub(super) fn insert_own(&mut self, records: &[u8], budget: &Budget) -> Result<(), Limit> {
         for record in records.chunks_exact(self.shape.size) {
             if let Some(place) = self.place(record) {
-                self.buckets[place].table.absorb(record, 0, budget)?;
+                self.buckets[place].table.insert_all(record, 0, budget)?;
             }
         }
         Ok(())
@@ -123,52 +123,52 @@ impl Shard {
         slices.filter(|records| !records.is_empty())
     }
 
-    /// Adds what [`Outbox::pack`] wrote to the next layer. It may be called again after a limit.
-    pub(super) fn absorb(&mut self, letters: &[&[u8]], cx: &Context) -> Result<(), Halt> {
-        let mut inboxes = vec![Vec::new(); OWN];
-        for mut letter in letters.iter().copied() {
-            while !letter.is_empty() {
-                let (place, records) = self.unpack(&mut letter).ok_or_else(garbled)?;
+    /// Adds what [`SendBuffer::pack`] wrote to the next layer. It may be called again after a limit.
+    pub(super) fn insert_all(&mut self, messages: &[&[u8]], cx: &Context) -> Result<(), Halt> {
+        let mut inboxes = vec![Vec::new(); BUCKETS];
+        for mut message in messages.iter().copied() {
+            while !message.is_empty() {
+                let (place, records) = self.unpack(&mut message).ok_or_else(garbled)?;
                 inboxes[place].push(records);
             }
         }
         let stop = OnceLock::new();
-        let absorb = |(bucket, inbox): (&mut Bucket, Vec<&[u8]>)| {
+        let insert_all = |(bucket, inbox): (&mut Bucket, Vec<&[u8]>)| {
             if inbox.is_empty() {
                 return;
             }
             // Neighbouring buckets share cache lines, so each is worked on out of place.
             let mut table = std::mem::replace(&mut bucket.table, Table::new(self.shape));
-            let absorb = |records| table.absorb(records, bucket.layer.end, &cx.budget);
-            if let Err(limit) = inbox.into_iter().try_for_each(absorb) {
+            let insert_all = |records| table.insert_all(records, bucket.layer.end, &cx.budget);
+            if let Err(limit) = inbox.into_iter().try_for_each(insert_all) {
                 stop.get_or_init(|| limit);
             }
             bucket.table = table;
         };
-        let bytes: usize = letters.iter().map(|letter| letter.len()).sum();
+        let bytes: usize = messages.iter().map(|message| message.len()).sum();
         cx.budget.charge(bytes as u64)?;
         let jobs = self.buckets.iter_mut().zip(inboxes);
         if bytes >= PARALLEL {
-            cx.workers.each(jobs, absorb);
+            cx.workers.each(jobs, insert_all);
         } else {
-            jobs.for_each(absorb);
+            jobs.for_each(insert_all);
         }
         cx.budget.refund(bytes as u64);
         stop.into_inner().map_or(Ok(()), |limit| Err(limit.into()))
     }
 
-    fn unpack<'a>(&self, letter: &mut &'a [u8]) -> Option<(usize, &'a [u8])> {
-        let mut number = || usize::try_from(take_number(letter)?).ok();
+    fn unpack<'a>(&self, message: &mut &'a [u8]) -> Option<(usize, &'a [u8])> {
+        let mut number = || usize::try_from(take_number(message)?).ok();
         let (place, len) = (number()?, number()?);
-        let sound = place < OWN && len.is_multiple_of(self.shape.size);
-        letter
+        let sound = place < BUCKETS && len.is_multiple_of(self.shape.size);
+        message
             .split_off(..len)
             .filter(|_| sound)
             .map(|records| (place, records))
     }
 
     /// Makes the next layer current. With `forget`, only the one before it is kept.
-    pub(super) fn turn(&mut self, forget: bool, budget: &Budget) -> Result<(), Limit> {
+    pub(super) fn next_layer(&mut self, forget: bool, budget: &Budget) -> Result<(), Limit> {
         for Bucket { table, layer } in &mut self.buckets {
             if forget && layer.start > 0 {
                 table.forget(layer.start, budget)?;

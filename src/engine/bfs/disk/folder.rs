@@ -1,11 +1,10 @@
-//! The work folder: its lock, the names of the search's files, and access to them.
+//! The work folder: its lock, and the names of the search's files.
 
-use std::fmt::Display;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
+use super::error::{failed, refusal};
 use crate::runtime::Error;
 
 /// The version of the file format that this release writes.
@@ -115,116 +114,6 @@ impl Drop for Folder {
         let _ = self.lock.unlock();
     }
 }
-
-/// An open file that threads share. Unless it is kept, it is deleted when dropped, so a failure
-/// leaves no half-written file behind.
-pub(super) struct DataFile {
-    pub(super) path: PathBuf,
-    file: Mutex<File>,
-    pub(super) keep: bool,
-}
-
-impl DataFile {
-    pub(super) fn create(path: PathBuf) -> Result<Self, Error> {
-        Self::with(path, true)
-    }
-
-    pub(super) fn open(path: PathBuf) -> Result<Self, Error> {
-        Self::with(path, false)
-    }
-
-    fn with(path: PathBuf, new: bool) -> Result<Self, Error> {
-        let file = File::options()
-            .read(true)
-            .write(new)
-            .create_new(new)
-            .open(&path);
-        Ok(Self {
-            file: Mutex::new(file.map_err(failed(if new { "create" } else { "open" }, &path))?),
-            path,
-            keep: !new,
-        })
-    }
-
-    fn access<T>(&self, verb: &str, act: impl FnOnce(&File) -> io::Result<T>) -> Result<T, Error> {
-        let file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        act(&file).map_err(failed(verb, &self.path))
-    }
-
-    pub(super) fn len(&self) -> Result<u64, Error> {
-        self.access("read", |file| Ok(file.metadata()?.len()))
-    }
-
-    pub(super) fn read(&self, offset: u64, bytes: &mut [u8]) -> Result<(), Error> {
-        self.access("read", |mut file| {
-            file.seek(SeekFrom::Start(offset))?;
-            file.read_exact(bytes)
-        })
-    }
-
-    pub(super) fn write(&self, offset: u64, bytes: &[u8]) -> Result<(), Error> {
-        self.access("write", |mut file| {
-            file.seek(SeekFrom::Start(offset))?;
-            file.write_all(bytes)
-        })
-    }
-
-    pub(super) fn sync(&self) -> Result<(), Error> {
-        self.access("write", File::sync_all)
-    }
-}
-
-impl Drop for DataFile {
-    fn drop(&mut self) {
-        if !self.keep {
-            // The next run clears away whatever is left.
-            let _ = fs::remove_file(&self.path);
-        }
-    }
-}
-
-/// Adds the file and the action to a system error, and keeps its kind.
-pub(super) fn failed<'a>(verb: &'a str, path: &'a Path) -> impl Fn(io::Error) -> Error + 'a {
-    move |error| {
-        let advice = match error.kind() {
-            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
-                "; the saved layers are safe, so make room and run the search again"
-            }
-            _ => "",
-        };
-        let text = format!("cannot {verb} {}: {error}{advice}", path.display());
-        Error::Disk(io::Error::new(error.kind(), text))
-    }
-}
-
-pub(super) fn refusal(kind: ErrorKind, path: &Path, complaint: impl Display) -> Error {
-    Error::Disk(io::Error::new(
-        kind,
-        format!("{} {complaint}", path.display()),
-    ))
-}
-
-pub(super) fn damaged(path: &Path, evidence: impl Display) -> Error {
-    let complaint =
-        format!("is damaged: {evidence}; restore it, or start again in an empty folder");
-    refusal(ErrorKind::InvalidData, path, complaint)
-}
-
-/// Splits the CRC-32 off the end of `bytes`, if it is that of `context` and the rest.
-pub(super) fn checked<'a>(context: &[u8], bytes: &'a [u8]) -> Option<&'a [u8]> {
-    let (body, found) = bytes.split_last_chunk()?;
-    (*found == checksum(context, body)).then_some(body)
-}
-
-pub(super) fn checksum(context: &[u8], body: &[u8]) -> [u8; CHECKSUM] {
-    let mut crc = crc32fast::Hasher::new();
-    crc.update(context);
-    crc.update(body);
-    crc.finalize().to_le_bytes()
-}
-
-/// The length of a checksum.
-pub(super) const CHECKSUM: usize = 4;
 
 #[cfg(test)]
 mod tests {

@@ -2,13 +2,11 @@
 
 use std::path::Path;
 
-use super::archive::Archive;
+use super::closed_list::ClosedList;
+use super::next_layer::NextLayer;
 use super::plan::Plan;
 use super::spool::Spool;
-use super::turnover::Turnover;
-use crate::engine::bfs::records::Codec;
-use crate::engine::bfs::records::Identity;
-use crate::engine::bfs::records::SHARE;
+use crate::engine::bfs::records::{Codec, Identity, SHARE};
 use crate::engine::bfs::{Advance, Expander, Layers, Spot};
 use crate::problem::{Encoding, Problem};
 use crate::runtime::{Context, Error, Halt};
@@ -18,10 +16,10 @@ const ROUND: u64 = 1 << 16;
 
 pub(crate) struct DiskLayers<E, const SOLVE: bool> {
     codec: Codec<E, SOLVE>,
-    turnover: Option<Turnover>,
+    next: Option<NextLayer>,
     spool: Spool,
     /// Last, so that the folder stays locked until the scratch files are gone.
-    archive: Archive,
+    closed: ClosedList,
 }
 
 impl<E, const SOLVE: bool> DiskLayers<E, SOLVE> {
@@ -32,18 +30,18 @@ impl<E, const SOLVE: bool> DiskLayers<E, SOLVE> {
     ) -> Result<Self, Error> {
         Ok(Self {
             codec,
-            turnover: None,
+            next: None,
             spool: Spool::default(),
-            archive: Archive::open(path, identity)?,
+            closed: ClosedList::open(path, identity)?,
         })
     }
 }
 
 impl<P: Problem, E: Encoding<P::State>, const SOLVE: bool> Layers<P> for DiskLayers<E, SOLVE> {
     fn seed(&mut self, _: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
-        let plan = Plan::new(self.archive.layout.shape, cx)?;
-        let width = self.archive.begin(plan.room(), &cx.watch)?;
-        cx.hold(self.archive.records());
+        let plan = Plan::new(self.closed.layout.shape, cx)?;
+        let width = self.closed.begin(plan.room(), &cx.watch)?;
+        cx.hold(self.closed.records());
         Ok(width)
     }
 
@@ -53,33 +51,34 @@ impl<P: Problem, E: Encoding<P::State>, const SOLVE: bool> Layers<P> for DiskLay
         cx: &mut Context,
     ) -> Result<Advance<P::State>, Halt> {
         // The loop is led through the saved layers, so that it applies its bounds to them too.
-        if let Some(&width) = self.archive.widths.get(expander.depth + 1) {
+        if let Some(&width) = self.closed.widths.get(expander.depth + 1) {
             return Ok(Advance::Layer(width));
         }
-        self.turnover.take_if(|turnover| turnover.is_too_large(cx));
-        let turnover = match &mut self.turnover {
-            Some(turnover) => turnover,
-            none => none.insert(Turnover::begin(&mut self.archive, &mut self.spool, cx)?),
+        self.next.take_if(|next| next.is_too_large(cx));
+        let next = match &mut self.next {
+            Some(next) => next,
+            none => none.insert(NextLayer::begin(&mut self.closed, &mut self.spool, cx)?),
         };
 
-        let layer = self.archive.current();
-        let (first, left) = (turnover.done, layer.span.records - turnover.done);
+        let layer = self.closed.current();
+        let (first, left) = (next.done, layer.span.records - next.done);
         if left > 0 {
-            let lanes = turnover.outboxes.len() as u64;
-            let size = left.min(cx.allowance() as u64).min(ROUND * lanes);
-            let shares = lanes.min(size.div_ceil(SHARE));
+            let threads = next.partitioners.len() as u64;
+            let size = left.min(cx.allowance() as u64).min(ROUND * threads);
+            let shares = threads.min(size.div_ceil(SHARE));
             let edge = |share: u64| first + size * share / shares;
             let parts = (0..shares).map(|share| edge(share)..edge(share + 1));
             // A round that a limit cuts short is done again, which only adds repeats.
             let round = expander.share(
-                parts.zip(&mut turnover.outboxes),
+                parts.zip(&mut next.partitioners),
                 cx,
-                |expander, (part, outbox)| {
+                |expander, (part, partitioner)| {
                     let mut reader = layer.reader();
                     while !part.is_empty() {
                         let records = reader.records(part.clone())?;
                         part.start += (records.len() / layer.layout.shape.size) as u64;
-                        let send = |hash, record: &[u8]| outbox.push(hash, record, &self.spool);
+                        let send =
+                            |hash, record: &[u8]| partitioner.push(hash, record, &self.spool);
                         if let goal @ Advance::Goal(_) =
                             self.codec.expand(records, expander, &cx.watch, send)?
                         {
@@ -89,25 +88,25 @@ impl<P: Problem, E: Encoding<P::State>, const SOLVE: bool> Layers<P> for DiskLay
                     Ok(Advance::Partway)
                 },
             )?;
-            turnover.done += size;
+            next.done += size;
             if size < left || matches!(round, Advance::Goal(_)) {
                 return Ok(round);
             }
             expander.report(cx);
         }
 
-        let sifted = turnover.sift(&self.archive, &self.spool, cx)?;
-        Ok(match self.turnover.take_if(|_| sifted) {
-            Some(turnover) => Advance::Layer(turnover.finish(&mut self.archive, cx)?),
+        let deduplicated = next.deduplicate(&self.closed, &self.spool, cx)?;
+        Ok(match self.next.take_if(|_| deduplicated) {
+            Some(next) => Advance::Layer(next.finish(&mut self.closed, cx)?),
             None => Advance::Partway,
         })
     }
 
     fn path_to(&self, _: &P, spot: &Spot<P::State>) -> Result<Vec<P::State>, Halt> {
-        let mut state = vec![0; self.archive.identity.width];
+        let mut state = vec![0; self.closed.identity.width];
         self.codec.encode(&spot.state, &mut state)?;
         Ok(self
             .codec
-            .decode_all(&self.archive.trace(&state, spot.depth)?))
+            .decode_all(&self.closed.trace(&state, spot.depth)?))
     }
 }

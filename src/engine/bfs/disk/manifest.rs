@@ -1,9 +1,12 @@
-//! The one file that says what a folder holds. Replacing it is what saves a layer.
+//! The one file that says what a folder holds. Replacing it commits a checkpoint.
 
 use std::fs;
 use std::io::ErrorKind;
 
-use super::folder::{DataFile, Folder, Name, VERSION, checked, checksum, damaged, failed, refusal};
+use super::checksum::{checked, checksum};
+use super::error::{damaged, failed, refusal};
+use super::file::DataFile;
+use super::folder::{Folder, Name, VERSION};
 use crate::engine::bfs::records::{Identity, take_number};
 use crate::runtime::Error;
 

@@ -1,25 +1,34 @@
-//! Breadth-first layers in a work folder.
+//! External-memory breadth-first search, with hash-based delayed duplicate detection.
 //!
-//! Each layer takes two passes. The first expands the current layer and deals the successors into
-//! hash buckets, which overflow to disk ([`spool`]). The second takes one bucket at a time, drops
-//! its repeats in a table in memory, strikes out the states of earlier layers, and appends the
-//! rest to the next layer ([`sieve`]). Finished layers are the only thing saved ([`archive`]).
+//! Each layer takes two passes ([`next_layer`]). The first expands the current layer and splits the
+//! successors into hash buckets, which overflow to disk ([`spool`]). The second takes one bucket at
+//! a time, drops its duplicates and the states of earlier layers, and appends the rest to the next
+//! layer ([`deduplicator`]).
 //!
-//! A layer is sorted by a portable hash, and a bucket is a range of that hash. So the files do
-//! not depend on the number of buckets, and neither memory nor threads change the result.
-//! `docs/format.md` describes them.
+//! Invariant: a finished layer holds exactly the states at its depth, in the order of a portable
+//! hash, and the last checkpoint lists only finished layers ([`closed_list`]).
 //!
-//! Only [`layers`] knows the problem's types. The rest works on bytes.
+//! It departs from the textbook in these ways:
+//!
+//! - A bucket is a range of the hash that layers are sorted by. So the files do not depend on the
+//!   number of buckets, and neither memory nor threads change the result.
+//! - Whatever fits its share of the memory stays there ([`plan`]).
+//! - Moves need not be reversible. Then all layers are kept, merged into a few sorted segments.
+//!
+//! `docs/format.md` describes the files. Only [`layers`] knows the problem's types.
 
-mod archive;
+mod checksum;
+mod closed_list;
+mod deduplicator;
+mod error;
+mod file;
 mod folder;
 mod layers;
 mod manifest;
+mod next_layer;
 mod plan;
 mod segment;
-mod sieve;
 mod spool;
-mod turnover;
 mod writer;
 
 pub(crate) use layers::DiskLayers;

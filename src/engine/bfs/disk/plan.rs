@@ -9,8 +9,7 @@
 //! | 5/16 | the tables that drop repeats |
 
 use super::segment::BLOCK;
-use crate::engine::bfs::records::SHARE;
-use crate::engine::bfs::records::Shape;
+use crate::engine::bfs::records::{SHARE, Shape};
 use crate::runtime::{Context, Limit};
 
 /// What a search uses when it has no memory limit.
@@ -19,9 +18,9 @@ const DEFAULT_MEMORY: u64 = 1 << 29;
 const CACHED: u64 = 1 << 15;
 const MOST_BITS: u32 = 12;
 
-/// How to deal records into `1 << bits` buckets, each buffered in `chunk` bytes.
+/// How to split records into `1 << bits` buckets, each buffered in `chunk` bytes.
 #[derive(Clone, Copy)]
-pub(super) struct Deal {
+pub(super) struct Partition {
     pub(super) bits: u32,
     pub(super) chunk: usize,
 }
@@ -31,7 +30,7 @@ pub(super) struct Plan {
     shape: Shape,
     pub(super) memory: u64,
     /// How many threads have memory to work in.
-    pub(super) lanes: usize,
+    pub(super) threads: usize,
 }
 
 impl Plan {
@@ -42,11 +41,11 @@ impl Plan {
             limit if limit < least => return Err(Limit::Memory),
             limit => limit,
         };
-        let lanes = (memory / least / 4).clamp(1, cx.workers.count() as u64) as usize;
+        let threads = (memory / least / 4).clamp(1, cx.workers.count() as u64) as usize;
         Ok(Self {
             shape,
             memory,
-            lanes,
+            threads,
         })
     }
 
@@ -55,9 +54,9 @@ impl Plan {
         self.memory / 8
     }
 
-    /// The bytes for one lane's table. Sorting its records takes up to 1.5 times as many more.
+    /// The bytes for one thread's table. Sorting its records takes up to 1.5 times as many more.
     pub(super) fn table(self) -> u64 {
-        self.memory / 8 / self.lanes as u64
+        self.memory / 8 / self.threads as u64
     }
 
     /// About how many records fit in a table.
@@ -65,23 +64,23 @@ impl Plan {
         (self.table() / (3 * self.shape.size as u64 + 8)).max(1)
     }
 
-    /// How each lane deals the successors of a layer of `width` states.
-    pub(super) fn successors(self, width: u64) -> Deal {
-        let memory = self.memory / 4 / self.lanes as u64;
-        let busy = (width / SHARE / 4).min(4 * self.lanes as u64);
+    /// How each thread partitions the successors of a layer of `width` states.
+    pub(super) fn successors(self, width: u64) -> Partition {
+        let memory = self.memory / 4 / self.threads as u64;
+        let busy = (width / SHARE / 4).min(4 * self.threads as u64);
         // Speed is a reason for more buckets only while their chunks stay worth a system call.
         let fast = (width / CACHED).max(busy).min(memory >> 14);
         // A guess that is too low costs a split.
         let needed = width.saturating_mul(4) / self.capacity();
-        self.deal(fast.max(needed), width, memory)
+        self.partition(fast.max(needed), width, memory)
     }
 
     /// How to split a bucket of this many records, in the memory of the table that it overflowed.
-    pub(super) fn split(self, records: u64) -> Deal {
-        self.deal((records / self.capacity()).max(4), records, self.table())
+    pub(super) fn split(self, records: u64) -> Partition {
+        self.partition((records / self.capacity()).max(4), records, self.table())
     }
 
-    fn deal(self, wanted: u64, records: u64, memory: u64) -> Deal {
+    fn partition(self, wanted: u64, records: u64, memory: u64) -> Partition {
         // A bucket's bookkeeping takes less than this.
         const OVERHEAD: u64 = 192;
         let size = self.shape.size as u64;
@@ -91,13 +90,13 @@ impl Plan {
             .min(affordable.ilog2())
             .min(MOST_BITS);
         let useful = (records.saturating_mul(size) >> bits).clamp(1 << 12, 1 << 20);
-        // Each lane reads through a buffer of one chunk.
-        let readable = self.memory / 32 / self.lanes as u64;
+        // Each thread reads through a buffer of one chunk.
+        let readable = self.memory / 32 / self.threads as u64;
         let chunk = (memory >> bits)
             .saturating_sub(OVERHEAD)
             .min(useful)
             .min(readable);
-        Deal {
+        Partition {
             bits,
             chunk: chunk.max(least) as usize,
         }

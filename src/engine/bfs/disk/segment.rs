@@ -5,7 +5,10 @@
 
 use std::ops::Range;
 
-use super::folder::{CHECKSUM, DataFile, Folder, VERSION, checked, damaged};
+use super::checksum::{CHECKSUM, checked};
+use super::error::damaged;
+use super::file::DataFile;
+use super::folder::{Folder, VERSION};
 use super::manifest::Span;
 use crate::engine::bfs::records::Shape;
 use crate::runtime::{Error, Halt, Watch};

@@ -7,10 +7,12 @@
 use std::mem::take;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::folder::{CHECKSUM, DataFile, Folder, Name, checked, checksum, damaged};
-use super::plan::Deal;
-use crate::engine::bfs::records::HashRange;
-use crate::engine::bfs::records::take_number;
+use super::checksum::{CHECKSUM, checked, checksum};
+use super::error::damaged;
+use super::file::DataFile;
+use super::folder::{Folder, Name};
+use super::plan::Partition;
+use crate::engine::bfs::records::{HashRange, take_number};
 use crate::runtime::{Error, Halt};
 
 /// Threads take turns at a file, so each has its own up to this many.
@@ -24,8 +26,8 @@ pub(super) struct Spool(Vec<(DataFile, AtomicU64)>);
 
 impl Spool {
     /// Empties the spool for a new layer. Files keep their space, since overwriting is faster.
-    pub(super) fn rewind(&mut self, lanes: usize, folder: &Folder) -> Result<(), Error> {
-        for number in self.0.len()..lanes.min(FILES) {
+    pub(super) fn rewind(&mut self, threads: usize, folder: &Folder) -> Result<(), Error> {
+        for number in self.0.len()..threads.min(FILES) {
             let file = DataFile::create(folder.path_of(Name::Spool(number as u64)))?;
             self.0.push((file, AtomicU64::new(0)));
         }
@@ -33,22 +35,22 @@ impl Spool {
         Ok(())
     }
 
-    fn of(&self, lane: usize) -> &(DataFile, AtomicU64) {
-        &self.0[lane % FILES]
+    fn of(&self, thread: usize) -> &(DataFile, AtomicU64) {
+        &self.0[thread % FILES]
     }
 }
 
-/// The records that one lane has put in one bucket.
+/// The records that one thread has put in one bucket.
 #[derive(Default)]
-pub(super) struct Pile {
+pub(super) struct ChunkList {
     tail: Vec<u8>,
-    lane: usize,
+    thread: usize,
     /// The offset and length of the last chunk written. A length of 0 ends the list.
     last: (u64, u64),
     spilled: u64,
 }
 
-impl Pile {
+impl ChunkList {
     pub(super) fn bytes(&self) -> u64 {
         self.spilled + self.tail.len() as u64
     }
@@ -57,7 +59,7 @@ impl Pile {
         if self.tail.is_empty() {
             return Ok(());
         }
-        let (file, end) = spool.of(self.lane);
+        let (file, end) = spool.of(self.thread);
         self.spilled += self.tail.len() as u64;
         let len = (self.tail.len() + TRAILER) as u64;
         let offset = end.fetch_add(len, Relaxed);
@@ -79,7 +81,7 @@ impl Pile {
         take: &mut dyn FnMut(&[u8]) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
         take(&self.tail)?;
-        let (file, _) = spool.of(self.lane);
+        let (file, _) = spool.of(self.thread);
         let (mut offset, mut len) = self.last;
         while len > 0 {
             buffer.reserve_exact((len as usize).saturating_sub(buffer.len()));
@@ -98,77 +100,81 @@ impl Pile {
     }
 }
 
-/// One lane's means of dealing the records of a hash range into buckets.
-pub(super) struct Outbox {
+/// One thread's means of partitioning the records of a hash range into buckets.
+pub(super) struct Partitioner {
     range: HashRange,
-    deal: Deal,
-    piles: Vec<Pile>,
+    partition: Partition,
+    lists: Vec<ChunkList>,
 }
 
 /// All the records of a hash range.
 pub(super) struct Bucket {
     pub(super) range: HashRange,
-    pub(super) piles: Vec<Pile>,
+    pub(super) lists: Vec<ChunkList>,
 }
 
-impl Outbox {
-    pub(super) fn new(range: HashRange, deal: Deal, lane: usize) -> Self {
-        let piles = (0..1 << deal.bits).map(|_| Pile {
-            lane,
-            ..Pile::default()
+impl Partitioner {
+    pub(super) fn new(range: HashRange, partition: Partition, thread: usize) -> Self {
+        let lists = (0..1 << partition.bits).map(|_| ChunkList {
+            thread,
+            ..ChunkList::default()
         });
         Self {
             range,
-            deal,
-            piles: piles.collect(),
+            partition,
+            lists: lists.collect(),
         }
     }
 
     /// The most memory that it takes.
     pub(super) fn bytes(&self) -> u64 {
-        (self.piles.len() * (self.deal.chunk + size_of::<Pile>() + size_of::<Bucket>())) as u64
+        (self.lists.len() * (self.partition.chunk + size_of::<ChunkList>() + size_of::<Bucket>()))
+            as u64
     }
 
     #[inline(always)]
     pub(super) fn push(&mut self, hash: u64, record: &[u8], spool: &Spool) -> Result<(), Halt> {
-        let pile = &mut self.piles[self.range.part_of(hash, self.deal.bits)];
-        if pile.tail.capacity() - pile.tail.len() < record.len() + TRAILER {
-            Self::make_room(pile, self.deal.chunk, spool)?;
+        let list = &mut self.lists[self.range.part_of(hash, self.partition.bits)];
+        if list.tail.capacity() - list.tail.len() < record.len() + TRAILER {
+            Self::make_room(list, self.partition.chunk, spool)?;
         }
-        pile.tail.extend_from_slice(record);
+        list.tail.extend_from_slice(record);
         Ok(())
     }
 
     #[cold]
-    fn make_room(pile: &mut Pile, chunk: usize, spool: &Spool) -> Result<(), Halt> {
-        pile.spill(spool)?;
-        pile.tail.reserve_exact(chunk);
+    fn make_room(list: &mut ChunkList, chunk: usize, spool: &Spool) -> Result<(), Halt> {
+        list.spill(spool)?;
+        list.tail.reserve_exact(chunk);
         Ok(())
     }
 
     /// Moves all records to disk, and frees their memory.
     pub(super) fn spill(&mut self, spool: &Spool) -> Result<(), Error> {
-        self.piles.iter_mut().try_for_each(|pile| {
-            pile.spill(spool)?;
-            pile.tail = Vec::new();
+        self.lists.iter_mut().try_for_each(|list| {
+            list.spill(spool)?;
+            list.tail = Vec::new();
             Ok(())
         })
     }
 
-    /// The buckets of `outboxes`, which all deal alike, from the highest hashes down.
-    pub(super) fn gather(outboxes: &mut [Self]) -> Vec<Bucket> {
-        let Some(&Self { range, deal, .. }) = outboxes.first() else {
+    /// The buckets of `partitioners`, which all have one partition, from the highest hashes down.
+    pub(super) fn gather(partitioners: &mut [Self]) -> Vec<Bucket> {
+        let Some(&Self {
+            range, partition, ..
+        }) = partitioners.first()
+        else {
             return Vec::new();
         };
-        let buckets = (0..1 << deal.bits).rev().map(|number| Bucket {
-            range: range.part(number, deal.bits),
-            piles: outboxes
+        let buckets = (0..1 << partition.bits).rev().map(|number| Bucket {
+            range: range.part(number, partition.bits),
+            lists: partitioners
                 .iter_mut()
-                .map(|outbox| take(&mut outbox.piles[number]))
+                .map(|partitioner| take(&mut partitioner.lists[number]))
                 .collect(),
         });
         buckets
-            .filter(|bucket| bucket.piles.iter().any(|pile| pile.bytes() > 0))
+            .filter(|bucket| bucket.lists.iter().any(|list| list.bytes() > 0))
             .collect()
     }
 }

@@ -2,7 +2,9 @@
 
 use std::mem::take;
 
-use super::folder::{CHECKSUM, DataFile, Folder, checksum};
+use super::checksum::{CHECKSUM, checksum};
+use super::file::DataFile;
+use super::folder::Folder;
 use super::manifest::Span;
 use super::segment::{HEADER, Layout, Segment};
 use crate::runtime::{Budget, Error, Halt, Watch};

@@ -1,6 +1,6 @@
 //! What makes two searches the same one, so that they may share a folder or a cluster.
 
-use super::record::{Shape, digest};
+use super::record::{Shape, digest, take_number};
 
 const SOLVE: u64 = 1;
 const REVERSIBLE: u64 = 2;
@@ -81,11 +81,4 @@ impl Identity {
             None => (found != self).then(|| "it begins from other states".into()),
         }
     }
-}
-
-/// Reads a little-endian `u64` from the front of `bytes`.
-pub(crate) fn take_number(bytes: &mut &[u8]) -> Option<u64> {
-    let (number, rest) = bytes.split_first_chunk()?;
-    *bytes = rest;
-    Some(u64::from_le_bytes(*number))
 }

@@ -6,8 +6,8 @@ mod record;
 mod table;
 
 pub(crate) use codec::Codec;
-pub(crate) use identity::*;
-pub(crate) use record::*;
+pub(crate) use identity::Identity;
+pub(crate) use record::{HashRange, Shape, take_number};
 pub(crate) use table::Table;
 
 /// Fewer states than this are not worth waking a thread for.

@@ -34,7 +34,7 @@ impl Shape {
 
 /// The hash that assigns states to buckets. Saved searches depend on it, so it must never change.
 ///
-/// Each word goes through the finaliser of Steele, Lea and BreadthFirst's SplitMix64.
+/// Each word goes through the finaliser of Steele, Lea and Flood's SplitMix64.
 #[inline(always)]
 pub(crate) fn digest(bytes: &[u8]) -> u64 {
     let mix = |hash: u64, word: u64| {
@@ -53,6 +53,13 @@ pub(crate) fn digest(bytes: &[u8]) -> u64 {
     }
     let padded = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
     mix(hash, rest.iter().rfold(0, padded))
+}
+
+/// Reads a little-endian `u64` from the front of `bytes`.
+pub(crate) fn take_number(bytes: &mut &[u8]) -> Option<u64> {
+    let (number, rest) = bytes.split_first_chunk()?;
+    *bytes = rest;
+    Some(u64::from_le_bytes(*number))
 }
 
 /// The hashes that share their top `bits` bits with `first`, which is the lowest of them.

@@ -86,7 +86,7 @@ impl Table {
     /// Adds the unknown states in `batch`. A known state at place `open` or later keeps the parent
     /// with the least bytes, so the order of arrival never changes a path, and a batch may be
     /// offered twice.
-    pub(crate) fn absorb(
+    pub(crate) fn insert_all(
         &mut self,
         batch: &[u8],
         open: usize,

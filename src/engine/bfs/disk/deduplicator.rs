@@ -2,9 +2,8 @@
 
 use super::plan::Plan;
 use super::segment::{BLOCK, Segment};
-use super::spool::{Bucket, Outbox, Spool};
-use crate::engine::bfs::records::Table;
-use crate::engine::bfs::records::{HashRange, Shape};
+use super::spool::{Bucket, Partitioner, Spool};
+use crate::engine::bfs::records::{HashRange, Shape, Table};
 use crate::runtime::{Budget, Error, Halt, Limit, Watch};
 
 /// Looking a state up costs about as much as scanning this many records.
@@ -13,16 +12,16 @@ const LOOKUP_ON_DISK: u64 = 512;
 /// Only states of one hash could overflow a range this narrow.
 const FINEST: u32 = 48;
 
-pub(super) enum Sifted {
+pub(super) enum Deduplicated {
     /// The records of the bucket's new states, in the order of a layer.
     Fresh(Vec<u8>),
     /// The bucket was too large. These are its parts, from the highest hashes down.
     Split(Vec<Bucket>),
 }
 
-/// One lane's working memory.
-pub(super) struct Sieve {
-    lane: usize,
+/// One thread's working memory.
+pub(super) struct Deduplicator {
+    thread: usize,
     shape: Shape,
     plan: Plan,
     table: Table,
@@ -32,10 +31,10 @@ pub(super) struct Sieve {
     pub(super) peak: u64,
 }
 
-impl Sieve {
-    pub(super) fn new(lane: usize, shape: Shape, plan: Plan) -> Self {
+impl Deduplicator {
+    pub(super) fn new(thread: usize, shape: Shape, plan: Plan) -> Self {
         Self {
-            lane,
+            thread,
             shape,
             plan,
             table: Table::new(shape),
@@ -47,27 +46,27 @@ impl Sieve {
 
     /// Drops the repeats in `bucket`, and the states that are in `earlier`. It leaves the bucket as
     /// it was, so it can be called again after a limit.
-    pub(super) fn sift(
+    pub(super) fn deduplicate(
         &mut self,
         bucket: &Bucket,
         earlier: &[Segment],
         spool: &Spool,
         watch: &Watch,
-    ) -> Result<Sifted, Halt> {
+    ) -> Result<Deduplicated, Halt> {
         match self.load(bucket, spool, watch) {
             Err(Halt::Limit(Limit::Memory | Limit::States)) if bucket.range.bits < FINEST => {
-                return self.split(bucket, spool, watch).map(Sifted::Split);
+                return self.split(bucket, spool, watch).map(Deduplicated::Split);
             }
             loaded => loaded?,
         }
         let mut known = vec![false; self.table.len()];
         for segment in earlier {
             watch.check()?;
-            self.strike(segment, bucket.range, &mut known)?;
+            self.mark_known(segment, bucket.range, &mut known)?;
         }
         let fresh = self.sorted(bucket.range, &known);
         self.note((known.len() + fresh.len() + fresh.len() / self.shape.size * 8) as u64);
-        Ok(Sifted::Fresh(fresh))
+        Ok(Deduplicated::Fresh(fresh))
     }
 
     fn note(&mut self, extra: u64) {
@@ -77,10 +76,10 @@ impl Sieve {
 
     fn load(&mut self, bucket: &Bucket, spool: &Spool, watch: &Watch) -> Result<(), Halt> {
         self.table.forget(self.table.len(), &self.budget)?;
-        bucket.piles.iter().try_for_each(|pile| {
-            pile.read(spool, &mut self.chunk, &mut |records| {
+        bucket.lists.iter().try_for_each(|list| {
+            list.read(spool, &mut self.chunk, &mut |records| {
                 watch.check()?;
-                Ok(self.table.absorb(records, 0, &self.budget)?)
+                Ok(self.table.insert_all(records, 0, &self.budget)?)
             })
         })
     }
@@ -94,23 +93,28 @@ impl Sieve {
         let shape = self.shape;
         self.table = Table::new(shape);
         self.budget.refund_all();
-        let bytes: u64 = bucket.piles.iter().map(|pile| pile.bytes()).sum();
-        let deal = self.plan.split(bytes / shape.size as u64);
-        let mut outbox = Outbox::new(bucket.range, deal, self.lane);
-        for pile in &bucket.piles {
-            pile.read(spool, &mut self.chunk, &mut |records| {
+        let bytes: u64 = bucket.lists.iter().map(|list| list.bytes()).sum();
+        let partition = self.plan.split(bytes / shape.size as u64);
+        let mut partitioner = Partitioner::new(bucket.range, partition, self.thread);
+        for list in &bucket.lists {
+            list.read(spool, &mut self.chunk, &mut |records| {
                 watch.check()?;
                 let mut records = records.chunks_exact(shape.size);
-                records.try_for_each(|record| outbox.push(shape.hash(record), record, spool))
+                records.try_for_each(|record| partitioner.push(shape.hash(record), record, spool))
             })?;
         }
-        outbox.spill(spool)?;
-        self.note(outbox.bytes());
-        Ok(Outbox::gather(&mut [outbox]))
+        partitioner.spill(spool)?;
+        self.note(partitioner.bytes());
+        Ok(Partitioner::gather(&mut [partitioner]))
     }
 
     /// Marks the table's states that are in `segment`.
-    fn strike(&self, segment: &Segment, range: HashRange, known: &mut [bool]) -> Result<(), Error> {
+    fn mark_known(
+        &self,
+        segment: &Segment,
+        range: HashRange,
+        known: &mut [bool],
+    ) -> Result<(), Error> {
         let mut reader = segment.reader();
         let lookup = if segment.resident.is_empty() {
             LOOKUP_ON_DISK

@@ -1,4 +1,4 @@
-//! The thread that runs this process's timely worker.
+//! The transport: the thread that runs this process's timely worker.
 //!
 //! The dataflow only carries bytes, so the search itself may borrow its problem. And since this
 //! thread never calls the problem, it keeps sending heartbeats however slow that is.
@@ -21,43 +21,43 @@ use timely::dataflow::operators::Operator;
 use timely::worker::Worker;
 
 use super::Cluster;
-use super::wire::Wire;
+use super::connection::Connection;
 use crate::runtime::Limit;
 
-/// How soon a failed wire is noticed.
-const NAP: Duration = Duration::from_millis(50);
+/// How soon a failed connection is noticed.
+const POLL: Duration = Duration::from_millis(50);
 
-/// Why a process leaves. It matters only to a peer that still expects a letter.
+/// Why a process leaves. It matters only to a peer that still expects a message.
 #[derive(Clone)]
-pub(super) enum Farewell {
+pub(super) enum LeaveReason {
     Stopped(Limit),
     Failed(String),
 }
 
-pub(super) enum Order {
-    /// Send each letter to its process.
+pub(super) enum Command {
+    /// Send each message to its process.
     Send(Vec<(usize, Vec<u8>)>),
-    Leave(Farewell),
+    Leave(LeaveReason),
 }
 
-pub(super) enum News {
-    Letter(usize, Vec<u8>),
+pub(super) enum Event {
+    Message(usize, Vec<u8>),
     /// Nothing more will come from this process.
-    Left(usize, Farewell),
+    Left(usize, LeaveReason),
     /// Nothing more will come from any.
     Broken(String),
 }
 
 /// The recipient, the sender, one of the kinds below, and the contents.
-type Parcel = (usize, usize, u8, ByteBuf);
+type Packet = (usize, usize, u8, ByteBuf);
 const HEARTBEAT: u8 = 0;
-const LETTER: u8 = 1;
+const MESSAGE: u8 = 1;
 const FAILED: u8 = 2;
 /// The contents are a place in [`LIMITS`].
 const STOPPED: u8 = 3;
 const LIMITS: [Limit; 4] = [Limit::Cancelled, Limit::Time, Limit::Memory, Limit::States];
 
-impl Farewell {
+impl LeaveReason {
     fn pack(&self) -> (u8, Vec<u8>) {
         match self {
             Self::Failed(text) => (FAILED, text.clone().into()),
@@ -79,69 +79,71 @@ impl Farewell {
     }
 }
 
-struct Courier<'a> {
+struct Transport<'a> {
     cluster: &'a Cluster,
     worker: Worker,
-    input: InputHandleVec<u64, Parcel>,
-    arrived: Rc<RefCell<Vec<Parcel>>>,
+    input: InputHandleVec<u64, Packet>,
+    arrived: Rc<RefCell<Vec<Packet>>>,
     last_sent: Instant,
-    /// Whether this process has said farewell, after which it sends nothing.
+    /// Whether this process has said that it leaves, after which it sends nothing.
     leaving: bool,
 }
 
-/// Carries out `orders` and passes on `news` until every process has left, or a wire fails.
+/// Executes `commands` and passes on `events` until every process has left, or a connection fails.
 pub(super) fn serve(
     cluster: &Cluster,
     sockets: Vec<Option<TcpStream>>,
-    orders: &Receiver<Order>,
-    news: &Sender<News>,
+    commands: &Receiver<Command>,
+    events: &Sender<Event>,
 ) -> io::Result<()> {
     let (report, failures) = channel();
-    let wires = sockets.into_iter().enumerate().map(|(peer, socket)| {
-        let wire = |socket| Wire::new(socket, peer, cluster.timeout, report.clone());
-        socket.map(wire).transpose()
+    let connections = sockets.into_iter().enumerate().map(|(peer, socket)| {
+        let connection = |socket| Connection::new(socket, peer, cluster.timeout, report.clone());
+        socket.map(connection).transpose()
     });
-    let wires = wires.collect::<io::Result<_>>()?;
+    let connections = connections.collect::<io::Result<_>>()?;
     let hooks = Hooks::default();
     let local = ProcessBuilder::new_typed_vector(1, hooks.refill.clone(), None);
     // Dropping the guard waits until all that was sent has left, so it outlives the worker.
     let (mut builders, _guard) =
-        initialize_networking_from_sockets(local, wires, cluster.process, 1, hooks)?;
-    let mut courier = Courier::new(cluster, Allocator::Tcp(builders.remove(0).build()));
+        initialize_networking_from_sockets(local, connections, cluster.process, 1, hooks)?;
+    let mut transport = Transport::new(cluster, Allocator::Tcp(builders.remove(0).build()));
 
     let mut present = cluster.hosts.len() - 1;
-    while present > 0 || !courier.leaving {
-        courier
+    while present > 0 || !transport.leaving {
+        transport
             .worker
-            .step_or_park(Some(NAP.min(cluster.timeout / 8)));
-        orders.try_iter().for_each(|order| courier.carry_out(order));
-        for (_, from, kind, contents) in courier.arrived.take() {
+            .step_or_park(Some(POLL.min(cluster.timeout / 8)));
+        commands
+            .try_iter()
+            .for_each(|command| transport.execute(command));
+        for (_, from, kind, contents) in transport.arrived.take() {
             let item = match kind {
                 HEARTBEAT => continue,
-                LETTER => News::Letter(from, contents.into_vec()),
+                MESSAGE => Event::Message(from, contents.into_vec()),
                 _ => {
                     // No search can go on without a peer, and answering at once lets it exit.
-                    let farewell = Farewell::unpack(kind, &contents);
-                    courier.carry_out(Order::Leave(farewell.clone()));
+                    let reason = LeaveReason::unpack(kind, &contents);
+                    transport.execute(Command::Leave(reason.clone()));
                     present -= 1;
-                    News::Left(from, farewell)
+                    Event::Left(from, reason)
                 }
             };
             // The search may have stopped listening.
-            let _ = news.send(item);
+            let _ = events.send(item);
         }
         if let Ok((peer, error)) = failures.try_recv() {
             let complaint = describe(cluster, peer, &error);
-            courier.carry_out(Order::Leave(Farewell::Failed(complaint.clone())));
-            let _ = news.send(News::Broken(complaint));
+            transport.execute(Command::Leave(LeaveReason::Failed(complaint.clone())));
+            let _ = events.send(Event::Broken(complaint));
             break;
         }
-        if courier.last_sent.elapsed() >= cluster.timeout.min(Duration::from_secs(2)) / 8 {
-            courier.broadcast(HEARTBEAT, &[]);
+        if transport.last_sent.elapsed() >= cluster.timeout.min(Duration::from_secs(2)) / 8 {
+            transport.broadcast(HEARTBEAT, &[]);
         }
     }
-    for dataflow in courier.worker.installed_dataflows() {
-        courier.worker.drop_dataflow(dataflow);
+    for dataflow in transport.worker.installed_dataflows() {
+        transport.worker.drop_dataflow(dataflow);
     }
     Ok(())
 }
@@ -157,19 +159,19 @@ fn describe(cluster: &Cluster, peer: usize, error: &io::Error) -> String {
     }
 }
 
-impl<'a> Courier<'a> {
+impl<'a> Transport<'a> {
     fn new(cluster: &'a Cluster, allocator: Allocator) -> Self {
         // Without a clock, a worker spins while it waits.
         let mut worker = Worker::new(WorkerConfig::default(), allocator, Some(Instant::now()));
         let mut input = InputHandleVec::new();
         let arrived = Rc::new(RefCell::new(Vec::new()));
-        let tray = Rc::clone(&arrived);
+        let sink = Rc::clone(&arrived);
         worker.dataflow(|scope| {
-            let route = Exchange::new(|parcel: &Parcel| parcel.0 as u64);
+            let route = Exchange::new(|packet: &Packet| packet.0 as u64);
             input
                 .to_stream(scope)
-                .sink(route, "deliver", move |(parcels, _)| {
-                    parcels.for_each(|_, batch| tray.borrow_mut().append(batch));
+                .sink(route, "deliver", move |(packets, _)| {
+                    packets.for_each(|_, batch| sink.borrow_mut().append(batch));
                 });
         });
         Self {
@@ -182,11 +184,11 @@ impl<'a> Courier<'a> {
         }
     }
 
-    fn carry_out(&mut self, order: Order) {
-        match order {
-            Order::Send(letters) => self.send(LETTER, letters),
-            Order::Leave(farewell) => {
-                let (kind, contents) = farewell.pack();
+    fn execute(&mut self, command: Command) {
+        match command {
+            Command::Send(messages) => self.send(MESSAGE, messages),
+            Command::Leave(reason) => {
+                let (kind, contents) = reason.pack();
                 self.broadcast(kind, &contents);
                 self.leaving = true;
             }
@@ -198,11 +200,11 @@ impl<'a> Courier<'a> {
         self.send(kind, peers.map(|peer| (peer, contents.to_vec())).collect());
     }
 
-    fn send(&mut self, kind: u8, parcels: Vec<(usize, Vec<u8>)>) {
+    fn send(&mut self, kind: u8, packets: Vec<(usize, Vec<u8>)>) {
         if self.leaving {
             return;
         }
-        for (to, contents) in parcels {
+        for (to, contents) in packets {
             self.input
                 .send((to, self.cluster.process, kind, contents.into()));
         }

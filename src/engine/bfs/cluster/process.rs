@@ -1,13 +1,13 @@
 //! One process's part in the rounds of a search, in terms of bytes.
 
-use super::courier::Farewell;
-use super::post::Post;
-use super::shard::{Outbox, Shard, garbled};
+use super::exchange::AllToAll;
+use super::shard::{SendBuffer, Shard, garbled};
+use super::transport::LeaveReason;
 use super::{Cluster, Terms};
 use crate::engine::bfs::records::{Identity, take_number};
 use crate::runtime::{Context, Error, Halt, Limit, Watch};
 
-/// Which letters this process has sent, and is waiting for its peers' to match.
+/// Which messages this process has sent, and is waiting for its peers' to match.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Awaiting {
     Nothing,
@@ -20,21 +20,21 @@ enum Awaiting {
 }
 
 /// What all processes have learnt from a round.
-pub(super) enum Verdict {
+pub(super) enum RoundOutcome {
     Partway,
     Layer(u64),
-    /// [`Member::path`] is complete.
+    /// [`Process::path`] is complete.
     Path,
 }
 
-pub(super) struct Member {
+pub(super) struct Process {
     cluster: Cluster,
     terms: Terms,
     identity: Identity,
-    post: Option<Post>,
+    peers: Option<AllToAll>,
     awaiting: Awaiting,
     pub(super) shard: Shard,
-    pub(super) outboxes: Vec<Outbox>,
+    pub(super) buffers: Vec<SendBuffer>,
     /// How many states of this process's part of the layer are expanded.
     pub(super) done: usize,
     /// The least state of the layer that is known to lead to a goal, then that goal. Taking the
@@ -43,12 +43,12 @@ pub(super) struct Member {
     /// The states from the goal's parent back toward a start.
     pub(super) path: Vec<u8>,
     /// What is needed to tell the peers why this process left, since the store is only dropped.
-    setback: Option<Farewell>,
+    leave_reason: Option<LeaveReason>,
     watch: Watch,
     state_limit: u64,
 }
 
-impl Member {
+impl Process {
     pub(super) fn new(
         cluster: Cluster,
         terms: Terms,
@@ -60,13 +60,13 @@ impl Member {
             cluster,
             terms,
             identity,
-            post: None,
+            peers: None,
             awaiting: Awaiting::Nothing,
-            outboxes: Vec::new(),
+            buffers: Vec::new(),
             done: 0,
             goal: None,
             path: Vec::new(),
-            setback: None,
+            leave_reason: None,
             watch: Watch::default(),
             state_limit,
         }
@@ -74,11 +74,12 @@ impl Member {
 
     /// Joins the cluster and takes this process's starts. Returns how many all have together.
     pub(super) fn seed(&mut self, cx: &mut Context) -> Result<u64, Halt> {
-        if self.post.is_none() {
-            self.post = Some(Post::open(&self.cluster, self.terms, &cx.watch)?);
+        if self.peers.is_none() {
+            self.peers = Some(AllToAll::open(&self.cluster, self.terms, &cx.watch)?);
         }
-        self.shard.adopt(&self.identity.first_layer(), &cx.budget)?;
-        self.shard.turn(false, &cx.budget)?;
+        self.shard
+            .insert_own(&self.identity.first_layer(), &cx.budget)?;
+        self.shard.next_layer(false, &cx.budget)?;
         Ok((self.identity.starts.len() / self.identity.width) as u64)
     }
 
@@ -91,7 +92,7 @@ impl Member {
             .min(cx.budget.limit / 32) as usize
     }
 
-    /// How many states this process may expand before it must [`trade`](Self::trade).
+    /// How many states this process may expand before it must [`exchange`](Self::exchange).
     pub(super) fn left(&self) -> usize {
         if self.awaiting == Awaiting::Nothing {
             self.shard.width - self.done
@@ -112,77 +113,83 @@ impl Member {
     }
 
     /// Ends the round if it is full, and does what follows from it. `depth` is the current layer's.
-    pub(super) fn trade(&mut self, depth: usize, cx: &mut Context) -> Result<Verdict, Halt> {
-        let waiting = || self.outboxes.iter().map(Outbox::bytes).sum::<usize>();
+    pub(super) fn exchange(
+        &mut self,
+        depth: usize,
+        cx: &mut Context,
+    ) -> Result<RoundOutcome, Halt> {
+        let waiting = || self.buffers.iter().map(SendBuffer::bytes).sum::<usize>();
         if self.left() > 0 && waiting() < Self::round_bytes(cx) {
-            return Ok(Verdict::Partway);
+            return Ok(RoundOutcome::Partway);
         }
-        let mut post = self.post.take().ok_or_else(garbled)?;
-        let verdict = loop {
-            if let Some(verdict) = self.step(&mut post, depth, cx).transpose() {
-                break verdict;
+        let mut peers = self.peers.take().ok_or_else(garbled)?;
+        let outcome = loop {
+            if let Some(outcome) = self.step(&mut peers, depth, cx).transpose() {
+                break outcome;
             }
         };
-        self.post = Some(post);
-        verdict
+        self.peers = Some(peers);
+        outcome
     }
 
     fn step(
         &mut self,
-        post: &mut Post,
+        peers: &mut AllToAll,
         depth: usize,
         cx: &mut Context,
-    ) -> Result<Option<Verdict>, Halt> {
+    ) -> Result<Option<RoundOutcome>, Halt> {
         let width = self.shard.shape.width;
         match self.awaiting {
             Awaiting::Nothing => {
                 let flags = [self.left() > 0, self.goal.is_some()].map(u8::from);
-                post.send(|to| {
-                    let mut letter =
+                peers.send(|to| {
+                    let mut message =
                         [&flags[..], self.goal.as_deref().unwrap_or_default()].concat();
-                    Outbox::pack(&mut self.outboxes, to, &mut letter);
-                    letter
+                    SendBuffer::pack(&mut self.buffers, to, &mut message);
+                    message
                 });
                 self.awaiting = Awaiting::Successors;
             }
             Awaiting::Successors => {
-                if post.receive(&cx.watch, |letters| self.read_successors(letters, cx))? {
+                if peers.receive(&cx.watch, |messages| self.read_successors(messages, cx))? {
                     self.awaiting = Awaiting::Nothing;
-                    return Ok(Some(Verdict::Partway));
+                    return Ok(Some(RoundOutcome::Partway));
                 } else if let Some(goal) = &self.goal {
                     self.path = goal[..width].into();
-                    return Ok(self.ask_parent(post, depth));
+                    return Ok(self.ask_parent(peers, depth));
                 }
-                post.send(|_| (self.shard.width as u64).to_le_bytes().into());
+                peers.send(|_| (self.shard.width as u64).to_le_bytes().into());
                 self.awaiting = Awaiting::Widths;
             }
             Awaiting::Widths => {
-                let total = post.receive(&cx.watch, |letters| {
-                    let widths = letters.iter().map(|&(mut letter)| take_number(&mut letter));
+                let total = peers.receive(&cx.watch, |messages| {
+                    let widths = messages
+                        .iter()
+                        .map(|&(mut message)| take_number(&mut message));
                     Ok(widths.sum::<Option<u64>>().ok_or_else(garbled)?)
                 })?;
                 cx.hold(self.shard.stored());
                 (self.awaiting, self.done) = (Awaiting::Nothing, 0);
-                return Ok(Some(Verdict::Layer(total)));
+                return Ok(Some(RoundOutcome::Layer(total)));
             }
             Awaiting::Parent => {
-                post.receive(&cx.watch, |letters| {
-                    let parent = letters.iter().find(|letter| letter.len() == width);
+                peers.receive(&cx.watch, |messages| {
+                    let parent = messages.iter().find(|message| message.len() == width);
                     self.path.extend_from_slice(parent.ok_or_else(garbled)?);
                     Ok(())
                 })?;
-                return Ok(self.ask_parent(post, depth));
+                return Ok(self.ask_parent(peers, depth));
             }
         }
         Ok(None)
     }
 
-    /// Returns whether any process has more of the layer to expand. If not, the layer turns.
-    fn read_successors(&mut self, letters: &[&[u8]], cx: &Context) -> Result<bool, Halt> {
+    /// Returns whether any process has more of the layer to expand. If not, the next one begins.
+    fn read_successors(&mut self, messages: &[&[u8]], cx: &Context) -> Result<bool, Halt> {
         let (mut more, mut batches) = (false, Vec::new());
-        for letter in letters {
+        for message in messages {
             let (&[has_more, has_goal], mut rest) =
-                letter.split_first_chunk().ok_or_else(garbled)?;
+                message.split_first_chunk().ok_or_else(garbled)?;
             more |= has_more != 0;
             if has_goal != 0 {
                 self.offer_goal(
@@ -193,20 +200,20 @@ impl Member {
             batches.push(rest);
         }
         if self.goal.is_none() {
-            self.shard.absorb(&batches, cx)?;
+            self.shard.insert_all(&batches, cx)?;
             if !more {
-                self.shard.turn(self.identity.forgets(), &cx.budget)?;
+                self.shard.next_layer(self.identity.forgets(), &cx.budget)?;
             }
         }
         Ok(more)
     }
 
-    fn ask_parent(&mut self, post: &mut Post, depth: usize) -> Option<Verdict> {
+    fn ask_parent(&mut self, peers: &mut AllToAll, depth: usize) -> Option<RoundOutcome> {
         let last = self.path.len() - self.identity.width;
         if last == depth * self.identity.width {
-            return Some(Verdict::Path);
+            return Some(RoundOutcome::Path);
         }
-        post.send(|_| {
+        peers.send(|_| {
             self.shard
                 .parent(&self.path[last..])
                 .unwrap_or_default()
@@ -222,44 +229,46 @@ impl Member {
             deadline: cx.watch.deadline,
             cancel: cx.watch.cancel.clone(),
         };
-        self.setback = match halt {
-            None => (cx.expanded >= self.state_limit).then_some(Farewell::Stopped(Limit::States)),
-            Some(Halt::Limit(limit)) => Some(Farewell::Stopped(*limit)),
+        self.leave_reason = match halt {
+            None => {
+                (cx.expanded >= self.state_limit).then_some(LeaveReason::Stopped(Limit::States))
+            }
+            Some(Halt::Limit(limit)) => Some(LeaveReason::Stopped(*limit)),
             Some(Halt::Error(error)) => {
                 // A run that failed may be kept for long, and the peers should not wait for that.
-                let farewell = match &**error {
-                    Error::Cluster(complaint) => Farewell::Failed(complaint.clone()),
+                let reason = match &**error {
+                    Error::Cluster(complaint) => LeaveReason::Failed(complaint.clone()),
                     error => self.failure(format_args!("failed: {error}")),
                 };
-                return self.leave(farewell);
+                return self.leave(reason);
             }
         };
     }
 
-    fn failure(&self, what: impl std::fmt::Display) -> Farewell {
-        Farewell::Failed(format!(
+    fn failure(&self, what: impl std::fmt::Display) -> LeaveReason {
+        LeaveReason::Failed(format!(
             "{} {what}",
             self.cluster.name(self.cluster.process)
         ))
     }
 
-    fn leave(&mut self, farewell: Farewell) {
-        if let Some(post) = self.post.take() {
-            post.close(farewell);
+    fn leave(&mut self, reason: LeaveReason) {
+        if let Some(peers) = self.peers.take() {
+            peers.close(reason);
         }
     }
 }
 
-impl Drop for Member {
+impl Drop for Process {
     fn drop(&mut self) {
-        if self.post.is_none() {
+        if self.peers.is_none() {
             return;
         }
-        let farewell = match self.setback.take() {
+        let reason = match self.leave_reason.take() {
             _ if std::thread::panicking() => self.failure("panicked"),
-            Some(setback) => setback,
-            None => Farewell::Stopped(self.watch.check().err().unwrap_or(Limit::Cancelled)),
+            Some(leave_reason) => leave_reason,
+            None => LeaveReason::Stopped(self.watch.check().err().unwrap_or(Limit::Cancelled)),
         };
-        self.leave(farewell);
+        self.leave(reason);
     }
 }

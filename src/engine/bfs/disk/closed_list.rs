@@ -1,4 +1,4 @@
-//! The finished layers, and when they are saved.
+//! The closed list: the finished layers, and their checkpoints.
 //!
 //! The last two layers are a segment each. Older ones, if they are needed, merge like the digits
 //! of a binary counter, so a search of any depth has few files open and few to look in.
@@ -6,19 +6,20 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::folder::{Folder, Name, damaged};
+use super::error::damaged;
+use super::folder::{Folder, Name};
 use super::manifest::{Manifest, Span};
 use super::segment::{Layout, Segment};
 use super::writer::Writer;
 use crate::engine::bfs::records::Identity;
 use crate::runtime::{Error, Halt, Watch};
 
-/// Each layer before this depth is saved. Deeper ones wait for [`Archive::due`].
-const ALWAYS_SAVED: usize = 64;
+/// Each layer before this depth gets a checkpoint. Deeper ones wait for [`ClosedList::due`].
+const ALWAYS_CHECKPOINTED: usize = 64;
 const SHORTEST_WAIT: Duration = Duration::from_millis(100);
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
-pub(super) struct Archive {
+pub(super) struct ClosedList {
     pub(super) identity: Identity,
     pub(super) layout: Layout,
     /// The size of each finished layer.
@@ -28,13 +29,13 @@ pub(super) struct Archive {
     /// The segments and the number of layers that the manifest lists.
     saved: Vec<Span>,
     saved_layers: usize,
-    /// Saving sooner would take much of a thin search's time.
+    /// A checkpoint before this would take much of a thin search's time.
     due: Instant,
     /// Last, so that its lock outlives the files.
     pub(super) folder: Folder,
 }
 
-impl Archive {
+impl ClosedList {
     /// Locks the folder, and refuses it if it belongs to another search.
     pub(super) fn open(path: &Path, identity: Identity) -> Result<Self, Error> {
         let folder = Folder::open(path)?;
@@ -124,8 +125,8 @@ impl Archive {
             self.segments.remove(0);
         }
         self.evict(room)?;
-        if width == 0 || self.widths.len() <= ALWAYS_SAVED || Instant::now() >= self.due {
-            self.save(room)?;
+        if width == 0 || self.widths.len() <= ALWAYS_CHECKPOINTED || Instant::now() >= self.due {
+            self.checkpoint(room)?;
         }
         Ok(())
     }
@@ -159,7 +160,7 @@ impl Archive {
     }
 
     /// Whenever this is cut short, the folder holds either the old layers or the new ones.
-    fn save(&mut self, room: u64) -> Result<(), Error> {
+    fn checkpoint(&mut self, room: u64) -> Result<(), Error> {
         let began = Instant::now();
         for segment in &mut self.segments {
             Writer::store(segment, room, &self.folder)?;
@@ -199,11 +200,11 @@ impl Archive {
     }
 }
 
-impl Drop for Archive {
+impl Drop for ClosedList {
     fn drop(&mut self) {
         if self.widths.len() > self.saved_layers {
             // A failure loses only the thin layers of the last moments, and nobody is left to tell.
-            let _ = self.save(0);
+            let _ = self.checkpoint(0);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A socket that never fails as far as timely can tell.
 //!
-//! Timely's threads panic at any error, which prints a trace and may abort the program. So a wire
+//! Timely's threads panic at any error, which prints a trace and may abort the program. So a connection
 //! reports a failure on a channel of its own, swallows what is written after it, and reads as if
 //! the peer had said a proper goodbye.
 
@@ -16,7 +16,7 @@ use timely::communication::allocator::zero_copy::stream::Stream;
 const HEADER: usize = 48;
 const LENGTH: usize = 4;
 
-pub(super) struct Wire {
+pub(super) struct Connection {
     socket: TcpStream,
     peer: usize,
     failures: Sender<(usize, io::Error)>,
@@ -25,7 +25,7 @@ pub(super) struct Wire {
     ended: bool,
 }
 
-impl Wire {
+impl Connection {
     pub(super) fn new(
         socket: TcpStream,
         peer: usize,
@@ -68,7 +68,7 @@ impl Wire {
     }
 }
 
-impl Read for Wire {
+impl Read for Connection {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         if self.message.position() == self.message.get_ref().len() as u64 && !self.ended {
             self.message.set_position(0);
@@ -82,7 +82,7 @@ impl Read for Wire {
     }
 }
 
-impl Write for Wire {
+impl Write for Connection {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if let Err(error) = self.socket.write_all(bytes) {
             self.fail(error);
@@ -95,7 +95,7 @@ impl Write for Wire {
     }
 }
 
-impl Stream for Wire {
+impl Stream for Connection {
     fn try_clone(&self) -> io::Result<Self> {
         Ok(Self::wrap(
             self.socket.try_clone()?,
