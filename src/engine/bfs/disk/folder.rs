@@ -1,7 +1,7 @@
 //! The work folder: its lock, and the names of the search's files.
 
 use std::fs::{self, File, TryLockError};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::error::{failed, refusal};
@@ -100,11 +100,25 @@ impl Folder {
 
     /// Makes the creation and renaming of files so far survive a loss of power.
     pub(super) fn sync(&self) -> Result<(), Error> {
-        if cfg!(unix) {
-            let synced = File::open(&self.path).and_then(|folder| folder.sync_all());
-            synced.map_err(failed("write to", &self.path))?;
+        sync_folder(&self.path).map_err(failed("write to", &self.path))
+    }
+}
+
+fn sync_folder(path: &Path) -> io::Result<()> {
+    if !cfg!(unix) {
+        return Ok(());
+    }
+    match File::open(path)?.sync_all() {
+        // Some network file systems cannot sync a folder.
+        Err(error)
+            if matches!(
+                error.kind(),
+                ErrorKind::InvalidInput | ErrorKind::Unsupported
+            ) =>
+        {
+            Ok(())
         }
-        Ok(())
+        synced => synced,
     }
 }
 
@@ -118,6 +132,14 @@ impl Drop for Folder {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_file_system_that_cannot_sync_a_folder_is_no_error() {
+        let folder = Path::new("/proc");
+        assert!(sync_folder(folder).is_ok());
+        assert!(sync_folder(&folder.join("no such folder")).is_err());
+    }
 
     #[test]
     fn only_exact_names_are_taken_for_the_searchs_own() {
