@@ -85,7 +85,7 @@ impl<P: Problem> Placement<P> {
             Place::Folder(path) => Box::new(DiskLayers::open(path, identity, codec)?),
             #[cfg(feature = "cluster")]
             Place::Cluster(cluster) => {
-                let terms = Terms::new(&identity, &task.bounds, limits);
+                let terms = Terms::new(&task.bounds, limits);
                 Box::new(ClusterLayers::new(
                     cluster.clone(),
                     terms,

@@ -167,3 +167,33 @@ fn a_run_goes_on_after_its_limit() {
         .iter()
         .for_each(|outcome| maze.check(&[0], outcome));
 }
+
+#[test]
+fn a_round_is_bounded_in_successors_however_many_a_state_has() {
+    let (hubs, leaves) = (100, 50_000);
+    let maze = Maze::new(Moves::Fan { hubs, leaves });
+    for census in together(2, |_, cluster| {
+        let search = Search::new(&maze).cluster(cluster, "fan");
+        search.memory_limit(10 << 20).explore().unwrap()
+    }) {
+        assert_eq!(
+            (census.per_depth, census.stopped),
+            (vec![1, hubs - 1 + leaves], None)
+        );
+    }
+}
+
+#[test]
+fn many_starts_are_shared_out() {
+    let maze = Maze::new(Moves::Slope {
+        side: 100,
+        back: true,
+    });
+    let starts = Vec::from_iter((0..9000).map(|i| i % 8000));
+    for census in together(2, |_, cluster| {
+        let search = Search::new(&maze).cluster(cluster, "slope");
+        search.starts(starts.clone()).explore().unwrap()
+    }) {
+        assert_eq!(census.per_depth, maze.per_depth(&starts));
+    }
+}

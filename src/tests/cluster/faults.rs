@@ -27,6 +27,14 @@ fn a_peer_that_never_starts_is_named() {
 }
 
 #[test]
+fn a_timeout_gives_the_last_connection_error() {
+    let (maze, hosts) = (Maze::new(Moves::Grid(4)), hosts(2));
+    let cluster = Cluster::new(hosts, 1).timeout(Duration::from_millis(20));
+    let census = Search::new(&maze).cluster(cluster, "grid").explore();
+    assert_says(census, "the last try to connect to process 0 failed: ");
+}
+
+#[test]
 fn a_peer_with_another_search_ends_them_all() {
     let maze = Maze::new(Moves::Grid(4));
     for (odd, words) in [

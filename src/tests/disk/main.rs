@@ -2,6 +2,7 @@
 
 mod answers;
 mod faults;
+mod growth;
 mod maze;
 mod resume;
 

@@ -8,6 +8,10 @@ use statesearch::{Encoding, Estimate, FewestMoves, Outcome, Problem, Search, Sta
 pub enum Moves {
     /// A square of this side, with moves in all four directions.
     Grid(u64),
+    /// A square with moves right and up. With `back`, a third leads to a far earlier state.
+    Slope { side: u64, back: bool },
+    /// A start that leads to the other hubs. Every hub leads to the same leaves.
+    Fan { hubs: u64, leaves: u64 },
     /// A ring of this many states, with one way round.
     Ring(u64),
     /// This many bits, of which a move flips one.
@@ -80,6 +84,18 @@ impl Maze {
                 let inside = cells.into_iter().filter(|&(x, y)| x < side && y < side);
                 inside.map(|(x, y)| y * side + x).collect()
             }
+            Moves::Slope { side, back } => {
+                let (x, y) = (state % side, state / side);
+                let cells = [(x + 1, y), (x, y + 1), (x / 2, y / 2)];
+                let cells = cells.into_iter().take(2 + usize::from(back));
+                let inside = cells.filter(|&(x, y)| x < side && y < side);
+                inside.map(|(x, y)| y * side + x).collect()
+            }
+            Moves::Fan { hubs, leaves } => match state {
+                0 => (1..hubs + leaves).collect(),
+                _ if state < hubs => (hubs..hubs + leaves).collect(),
+                _ => Vec::new(),
+            },
             Moves::Ring(size) => vec![(state + 1) % size],
             Moves::Cube(bits) => (0..bits).map(|bit| state ^ 1 << bit).collect(),
             Moves::Random { size, seed } => {

@@ -1,8 +1,8 @@
 //! A socket that never fails as far as timely can tell.
 //!
-//! Timely's threads panic at any error, which prints a trace and may abort the program. So a connection
-//! reports a failure on a channel of its own, swallows what is written after it, and reads as if
-//! the peer had said a proper goodbye.
+//! Timely's threads panic at any error, which prints a trace and may abort the program. So a
+//! connection reports a failure on a channel of its own, swallows what is written after it, and
+//! reads as if the peer had said a proper goodbye.
 
 use std::io::{self, Cursor, Read, Write};
 use std::net::{Shutdown, TcpStream};

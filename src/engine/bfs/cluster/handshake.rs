@@ -4,12 +4,12 @@
 //! long, so a stray connection that stays silent holds nobody up.
 
 use std::collections::VecDeque;
-use std::io::{ErrorKind, Read, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::{IpAddr, SocketAddr, TcpListener, TcpStream, UdpSocket};
 use std::time::{Duration, Instant};
 
 use super::Cluster;
-use crate::engine::bfs::records::Identity;
+
 use crate::problem::{Arithmetic, Objective};
 use crate::runtime::{Bounds, Error, Halt, Limits, Watch};
 
@@ -26,8 +26,8 @@ const MOST_PENDING: usize = 64;
 /// What all processes must agree on.
 #[derive(Clone, Copy)]
 pub(crate) struct Terms {
-    /// The digest of the search's identity.
-    search: u64,
+    /// The digest of the search's identity, once that is complete.
+    pub(super) search: u64,
     /// The most moves that the cost bound and the depth limit allow.
     depth: Option<u32>,
     /// The `threads` option.
@@ -35,17 +35,13 @@ pub(crate) struct Terms {
 }
 
 impl Terms {
-    pub(crate) fn new<O: Objective>(
-        identity: &Identity,
-        bounds: &Bounds<O>,
-        limits: &Limits,
-    ) -> Self {
+    pub(crate) fn new<O: Objective>(bounds: &Bounds<O>, limits: &Limits) -> Self {
         // When moves weigh 1 `Bounds` has merged the two, and a census takes no cost bound.
         let depth = bounds
             .depth_limit
             .or(bounds.bound.map(|bound| bound.to_f64() as u32));
         Self {
-            search: identity.digest(),
+            search: 0,
             depth,
             threads: limits.threads,
         }
@@ -152,6 +148,8 @@ struct Handshake<'a> {
     peers: Vec<Option<TcpStream>>,
     /// The first disagreement, and when it came to light.
     mismatch: Option<(String, Instant)>,
+    /// The last process that could not be dialled, and why.
+    unreachable: Option<(usize, io::Error)>,
 }
 
 impl Handshake<'_> {
@@ -170,7 +168,12 @@ impl Handshake<'_> {
             .missing()
             .filter(|&process| process < self.cluster.process && !dialling(process));
         for process in next.collect::<Vec<_>>() {
-            let connect = |address| TcpStream::connect_timeout(address, CONNECT_TIMEOUT).ok();
+            let connect = |address| {
+                let socket = TcpStream::connect_timeout(address, CONNECT_TIMEOUT);
+                socket
+                    .map_err(|error| self.unreachable = Some((process, error)))
+                    .ok()
+            };
             let Some(socket) = addresses[process].iter().find_map(connect) else {
                 // Every peer is needed, so the others can wait, and one poll takes one timeout.
                 break;
@@ -217,6 +220,11 @@ impl Handshake<'_> {
     }
 }
 
+/// Whether `address` is this machine's own. Binding tells without sending anything.
+fn is_local(address: IpAddr) -> bool {
+    address.is_loopback() || UdpSocket::bind((address, 0)).is_ok()
+}
+
 /// A socket to each other process. The listener closes on return, so later callers are refused.
 pub(super) fn connect(
     cluster: &Cluster,
@@ -224,7 +232,7 @@ pub(super) fn connect(
     watch: &Watch,
 ) -> Result<Vec<Option<TcpStream>>, Halt> {
     let addresses = cluster.resolve()?;
-    let listener = TcpListener::bind(&addresses[cluster.process][..])
+    let listener = TcpListener::bind(&cluster.own_addresses(&addresses, is_local)?[..])
         .and_then(|listener| listener.set_nonblocking(true).map(|()| listener))
         .map_err(|error| {
             Error::Cluster(format!(
@@ -238,6 +246,7 @@ pub(super) fn connect(
         pending: VecDeque::new(),
         peers: addresses.iter().map(|_| None).collect(),
         mismatch: None,
+        unreachable: None,
     };
     let began = Instant::now();
     loop {
@@ -253,11 +262,16 @@ pub(super) fn connect(
                 complaint
             }
             None if missing.is_empty() => return Ok(handshake.peers),
-            None if late => format!(
-                "{} did not join within {:?}",
-                missing.join(" and "),
-                cluster.timeout
-            ),
+            None if late => {
+                let cause = match handshake.unreachable {
+                    Some((process, error)) if handshake.peers[process].is_none() => {
+                        format!("; the last try to connect to process {process} failed: {error}")
+                    }
+                    _ => String::new(),
+                };
+                let missing = missing.join(" and ");
+                format!("{missing} did not join within {:?}{cause}", cluster.timeout)
+            }
             _ => {
                 watch.check()?;
                 std::thread::sleep(POLL);

@@ -1,6 +1,6 @@
 //! Who takes part in a cluster.
 
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::path::Path;
 use std::time::Duration;
 
@@ -90,5 +90,69 @@ impl Cluster {
             resolved.push(addresses);
         }
         Ok(resolved)
+    }
+
+    /// Those of this process's addresses at which all that dial it can reach it.
+    pub(super) fn own_addresses(
+        &self,
+        resolved: &[Vec<SocketAddr>],
+        is_local: impl Fn(IpAddr) -> bool,
+    ) -> Result<Vec<SocketAddr>, Error> {
+        let mut own = resolved[self.process].clone();
+        let Some(loopback) = own.iter().map(SocketAddr::ip).find(IpAddr::is_loopback) else {
+            return Ok(own);
+        };
+        let is_remote = |&peer: &usize| !resolved[peer].iter().any(|at| is_local(at.ip()));
+        if let Some(peer) = (self.process + 1..resolved.len()).find(is_remote) {
+            own.retain(|address| !address.ip().is_loopback());
+            if own.is_empty() {
+                return Err(Error::Cluster(format!(
+                    "{} would listen on the loopback address {loopback}, which {} cannot reach; \
+                     list this machine by its network address, or correct its name in /etc/hosts",
+                    self.name(self.process),
+                    self.name(peer)
+                )));
+            }
+        }
+        Ok(own)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Where `process` would listen, on a machine whose network address is 192.0.2.1.
+    fn listening(addresses: [&[&str]; 2], process: usize) -> Result<String, Error> {
+        let parse = |address: &&str| SocketAddr::new(address.parse().unwrap(), 2101);
+        let resolved = addresses.map(|list| list.iter().map(parse).collect());
+        let is_local = |ip: IpAddr| ip.is_loopback() || ip == IpAddr::from([192, 0, 2, 1]);
+        let own = Cluster::new(["a:2101", "b:2101"], process).own_addresses(&resolved, is_local)?;
+        Ok(own[0].ip().to_string())
+    }
+
+    #[test]
+    fn a_loopback_address_that_a_peer_must_reach_is_refused_with_the_cure() {
+        let error = listening([&["127.0.1.1"], &["192.0.2.2"]], 0).unwrap_err();
+        for words in [
+            "loopback address 127.0.1.1",
+            "process 1 (b:2101)",
+            "/etc/hosts",
+        ] {
+            assert!(error.to_string().contains(words), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_name_with_a_network_address_too_listens_there() {
+        let both = listening([&["127.0.1.1", "192.0.2.1"], &["192.0.2.2"]], 0);
+        assert_eq!(both.unwrap(), "192.0.2.1");
+    }
+
+    #[test]
+    fn loopback_serves_where_no_other_machine_dials_it() {
+        let one_machine = listening([&["127.0.1.1"], &["192.0.2.1"]], 0);
+        let last = listening([&["192.0.2.2"], &["127.0.1.1"]], 1);
+        assert_eq!([one_machine.unwrap(), last.unwrap()], ["127.0.1.1"; 2]);
     }
 }

@@ -1,9 +1,11 @@
 //! The cluster as a store of [`Layers`].
 
+use std::cell::Cell;
+
 use super::process::{Process, RoundOutcome};
-use super::shard::SendBuffer;
+
 use super::{Cluster, Terms};
-use crate::engine::bfs::records::{Codec, Identity, SHARE};
+use crate::engine::bfs::records::{Codec, Identity};
 use crate::engine::bfs::{Advance, Expander, Goal, Layers, Spot};
 use crate::problem::{Encoding, Problem};
 use crate::runtime::{Context, Halt};
@@ -27,60 +29,47 @@ impl<E, const SOLVE: bool> ClusterLayers<E, SOLVE> {
         }
     }
 
-    /// Expands a few of this process's states into its buffers.
+    /// Expands a few of this process's states into its buffers, and stops when the round is full.
     fn expand<P: Problem>(&mut self, expander: &mut Expander<P>, cx: &Context) -> Result<(), Halt>
     where
         E: Encoding<P::State>,
     {
         let process = &mut self.process;
         let shape = process.shard.shape;
-        // Few enough that their successors do not overfill the round by much.
-        let few = (Process::round_bytes(cx) / shape.size / 32).max(1);
-        let size = process.left().min(cx.allowance()).min(few);
-        let shares = cx.workers.count().min(size.div_ceil(SHARE as usize));
-        while process.buffers.len() < shares {
-            process
-                .buffers
-                .push(SendBuffer::new(process.shard.processes));
-        }
-        let edge = |share: usize| process.done + size * share / shares;
-        let parts = (0..shares).map(|share| edge(share)..edge(share + 1));
+        let parts = process.take_parts(cx);
+        let quota = (process.room(cx) / parts.len().max(1)).max(1);
+        let mut rests = parts.clone();
         let ending = expander.share(
-            parts.zip(&mut process.buffers),
+            rests.iter_mut().zip(&mut process.buffers),
             cx,
-            |expander, (part, buffer)| {
-                for records in process.shard.layer(part.clone()) {
+            |expander, (rest, buffer)| {
+                let (sent, mut done) = (Cell::new(0), 0);
+                let records = (process.shard.layer(rest.clone()))
+                    .flat_map(|records| records.chunks_exact(shape.size))
+                    .take_while(|_| sent.get() < quota)
+                    .inspect(|_| done += 1)
                     // Once a goal is known, all that matters is whether a lesser state leads to one.
-                    let lesser;
-                    let records = match &process.goal {
-                        None => records,
-                        Some(goal) => {
-                            let all = records.chunks_exact(shape.size);
-                            lesser = Vec::from_iter(
-                                all.filter(|record| shape.order(record, goal).is_lt()),
-                            )
-                            .concat();
-                            &lesser
-                        }
-                    };
-                    let send = |hash, record: &[u8]| buffer.push(hash, record, &cx.budget);
-                    if let goal @ Advance::Goal(_) =
-                        self.codec.expand(records, expander, &cx.watch, send)?
-                    {
-                        return Ok(goal);
-                    }
-                }
-                Ok(Advance::Partway)
+                    .filter(|record| {
+                        let goal = process.goal.as_ref();
+                        goal.is_none_or(|goal| shape.order(record, goal).is_lt())
+                    });
+                let send = |hash, record: &[u8]| {
+                    sent.set(sent.get() + record.len());
+                    buffer.push(hash, record, &cx.budget)
+                };
+                let ending = self.codec.expand(records, expander, &cx.watch, send);
+                rest.start += done;
+                ending
             },
-        )?;
+        );
         // After a goal or a limit these states come up again, which only adds repeats.
-        if let Advance::Goal(Goal { parent, state }) = ending {
+        let whole = matches!(ending, Ok(Advance::Partway));
+        process.postpone(if whole { rests } else { parts }.into_iter());
+        if let Advance::Goal(Goal { parent, state }) = ending? {
             let mut goal = vec![0; 2 * shape.width];
             self.codec.encode(&parent.state, &mut goal[..shape.width])?;
             self.codec.encode(&state, &mut goal[shape.width..])?;
             process.offer_goal(&goal);
-        } else {
-            process.done += size;
         }
         Ok(())
     }
@@ -115,8 +104,10 @@ impl<E, const SOLVE: bool> ClusterLayers<E, SOLVE> {
 }
 
 impl<P: Problem, E: Encoding<P::State>, const SOLVE: bool> Layers<P> for ClusterLayers<E, SOLVE> {
-    fn seed(&mut self, _: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
-        let width = self.process.seed(cx);
+    fn seed(&mut self, starts: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
+        let identity = &mut self.process.identity;
+        let complete = self.codec.complete(identity, starts, &cx.budget, &cx.watch);
+        let width = complete.and_then(|()| self.process.seed(cx));
         self.process.note(width.as_ref().err(), cx);
         width
     }

@@ -1,11 +1,19 @@
 //! One process's part in the rounds of a search, in terms of bytes.
 
+use std::ops::Range;
+
 use super::exchange::AllToAll;
 use super::shard::{SendBuffer, Shard, garbled};
 use super::transport::LeaveReason;
 use super::{Cluster, Terms};
-use crate::engine::bfs::records::{Identity, take_number};
-use crate::runtime::{Context, Error, Halt, Limit, Watch};
+use crate::engine::bfs::records::{Identity, SHARE, take_number};
+use crate::runtime::{Budget, Context, Error, Halt, Limit, Watch};
+
+/// The bytes that timely keeps for each direction of a connection, whatever is sent.
+const SLAB: usize = 1 << 20;
+/// The places in [`Process::in_flight`].
+const SENT: usize = 0;
+const RECEIVED: usize = 1;
 
 /// Which messages this process has sent, and is waiting for its peers' to match.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,13 +38,15 @@ pub(super) enum RoundOutcome {
 pub(super) struct Process {
     cluster: Cluster,
     terms: Terms,
-    identity: Identity,
+    pub(super) identity: Identity,
     peers: Option<AllToAll>,
     awaiting: Awaiting,
     pub(super) shard: Shard,
     pub(super) buffers: Vec<SendBuffer>,
-    /// How many states of this process's part of the layer are expanded.
-    pub(super) done: usize,
+    /// What is left to expand of this process's part of the layer, with the first states last.
+    pending: Vec<Range<usize>>,
+    /// What is charged for the largest round sent, and for the largest received.
+    in_flight: [u64; 2],
     /// The least state of the layer that is known to lead to a goal, then that goal. Taking the
     /// least makes the path the same for any number of processes.
     pub(super) goal: Option<Vec<u8>>,
@@ -56,14 +66,15 @@ impl Process {
         state_limit: u64,
     ) -> Self {
         Self {
-            shard: Shard::new(identity.shape(), cluster.process, cluster.hosts.len()),
+            shard: Shard::new(identity.shape, cluster.process, cluster.hosts.len()),
             cluster,
             terms,
             identity,
             peers: None,
             awaiting: Awaiting::Nothing,
             buffers: Vec::new(),
-            done: 0,
+            pending: Vec::new(),
+            in_flight: [0; 2],
             goal: None,
             path: Vec::new(),
             leave_reason: None,
@@ -75,12 +86,14 @@ impl Process {
     /// Joins the cluster and takes this process's starts. Returns how many all have together.
     pub(super) fn seed(&mut self, cx: &mut Context) -> Result<u64, Halt> {
         if self.peers.is_none() {
+            self.terms.search = self.identity.digest();
             self.peers = Some(AllToAll::open(&self.cluster, self.terms, &cx.watch)?);
         }
-        self.shard
-            .insert_own(&self.identity.first_layer(), &cx.budget)?;
+        let insert = |record: &[u8]| Ok(self.shard.insert_own(record, &cx.budget)?);
+        let starts = self.identity.first_layer(&cx.watch, insert)?;
         self.shard.next_layer(false, &cx.budget)?;
-        Ok((self.identity.starts.len() / self.identity.width) as u64)
+        self.postpone(std::iter::once(0..self.shard.width));
+        Ok(starts)
     }
 
     /// The bytes of successors that fill a round.
@@ -92,13 +105,62 @@ impl Process {
             .min(cx.budget.limit / 32) as usize
     }
 
-    /// How many states this process may expand before it must [`exchange`](Self::exchange).
-    pub(super) fn left(&self) -> usize {
-        if self.awaiting == Awaiting::Nothing {
-            self.shard.width - self.done
-        } else {
-            0
+    /// The bytes of successors that this round still has room for.
+    pub(super) fn room(&self, cx: &Context) -> usize {
+        Self::round_bytes(cx).saturating_sub(self.waiting())
+    }
+
+    fn waiting(&self) -> usize {
+        self.buffers.iter().map(SendBuffer::bytes).sum()
+    }
+
+    /// Whether this process may expand more states before it must [`exchange`](Self::exchange).
+    fn can_expand(&self) -> bool {
+        self.awaiting == Awaiting::Nothing && !self.pending.is_empty()
+    }
+
+    /// The next states to expand, in one part for each thread that is worth waking.
+    pub(super) fn take_parts(&mut self, cx: &Context) -> Vec<Range<usize>> {
+        if !self.can_expand() {
+            return Vec::new();
         }
+        // Few enough that the threads seldom fill the round before their parts end.
+        let few = (Self::round_bytes(cx) / self.shard.shape.size / 32).max(1);
+        let left: usize = self.pending.iter().map(Range::len).sum();
+        let size = left.min(cx.allowance()).min(few);
+        let threads = cx.workers.count().min(size.div_ceil(SHARE as usize));
+        while self.buffers.len() < threads {
+            self.buffers.push(SendBuffer::new(self.shard.processes));
+        }
+        let take = |_| {
+            let Range { start, end } = self.pending.pop()?;
+            let middle = end.min(start + size.div_ceil(threads).min(cx.allowance() / threads));
+            self.postpone(std::iter::once(middle..end));
+            Some(start..middle)
+        };
+        (0..threads).map_while(take).collect()
+    }
+
+    /// Makes `parts` the next states to expand.
+    pub(super) fn postpone(&mut self, parts: impl DoubleEndedIterator<Item = Range<usize>>) {
+        self.pending
+            .extend(parts.rev().filter(|part| !part.is_empty()));
+    }
+
+    /// Charges for messages of `bytes` in one direction, unless a larger round has. Beyond its
+    /// slabs, the transport keeps up to three more copies of the `remote` ones, and never shrinks.
+    fn charge(
+        &mut self,
+        direction: usize,
+        bytes: usize,
+        remote: usize,
+        budget: &Budget,
+    ) -> Result<(), Limit> {
+        let copied = remote.saturating_sub(SLAB * (self.shard.processes - 1));
+        let more = ((bytes + 3 * copied) as u64).saturating_sub(self.in_flight[direction]);
+        budget.charge(more)?;
+        self.in_flight[direction] += more;
+        Ok(())
     }
 
     pub(super) fn offer_goal(&mut self, goal: &[u8]) {
@@ -118,8 +180,7 @@ impl Process {
         depth: usize,
         cx: &mut Context,
     ) -> Result<RoundOutcome, Halt> {
-        let waiting = || self.buffers.iter().map(SendBuffer::bytes).sum::<usize>();
-        if self.left() > 0 && waiting() < Self::round_bytes(cx) {
+        if self.can_expand() && self.room(cx) > 0 {
             return Ok(RoundOutcome::Partway);
         }
         let mut peers = self.peers.take().ok_or_else(garbled)?;
@@ -141,11 +202,15 @@ impl Process {
         let width = self.shard.shape.width;
         match self.awaiting {
             Awaiting::Nothing => {
-                let flags = [self.left() > 0, self.goal.is_some()].map(u8::from);
+                let remote = self.waiting() - self.waiting() / self.shard.processes;
+                self.charge(SENT, remote, remote, &cx.budget)?;
+                let flags = [self.can_expand(), self.goal.is_some()].map(u8::from);
                 peers.send(|to| {
                     let mut message =
                         [&flags[..], self.goal.as_deref().unwrap_or_default()].concat();
-                    SendBuffer::pack(&mut self.buffers, to, &mut message);
+                    for buffer in &mut self.buffers {
+                        buffer.pack(to, &mut message, &cx.budget);
+                    }
                     message
                 });
                 self.awaiting = Awaiting::Successors;
@@ -169,7 +234,8 @@ impl Process {
                     Ok(widths.sum::<Option<u64>>().ok_or_else(garbled)?)
                 })?;
                 cx.hold(self.shard.stored());
-                (self.awaiting, self.done) = (Awaiting::Nothing, 0);
+                self.awaiting = Awaiting::Nothing;
+                self.postpone(std::iter::once(0..self.shard.width));
                 return Ok(Some(RoundOutcome::Layer(total)));
             }
             Awaiting::Parent => {
@@ -186,6 +252,9 @@ impl Process {
 
     /// Returns whether any process has more of the layer to expand. If not, the next one begins.
     fn read_successors(&mut self, messages: &[&[u8]], cx: &Context) -> Result<bool, Halt> {
+        let bytes = messages.iter().map(|message| message.len()).sum();
+        let remote = bytes - messages[self.cluster.process].len();
+        self.charge(RECEIVED, bytes, remote, &cx.budget)?;
         let (mut more, mut batches) = (false, Vec::new());
         for message in messages {
             let (&[has_more, has_goal], mut rest) =
@@ -193,7 +262,7 @@ impl Process {
             more |= has_more != 0;
             if has_goal != 0 {
                 self.offer_goal(
-                    rest.split_off(..2 * self.identity.width)
+                    rest.split_off(..2 * self.shard.shape.width)
                         .ok_or_else(garbled)?,
                 );
             }
@@ -209,8 +278,8 @@ impl Process {
     }
 
     fn ask_parent(&mut self, peers: &mut AllToAll, depth: usize) -> Option<RoundOutcome> {
-        let last = self.path.len() - self.identity.width;
-        if last == depth * self.identity.width {
+        let last = self.path.len() - self.shard.shape.width;
+        if last == depth * self.shard.shape.width {
             return Some(RoundOutcome::Path);
         }
         peers.send(|_| {

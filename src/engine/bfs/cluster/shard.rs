@@ -1,7 +1,7 @@
 //! One process's share of the states.
 //!
-//! There are [`BUCKETS`] buckets for each process, numbered in the order of their hashes and dealt out
-//! in turn. So all processes move through a layer from low hashes to high ones at the same pace.
+//! There are [`BUCKETS`] buckets for each process, numbered in the order of their hashes and dealt
+//! out in turn. So all processes move through a layer from low hashes to high ones at one pace.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -33,16 +33,23 @@ impl SendBuffer {
         Ok(())
     }
 
-    /// Moves the records for process `to` into `message`: for each of its buckets that has any, its
-    /// place, a length, and that many bytes.
-    pub(super) fn pack(buffers: &mut [Self], to: usize, message: &mut Vec<u8>) {
-        for Self(buckets) in buffers {
-            let processes = buckets.len() / BUCKETS;
-            let own = buckets.iter_mut().skip(to).step_by(processes).enumerate();
-            for (place, records) in own.filter(|(_, records)| !records.is_empty()) {
+    /// Moves the records for process `to` into `message`. For each of its buckets that has any,
+    /// that is its place, a length, and that many bytes.
+    pub(super) fn pack(&mut self, to: usize, message: &mut Vec<u8>, budget: &Budget) {
+        let processes = self.0.len() / BUCKETS;
+        let own = self.0[to..].iter().step_by(processes);
+        let lengths = own.map(Vec::len).filter(|&len| len > 0);
+        message.reserve_exact(lengths.map(|len| 16 + len).sum());
+        for (place, records) in self.0[to..].iter_mut().step_by(processes).enumerate() {
+            let len = records.len();
+            if len > 0 {
                 message.extend((place as u64).to_le_bytes());
-                message.extend((records.len() as u64).to_le_bytes());
+                message.extend((len as u64).to_le_bytes());
                 message.append(records);
+            }
+            // Copies of one state can fill a round in one bucket, and the next in another.
+            if records.capacity() > 4 * len.max(1 << 10) {
+                budget.free(std::mem::take(records));
             }
         }
     }
@@ -96,14 +103,12 @@ impl Shard {
         (bucket % self.processes == self.process).then_some(bucket / self.processes)
     }
 
-    /// Adds this process's share of `records` to the next layer.
-    pub(super) fn insert_own(&mut self, records: &[u8], budget: &Budget) -> Result<(), Limit> {
-        for record in records.chunks_exact(self.shape.size) {
-            if let Some(place) = self.place(record) {
-                self.buckets[place].table.insert_all(record, 0, budget)?;
-            }
+    /// Adds `record` to the next layer, if it is this process's.
+    pub(super) fn insert_own(&mut self, record: &[u8], budget: &Budget) -> Result<(), Limit> {
+        match self.place(record) {
+            Some(place) => self.buckets[place].table.insert_all(record, 0, budget),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     /// The parent of `state`, if this process holds it.
@@ -146,14 +151,14 @@ impl Shard {
             bucket.table = table;
         };
         let bytes: usize = messages.iter().map(|message| message.len()).sum();
-        cx.budget.charge(bytes as u64)?;
+
         let jobs = self.buckets.iter_mut().zip(inboxes);
         if bytes >= PARALLEL {
             cx.workers.each(jobs, insert_all);
         } else {
             jobs.for_each(insert_all);
         }
-        cx.budget.refund(bytes as u64);
+
         stop.into_inner().map_or(Ok(()), |limit| Err(limit.into()))
     }
 

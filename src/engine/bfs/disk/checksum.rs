@@ -3,15 +3,15 @@
 /// The length of a checksum.
 pub(super) const CHECKSUM: usize = 4;
 
-pub(super) fn checksum(context: &[u8], body: &[u8]) -> [u8; CHECKSUM] {
+pub(super) fn checksum(context: &[&[u8]], body: &[u8]) -> [u8; CHECKSUM] {
     let mut crc = crc32fast::Hasher::new();
-    crc.update(context);
+    context.iter().for_each(|part| crc.update(part));
     crc.update(body);
     crc.finalize().to_le_bytes()
 }
 
 /// Splits the checksum off the end of `bytes`, if it is that of `context` and the rest.
-pub(super) fn checked<'a>(context: &[u8], bytes: &'a [u8]) -> Option<&'a [u8]> {
+pub(super) fn checked<'a>(context: &[&[u8]], bytes: &'a [u8]) -> Option<&'a [u8]> {
     let (body, found) = bytes.split_last_chunk()?;
     (*found == checksum(context, body)).then_some(body)
 }

@@ -7,12 +7,14 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::error::damaged;
+use super::filter::Filter;
 use super::folder::{Folder, Name};
 use super::manifest::{Manifest, Span};
+use super::plan::Plan;
 use super::segment::{Layout, Segment};
 use super::writer::Writer;
 use crate::engine::bfs::records::Identity;
-use crate::runtime::{Error, Halt, Watch};
+use crate::runtime::{Context, Error, Halt, Limit, Watch};
 
 /// Each layer before this depth gets a checkpoint. Deeper ones wait for [`ClosedList::due`].
 const ALWAYS_CHECKPOINTED: usize = 64;
@@ -21,11 +23,15 @@ const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 pub(super) struct ClosedList {
     pub(super) identity: Identity,
-    pub(super) layout: Layout,
+    /// Whether the manifest has been read, or written for the first time.
+    claimed: bool,
+    layout: Layout,
     /// The size of each finished layer.
     pub(super) widths: Vec<u64>,
     /// Oldest first. The last is the current layer.
     segments: Vec<Segment>,
+    /// Of all the segments, while the layers are thin.
+    pub(super) filter: Option<Filter>,
     /// The segments and the number of layers that the manifest lists.
     saved: Vec<Span>,
     saved_layers: usize,
@@ -36,35 +42,49 @@ pub(super) struct ClosedList {
 }
 
 impl ClosedList {
-    /// Locks the folder, and refuses it if it belongs to another search.
+    /// Locks the folder. With a complete identity, it also refuses that of another search.
     pub(super) fn open(path: &Path, identity: Identity) -> Result<Self, Error> {
-        let folder = Folder::open(path)?;
-        let manifest = Manifest::read(&folder, &identity)?;
-        if manifest.is_none() {
-            // Claiming the folder first means that data without a manifest is never a leftover.
-            Manifest::write(&folder, &identity, &[], &[])?;
-        }
-        let Manifest { widths, spans } = manifest.unwrap_or_default();
-        Ok(Self {
+        let mut closed = Self {
             layout: Layout {
-                shape: identity.shape(),
-                owner: identity.digest(),
+                shape: identity.shape,
+                owner: 0,
             },
             identity,
-            saved_layers: widths.len(),
-            widths,
+            claimed: false,
+            widths: Vec::new(),
             segments: Vec::new(),
-            saved: spans,
+            filter: None,
+            saved: Vec::new(),
+            saved_layers: 0,
             due: Instant::now(),
-            folder,
-        })
+            folder: Folder::open(path)?,
+        };
+        closed.claim()?;
+        Ok(closed)
+    }
+
+    fn claim(&mut self) -> Result<(), Error> {
+        if self.claimed || !self.identity.is_complete() {
+            return Ok(());
+        }
+        match Manifest::read(&self.folder, &self.identity)? {
+            Some(Manifest { widths, spans }) => {
+                (self.saved_layers, self.widths, self.saved) = (widths.len(), widths, spans);
+            }
+            // Claiming the folder first means that data without a manifest is never a leftover.
+            None => Manifest::write(&self.folder, &self.identity, &[], &[])?,
+        }
+        (self.layout.owner, self.claimed) = (self.identity.digest(), true);
+        Ok(())
     }
 
     /// Checks the saved layers, or makes the first one. Returns the size of the first.
-    pub(super) fn begin(&mut self, room: u64, watch: &Watch) -> Result<u64, Halt> {
+    pub(super) fn begin(&mut self, cx: &Context) -> Result<u64, Halt> {
+        self.claim()?;
+        let plan = Plan::new(self.layout.shape, 0, 0, cx)?;
         for &span in &self.saved[self.segments.len()..] {
             self.segments
-                .push(Segment::open(&self.folder, self.layout, span, watch)?);
+                .push(Segment::open(&self.folder, self.layout, span, &cx.watch)?);
         }
         // Nothing is deleted until all that is saved has proved sound.
         for name in self.folder.data_files()?.into_iter().chain([Name::Draft]) {
@@ -73,11 +93,43 @@ impl ClosedList {
             }
         }
         if self.widths.is_empty() {
-            let mut writer = self.next_layer(room);
-            writer.push(&self.identity.first_layer(), &self.folder)?;
-            self.push(writer.finish()?, room)?;
+            let mut writer = self.next_layer(plan.room());
+            let write = |record: &[u8]| Ok(writer.push(record, &self.folder)?);
+            self.identity.first_layer(&cx.watch, write)?;
+            self.push(writer.finish()?, plan)?;
         }
         Ok(self.widths[0])
+    }
+
+    /// How to divide the memory while the current layer is expanded.
+    pub(super) fn plan(&self, cx: &Context) -> Result<Plan, Limit> {
+        let closed = if self.identity.reversible {
+            0
+        } else {
+            self.records()
+        };
+        Plan::new(self.layout.shape, self.current().span.records, closed, cx)
+    }
+
+    /// Fits the segments and the filter to `plan`. Returns the most bytes held while merging.
+    pub(super) fn prepare(&mut self, plan: Plan, watch: &Watch) -> Result<u64, Halt> {
+        let filter_bytes = plan.filter(self.records());
+        self.filter
+            .take_if(|filter| Some(filter.bytes()) != filter_bytes);
+        self.evict(plan)?;
+        let peak = self.bytes() + self.compact(plan, watch)?;
+        if let Some(bytes) = filter_bytes {
+            let mut free = plan.resident() - self.resident_bytes();
+            for segment in self.segments.iter_mut().rev() {
+                if segment.resident.is_empty() && segment.bytes() <= free {
+                    segment.make_resident(watch)?;
+                    free -= segment.bytes();
+                }
+            }
+            let filter = self.filter.get_or_insert_with(|| Filter::new(bytes));
+            filter.update(&self.segments, watch)?;
+        }
+        Ok(peak)
     }
 
     pub(super) fn current(&self) -> &Segment {
@@ -102,7 +154,12 @@ impl ClosedList {
             .sum()
     }
 
-    pub(super) fn resident_bytes(&self) -> u64 {
+    /// The memory that it holds.
+    pub(super) fn bytes(&self) -> u64 {
+        self.resident_bytes() + self.filter.as_ref().map_or(0, Filter::bytes)
+    }
+
+    fn resident_bytes(&self) -> u64 {
         self.segments
             .iter()
             .map(|segment| segment.resident.capacity() as u64)
@@ -114,8 +171,8 @@ impl ClosedList {
         Writer::new(self.layout, depth, depth, room)
     }
 
-    /// Makes `layer` the current one, and keeps at most `room` bytes of segments in memory.
-    pub(super) fn push(&mut self, layer: Segment, room: u64) -> Result<(), Error> {
+    /// Makes `layer` the current one.
+    pub(super) fn push(&mut self, layer: Segment, plan: Plan) -> Result<(), Error> {
         let width = layer.span.records;
         self.widths.push(width);
         self.segments.push(layer);
@@ -124,36 +181,37 @@ impl ClosedList {
         } else if self.identity.forgets() && self.segments.len() > 2 {
             self.segments.remove(0);
         }
-        self.evict(room)?;
+        self.evict(plan)?;
         if width == 0 || self.widths.len() <= ALWAYS_CHECKPOINTED || Instant::now() >= self.due {
-            self.checkpoint(room)?;
+            self.checkpoint(plan.room())?;
         }
         Ok(())
     }
 
     /// Merges old segments of equally many layers. Returns the most bytes that a merge took.
-    pub(super) fn compact(&mut self, room: u64, watch: &Watch) -> Result<u64, Halt> {
+    fn compact(&mut self, plan: Plan, watch: &Watch) -> Result<u64, Halt> {
         let layers = |segment: &Segment| segment.span.last - segment.span.first;
         let mut peak = 0;
         while let [.., older, newer, _, _] = &self.segments[..]
             && layers(older) <= layers(newer)
         {
-            let mut writer = Writer::new(self.layout, older.span.first, newer.span.last, room);
+            let mut writer =
+                Writer::new(self.layout, older.span.first, newer.span.last, plan.room());
             writer.merge([older, newer], &self.folder, watch)?;
             peak = peak.max(writer.peak_bytes());
             let at = self.segments.len() - 4;
             self.segments.splice(at..at + 2, [writer.finish()?]);
-            self.evict(room)?;
+            self.evict(plan)?;
         }
         Ok(peak)
     }
 
-    pub(super) fn evict(&mut self, room: u64) -> Result<(), Error> {
+    fn evict(&mut self, plan: Plan) -> Result<(), Error> {
         let bytes = |segment: &&mut Segment| segment.resident.capacity();
-        while self.resident_bytes() > room
+        while self.resident_bytes() > plan.resident()
             && let Some(largest) = self.segments.iter_mut().max_by_key(bytes)
         {
-            Writer::store(largest, room, &self.folder)?;
+            Writer::store(largest, plan.room(), &self.folder)?;
             largest.resident = Vec::new();
         }
         Ok(())

@@ -1,10 +1,11 @@
 //! From a bucket of successors to the new states among them.
 
+use super::closed_list::ClosedList;
 use super::plan::Plan;
 use super::segment::{BLOCK, Segment};
 use super::spool::{Bucket, Partitioner, Spool};
 use crate::engine::bfs::records::{HashRange, Shape, Table};
-use crate::runtime::{Budget, Error, Halt, Limit, Watch};
+use crate::runtime::{Budget, Halt, Limit, Watch};
 
 /// Looking a state up costs about as much as scanning this many records.
 const LOOKUP_IN_MEMORY: u64 = 8;
@@ -44,12 +45,12 @@ impl Deduplicator {
         }
     }
 
-    /// Drops the repeats in `bucket`, and the states that are in `earlier`. It leaves the bucket as
+    /// Drops the duplicates in `bucket`, and the states that are in `closed`. It leaves the bucket as
     /// it was, so it can be called again after a limit.
     pub(super) fn deduplicate(
         &mut self,
         bucket: &Bucket,
-        earlier: &[Segment],
+        closed: &ClosedList,
         spool: &Spool,
         watch: &Watch,
     ) -> Result<Deduplicated, Halt> {
@@ -59,11 +60,7 @@ impl Deduplicator {
             }
             loaded => loaded?,
         }
-        let mut known = vec![false; self.table.len()];
-        for segment in earlier {
-            watch.check()?;
-            self.mark_known(segment, bucket.range, &mut known)?;
-        }
+        let known = self.known(closed, bucket.range, watch)?;
         let fresh = self.sorted(bucket.range, &known);
         self.note((known.len() + fresh.len() + fresh.len() / self.shape.size * 8) as u64);
         Ok(Deduplicated::Fresh(fresh))
@@ -108,36 +105,60 @@ impl Deduplicator {
         Ok(Partitioner::gather(&mut [partitioner]))
     }
 
-    /// Marks the table's states that are in `segment`.
+    /// Which of the table's states are in `closed`.
+    fn known(
+        &self,
+        closed: &ClosedList,
+        range: HashRange,
+        watch: &Watch,
+    ) -> Result<Vec<bool>, Halt> {
+        let mut known = vec![false; self.table.len()];
+        let mut suspects: Vec<_> = (0..known.len() as u32).collect();
+        if let Some(filter) = &closed.filter {
+            suspects
+                .retain(|&at| filter.may_contain(self.shape.hash(self.table.record(at as usize))));
+        }
+        // Most duplicates are recent, and recent segments are small.
+        for segment in closed.reachable().iter().rev() {
+            self.mark_known(segment, range, &suspects, &mut known, watch)?;
+            // Without a filter the segments are mostly scanned, and then this would not pay.
+            if closed.filter.is_some() {
+                suspects.retain(|&at| !known[at as usize]);
+            }
+        }
+        Ok(known)
+    }
+
+    /// Marks the `suspects` that are in `segment`, by look-ups or by a scan, whichever is cheaper.
     fn mark_known(
         &self,
         segment: &Segment,
         range: HashRange,
+        suspects: &[u32],
         known: &mut [bool],
-    ) -> Result<(), Error> {
+        watch: &Watch,
+    ) -> Result<(), Halt> {
         let mut reader = segment.reader();
         let lookup = if segment.resident.is_empty() {
             LOOKUP_ON_DISK
         } else {
             LOOKUP_IN_MEMORY
         };
-        // A thin layer must not read all of a deep search's history.
-        if known.len() as u64 * lookup < segment.span.records >> range.bits {
-            for (at, known) in known.iter_mut().enumerate() {
-                *known = *known || reader.find(self.table.record(at))?.is_some();
+        if suspects.len() as u64 * lookup <= segment.span.records >> range.bits {
+            for at in suspects.iter().map(|&at| at as usize) {
+                watch.poll(at as u64)?;
+                known[at] = known[at] || reader.find(self.table.record(at))?.is_some();
             }
             return Ok(());
         }
-        let mut rest = reader.rank(range.first)?..match range.last().checked_add(1) {
+        let places = reader.rank(range.first)?..match range.last().checked_add(1) {
             Some(beyond) => reader.rank(beyond)?,
             None => segment.span.records,
         };
-        while !rest.is_empty() {
-            let records = reader.records(rest.clone())?;
-            rest.start += (records.len() / self.shape.size) as u64;
+        reader.scan(places, watch, |records| {
             self.table.mark(records, known);
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     /// The table's records that are not `known`, in the order of a layer.

@@ -54,6 +54,25 @@ impl DataFile {
         })
     }
 
+    pub(super) fn begins_with(&self, parts: &[&[u8]]) -> Result<bool, Error> {
+        let (mut buffer, mut offset, len) = ([0; 1 << 14], 0, self.len()?);
+        for expected in parts.iter().flat_map(|part| part.chunks(1 << 14)) {
+            let (found, end) = (
+                &mut buffer[..expected.len()],
+                offset + expected.len() as u64,
+            );
+            if end > len {
+                return Ok(false);
+            }
+            self.read(offset, found)?;
+            if found != expected {
+                return Ok(false);
+            }
+            offset = end;
+        }
+        Ok(true)
+    }
+
     pub(super) fn write(&self, offset: u64, bytes: &[u8]) -> Result<(), Error> {
         self.access("write", |mut file| {
             file.seek(SeekFrom::Start(offset))?;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::closed_list::ClosedList;
 use super::next_layer::NextLayer;
-use super::plan::Plan;
+
 use super::spool::Spool;
 use crate::engine::bfs::records::{Codec, Identity, SHARE};
 use crate::engine::bfs::{Advance, Expander, Layers, Spot};
@@ -38,9 +38,10 @@ impl<E, const SOLVE: bool> DiskLayers<E, SOLVE> {
 }
 
 impl<P: Problem, E: Encoding<P::State>, const SOLVE: bool> Layers<P> for DiskLayers<E, SOLVE> {
-    fn seed(&mut self, _: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
-        let plan = Plan::new(self.closed.layout.shape, cx)?;
-        let width = self.closed.begin(plan.room(), &cx.watch)?;
+    fn seed(&mut self, starts: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
+        self.codec
+            .complete(&mut self.closed.identity, starts, &cx.budget, &cx.watch)?;
+        let width = self.closed.begin(cx)?;
         cx.hold(self.closed.records());
         Ok(width)
     }
@@ -76,7 +77,8 @@ impl<P: Problem, E: Encoding<P::State>, const SOLVE: bool> Layers<P> for DiskLay
                     let mut reader = layer.reader();
                     while !part.is_empty() {
                         let records = reader.records(part.clone())?;
-                        part.start += (records.len() / layer.layout.shape.size) as u64;
+                        let records = records.chunks_exact(layer.layout.shape.size);
+                        part.start += records.len() as u64;
                         let send =
                             |hash, record: &[u8]| partitioner.push(hash, record, &self.spool);
                         if let goal @ Advance::Goal(_) =
@@ -103,7 +105,7 @@ impl<P: Problem, E: Encoding<P::State>, const SOLVE: bool> Layers<P> for DiskLay
     }
 
     fn path_to(&self, _: &P, spot: &Spot<P::State>) -> Result<Vec<P::State>, Halt> {
-        let mut state = vec![0; self.closed.identity.width];
+        let mut state = vec![0; self.closed.identity.shape.width];
         self.codec.encode(&spot.state, &mut state)?;
         Ok(self
             .codec

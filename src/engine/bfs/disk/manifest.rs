@@ -38,35 +38,51 @@ impl Manifest {
     /// What `folder` holds of this search, or `None` if no search has used it.
     pub(super) fn read(folder: &Folder, identity: &Identity) -> Result<Option<Self>, Error> {
         let path = folder.path_of(Name::Manifest);
-        let bytes = match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                return match folder.data_files()?[..] {
-                    [] => Ok(None),
-                    _ => Err(damaged(
-                        &folder.path,
-                        "it has layers but no statesearch.manifest",
-                    )),
-                };
-            }
-            read => read.map_err(failed("read", &path))?,
-        };
-        let mut body = checked(&[], &bytes)
-            .and_then(|body| body.strip_prefix(MAGIC))
-            .ok_or_else(|| damaged(&path, "its checksum does not match"))?;
-        if let Some(version) = take_number(&mut body).filter(|&version| version != VERSION) {
-            let complaint = format!(
-                "has format version {version}, expected {VERSION}; use the release that wrote it"
-            );
-            return Err(refusal(ErrorKind::Unsupported, &path, complaint));
+        if matches!(path.try_exists(), Ok(false)) {
+            return match folder.data_files()?[..] {
+                [] => Ok(None),
+                _ => Err(damaged(
+                    &folder.path,
+                    "it has layers but no statesearch.manifest",
+                )),
+            };
         }
-        let malformed = || damaged(&path, "its contents do not fit together");
-        let found = Identity::take(&mut body).ok_or_else(malformed)?;
-        if let Some(difference) = identity.difference(&found) {
-            let complaint = format!("holds another search: {difference}; use another folder");
-            return Err(refusal(ErrorKind::InvalidInput, &folder.path, complaint));
+        let file = DataFile::open(path)?;
+        // The identity may be large, so it is compared in pieces and not read again.
+        let head = [&MAGIC[..], &VERSION.to_le_bytes(), identity.bytes()];
+        let is_ours = file.begins_with(&head)?;
+        let known = if is_ours { &head[..] } else { &[] };
+        let offset = known.iter().map(|part| part.len() as u64).sum();
+        let mut rest = vec![0; file.len()?.saturating_sub(offset) as usize];
+        file.read(offset, &mut rest)?;
+
+        let body = checked(known, &rest);
+        let body = body.ok_or_else(|| damaged(&file.path, "its checksum does not match"))?;
+        let malformed = || damaged(&file.path, "its contents do not fit together");
+        if !is_ours {
+            return Err(Self::foreign(body, folder, identity).unwrap_or_else(malformed));
         }
         let manifest = Self::parse(body).filter(|manifest| manifest.is_whole(identity));
         manifest.map(Some).ok_or_else(malformed)
+    }
+
+    /// Why a sound manifest does not begin as this search's would.
+    fn foreign(body: &[u8], folder: &Folder, identity: &Identity) -> Option<Error> {
+        let mut body = body.strip_prefix(MAGIC)?;
+        let version = take_number(&mut body)?;
+        if version != VERSION {
+            let complaint = format!(
+                "has format version {version}, expected {VERSION}; use the release that wrote it"
+            );
+            return Some(refusal(
+                ErrorKind::Unsupported,
+                &folder.path_of(Name::Manifest),
+                complaint,
+            ));
+        }
+        let difference = identity.difference(body)?;
+        let complaint = format!("holds another search: {difference}; use another folder");
+        Some(refusal(ErrorKind::InvalidInput, &folder.path, complaint))
     }
 
     fn parse(mut body: &[u8]) -> Option<Self> {
@@ -112,7 +128,8 @@ impl Manifest {
         widths: &[u64],
         spans: &[Span],
     ) -> Result<(), Error> {
-        let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &identity.to_bytes()].concat();
+        let head = [&MAGIC[..], &VERSION.to_le_bytes(), identity.bytes()];
+        let mut bytes = Vec::new();
         let mut put = |numbers: &[u64]| bytes.extend(numbers.iter().flat_map(|n| n.to_le_bytes()));
         put(&[widths.len() as u64]);
         put(widths);
@@ -120,11 +137,15 @@ impl Manifest {
         spans
             .iter()
             .for_each(|span| put(&[span.first, span.last, span.records]));
-        bytes.extend(checksum(&[], &bytes));
+        bytes.extend(checksum(&head, &bytes));
 
         folder.remove(Name::Draft)?;
         let mut draft = DataFile::create(folder.path_of(Name::Draft))?;
-        draft.write(0, &bytes)?;
+        let mut offset = 0;
+        for part in head.into_iter().chain([&bytes[..]]) {
+            draft.write(offset, part)?;
+            offset += part.len() as u64;
+        }
         draft.sync()?;
         folder.sync()?;
         let path = folder.path_of(Name::Manifest);

@@ -14,6 +14,7 @@
 //!   number of buckets, and neither memory nor threads change the result.
 //! - Whatever fits its share of the memory stays there ([`plan`]).
 //! - Moves need not be reversible. Then all layers are kept, merged into a few sorted segments.
+//!   A thin layer looks its states up there and scans nothing, after a Bloom filter ([`filter`]).
 //!
 //! `docs/format.md` describes the files. Only [`layers`] knows the problem's types.
 
@@ -22,6 +23,7 @@ mod closed_list;
 mod deduplicator;
 mod error;
 mod file;
+mod filter;
 mod folder;
 mod layers;
 mod manifest;

@@ -31,11 +31,8 @@ impl NextLayer {
         spool: &mut Spool,
         cx: &mut Context,
     ) -> Result<Self, Halt> {
-        let shape = closed.layout.shape;
-        let plan = Plan::new(shape, cx)?;
-        closed.evict(plan.room())?;
-        let bytes = closed.resident_bytes() + closed.compact(plan.room(), &cx.watch)?;
-        note(bytes, cx)?;
+        let (shape, plan) = (closed.identity.shape, closed.plan(cx)?);
+        note(closed.prepare(plan, &cx.watch)?, cx)?;
 
         let width = closed.current().span.records;
         let threads = width.div_ceil(SHARE).min(plan.threads as u64) as usize;
@@ -61,7 +58,7 @@ impl NextLayer {
 
     /// Whether the memory limit has been lowered since the layer began.
     pub(super) fn is_too_large(&self, cx: &Context) -> bool {
-        self.plan.memory > cx.budget.limit
+        self.plan.limit > cx.budget.limit
     }
 
     fn account(&self, closed: &ClosedList, cx: &Context) -> Result<(), Limit> {
@@ -70,7 +67,7 @@ impl NextLayer {
             .iter()
             .map(|deduplicator| deduplicator.peak)
             .sum();
-        let segments = closed.resident_bytes() + self.writer.peak_bytes();
+        let segments = closed.bytes() + self.writer.peak_bytes();
         note(self.partitioner_bytes + deduplicators + segments, cx)
     }
 
@@ -109,8 +106,7 @@ impl NextLayer {
         let mut jobs: Vec<_> = jobs.map(|job| (job, None)).collect();
         cx.workers
             .each(jobs.iter_mut(), |((deduplicator, bucket), result)| {
-                *result =
-                    Some(deduplicator.deduplicate(bucket, closed.reachable(), spool, &cx.watch));
+                *result = Some(deduplicator.deduplicate(bucket, closed, spool, &cx.watch));
             });
         let results = jobs.into_iter().filter_map(|(_, result)| result);
         let results = results.collect::<Result<Vec<_>, _>>()?;
@@ -139,7 +135,7 @@ impl NextLayer {
         let layer = self.writer.finish()?;
         let width = layer.span.records;
         cx.hold(closed.records() + width);
-        closed.push(layer, self.plan.room())?;
+        closed.push(layer, self.plan)?;
         Ok(width)
     }
 }

@@ -6,7 +6,10 @@
 //! | 1/8 | the segment being written |
 //! | 3/16 | buffers for reading and writing |
 //! | 1/4 | the ends of the buckets |
-//! | 5/16 | the tables that drop repeats |
+//! | 5/16 | the tables that drop duplicates |
+//!
+//! A thin layer of a deep search divides only a quarter of the memory in this way. Of the whole,
+//! 1/8 then holds a filter of the closed list, and 5/8 holds more of its segments.
 
 use super::segment::BLOCK;
 use crate::engine::bfs::records::{SHARE, Shape};
@@ -17,6 +20,8 @@ const DEFAULT_MEMORY: u64 = 1 << 29;
 /// The states of the current layer per bucket at which a table stays in the processor's cache.
 const CACHED: u64 = 1 << 15;
 const MOST_BITS: u32 = 12;
+/// A layer is thin if the closed list has this many states for each of its own.
+const THIN: u64 = 32;
 
 /// How to split records into `1 << bits` buckets, each buffered in `chunk` bytes.
 #[derive(Clone, Copy)]
@@ -28,30 +33,56 @@ pub(super) struct Partition {
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
     shape: Shape,
-    pub(super) memory: u64,
+    /// The search's limit when the plan was made.
+    pub(super) limit: u64,
+    memory: u64,
+    /// What a thin layer leaves to the closed list, beside `memory`.
+    spare: u64,
     /// How many threads have memory to work in.
     pub(super) threads: usize,
 }
 
 impl Plan {
-    pub(super) fn new(shape: Shape, cx: &Context) -> Result<Self, Limit> {
+    /// For a layer of `width` states, whose successors may be among `closed` earlier ones.
+    pub(super) fn new(shape: Shape, width: u64, closed: u64, cx: &Context) -> Result<Self, Limit> {
         let least = 16 * BLOCK.max(8 * shape.size) as u64;
-        let memory = match cx.budget.limit {
+        let limit = cx.budget.limit;
+        let free = match limit {
             u64::MAX => DEFAULT_MEMORY.max(least),
-            limit if limit < least => return Err(Limit::Memory),
-            limit => limit,
+            // The starts are held throughout.
+            _ => limit.saturating_sub(cx.budget.used()),
         };
-        let threads = (memory / least / 4).clamp(1, cx.workers.count() as u64) as usize;
+        // The shares have enough slack that a few starts do not raise the least limit.
+        if limit < least || free < least - least / 8 {
+            return Err(Limit::Memory);
+        }
+        // A filter with under four bits for each state would let most of them through.
+        let thin = width < closed / THIN && closed.max(least) <= free / 4;
+        let memory = if thin { free / 4 } else { free };
         Ok(Self {
             shape,
+            limit,
             memory,
-            threads,
+            spare: free - memory,
+            threads: (memory / least / 4).clamp(1, cx.workers.count() as u64) as usize,
         })
     }
 
-    /// The bytes for segments in memory, and as many again for a new one.
+    /// The bytes for the segment being written.
     pub(super) fn room(self) -> u64 {
         self.memory / 8
+    }
+
+    /// The bytes for finished segments.
+    pub(super) fn resident(self) -> u64 {
+        self.room() + self.spare / 6 * 5
+    }
+
+    /// The bytes of a filter for `states`, if the layer is thin. They grow by doubling, since each
+    /// new size costs a scan.
+    pub(super) fn filter(self, states: u64) -> Option<u64> {
+        let most = self.spare / 48 * 8;
+        (most > 0).then(|| (2 * states).next_power_of_two().min(most))
     }
 
     /// The bytes for one thread's table. Sorting its records takes up to 1.5 times as many more.

@@ -17,6 +17,8 @@ const MAGIC: &[u8; 8] = b"SSEARCHL";
 pub(super) const HEADER: usize = 40;
 /// A block holds as many records as fit in this many bytes, and at least one.
 pub(super) const BLOCK: usize = 4096;
+/// The most records that a scan takes between looks at the limits.
+const SCAN: u64 = 1 << 16;
 
 /// What the segments of one search share.
 #[derive(Clone, Copy)]
@@ -87,12 +89,24 @@ impl Segment {
             resident: Vec::new(),
             file: Some(file),
         };
-        let mut reader = segment.reader();
-        for at in (0..span.records).step_by(layout.per_block()) {
-            watch.check()?;
-            reader.record(at)?;
-        }
+        segment.reader().scan(0..span.records, watch, |_| Ok(()))?;
         Ok(segment)
+    }
+
+    /// The bytes of its records.
+    pub(super) fn bytes(&self) -> u64 {
+        self.span.records * self.layout.shape.size as u64
+    }
+
+    /// Reads the records into memory.
+    pub(super) fn make_resident(&mut self, watch: &Watch) -> Result<(), Halt> {
+        let mut resident = Vec::with_capacity(self.bytes() as usize);
+        self.reader().scan(0..self.span.records, watch, |records| {
+            resident.extend_from_slice(records);
+            Ok(())
+        })?;
+        self.resident = resident;
+        Ok(())
     }
 
     pub(super) fn reader(&self) -> Reader<'_> {
@@ -135,6 +149,23 @@ impl Reader<'_> {
         self.records(at..at + 1)
     }
 
+    /// Hands the records in `range` to `take`, some at a time.
+    pub(super) fn scan(
+        &mut self,
+        mut range: Range<u64>,
+        watch: &Watch,
+        mut take: impl FnMut(&[u8]) -> Result<(), Error>,
+    ) -> Result<(), Halt> {
+        let size = self.segment.layout.shape.size;
+        while !range.is_empty() {
+            watch.check()?;
+            let records = self.records(range.start..range.end.min(range.start + SCAN))?;
+            range.start += (records.len() / size) as u64;
+            take(records)?;
+        }
+        Ok(())
+    }
+
     /// Loads the block that holds record `at`.
     fn load(&mut self, file: &DataFile, at: u64) -> Result<(), Error> {
         let Segment { layout, span, .. } = *self.segment;
@@ -145,7 +176,7 @@ impl Reader<'_> {
         self.loaded = 0..0;
         self.buffer.resize((end - start) as usize, 0);
         file.read(start, &mut self.buffer)?;
-        if checked(&layout.context(span, block), &self.buffer).is_none() {
+        if checked(&[&layout.context(span, block)], &self.buffer).is_none() {
             let evidence = format!("the checksum of the block at byte {start} does not match");
             return Err(damaged(&file.path, evidence));
         }

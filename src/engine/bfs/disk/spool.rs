@@ -66,7 +66,7 @@ impl ChunkList {
         self.tail.extend(self.last.0.to_le_bytes());
         self.tail.extend(self.last.1.to_le_bytes());
         self.tail
-            .extend(checksum(&offset.to_le_bytes(), &self.tail));
+            .extend(checksum(&[&offset.to_le_bytes()], &self.tail));
         file.write(offset, &self.tail)?;
         self.last = (offset, len);
         self.tail.clear();
@@ -87,7 +87,7 @@ impl ChunkList {
             buffer.reserve_exact((len as usize).saturating_sub(buffer.len()));
             buffer.resize(len as usize, 0);
             file.read(offset, buffer)?;
-            let chunk = checked(&offset.to_le_bytes(), buffer).and_then(|mut link| {
+            let chunk = checked(&[&offset.to_le_bytes()], buffer).and_then(|mut link| {
                 let records = link.split_off(..len as usize - TRAILER)?;
                 Some((records, take_number(&mut link)?, take_number(&mut link)?))
             });

@@ -108,14 +108,8 @@ impl Writer {
             lefts.start += u64::from(order.is_le());
             rights.start += u64::from(order.is_ge());
         }
-        for (mut reader, mut rest) in [(left, lefts), (right, rights)] {
-            while !rest.is_empty() {
-                let records = reader.records(rest.clone())?;
-                rest.start += (records.len() / shape.size) as u64;
-                self.push(records, folder)?;
-            }
-        }
-        Ok(())
+        left.scan(lefts, watch, |records| self.push(records, folder))?;
+        right.scan(rights, watch, |records| self.push(records, folder))
     }
 
     fn create_file(&mut self, folder: &Folder) -> Result<(), Error> {
@@ -151,7 +145,7 @@ impl Writer {
     fn close_block(&mut self) {
         let context = self.segment.layout.context(self.segment.span, self.blocks);
         let records = &self.buffer[self.buffer.len() - take(&mut self.open)..];
-        self.buffer.extend(checksum(&context, records));
+        self.buffer.extend(checksum(&[&context], records));
         self.blocks += 1;
     }
 

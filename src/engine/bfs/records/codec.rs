@@ -4,13 +4,17 @@ use super::identity::Identity;
 use super::record::{Shape, digest};
 use crate::engine::bfs::{Advance, Expander};
 use crate::problem::{Encoding, Problem};
-use crate::runtime::{Error, Halt, Watch};
+use crate::runtime::{Budget, Error, Halt, Watch};
+
+/// Starts of this many bytes are too few for the limits to matter.
+const FEW_STARTS: usize = 1 << 14;
 
 /// A problem's encoding, used for a search for a goal (`SOLVE`) or for a census.
 pub(crate) struct Codec<E, const SOLVE: bool>(pub(crate) E);
 
 impl<E, const SOLVE: bool> Codec<E, SOLVE> {
-    /// The identity of a search of `problem` from the canonical `starts`.
+    /// The identity of a search of `problem` from the canonical `starts`. With few of them it is
+    /// complete at once, so that a folder of another search is refused before any step.
     pub(crate) fn identify<P: Problem>(
         &self,
         name: &str,
@@ -26,19 +30,31 @@ impl<E, const SOLVE: bool> Codec<E, SOLVE> {
                 "found an encoding of width 0, expected at least 1 byte".into(),
             ));
         }
-        let mut encoded = vec![vec![0; width]; starts.len()];
-        for (start, bytes) in starts.iter().zip(&mut encoded) {
-            self.encode(start, bytes)?;
+        let mut identity = Identity::new(name, width, SOLVE, problem.reversible(), starts.len());
+        if starts.len() * width <= FEW_STARTS {
+            self.complete(
+                &mut identity,
+                starts,
+                &Budget::new(u64::MAX),
+                &Watch::default(),
+            )?;
         }
-        encoded.sort_by(|a, b| Shape::new(width, false).order(a, b));
-        encoded.dedup();
-        Ok(Identity {
-            name: name.into(),
-            solve: SOLVE,
-            reversible: problem.reversible(),
-            width,
-            starts: encoded.concat(),
-        })
+        Ok(identity)
+    }
+
+    /// Adds `starts` to `identity`, unless it has them.
+    pub(crate) fn complete<S: Eq>(
+        &self,
+        identity: &mut Identity,
+        starts: &[S],
+        budget: &Budget,
+        watch: &Watch,
+    ) -> Result<(), Halt>
+    where
+        E: Encoding<S>,
+    {
+        let encode = |start: usize, bytes: &mut [u8]| self.encode(&starts[start], bytes);
+        identity.complete(starts.len(), &encode, budget, watch)
     }
 
     /// An encoding that loses information would merge states in silence, so each is read back.
@@ -67,9 +83,9 @@ impl<E, const SOLVE: bool> Codec<E, SOLVE> {
 
     /// Expands `records` up to the first goal, and hands each successor's hash and record to `send`.
     #[inline]
-    pub(crate) fn expand<P: Problem>(
+    pub(crate) fn expand<'r, P: Problem>(
         &self,
-        records: &[u8],
+        records: impl Iterator<Item = &'r [u8]>,
         expander: &mut Expander<P>,
         watch: &Watch,
         mut send: impl FnMut(u64, &[u8]) -> Result<(), Halt>,
@@ -80,7 +96,7 @@ impl<E, const SOLVE: bool> Codec<E, SOLVE> {
         // Asking the encoding each time lets the compiler see a constant width.
         let shape = || Shape::new(self.0.width(), SOLVE);
         let mut next = vec![0; shape().size];
-        for record in records.chunks_exact(shape().size) {
+        for record in records {
             let bytes = &record[..shape().width];
             let state = self.0.decode(bytes);
             expander.expand::<SOLVE>(&state, 0, watch)?;

@@ -3,6 +3,7 @@
 mod codec;
 mod identity;
 mod record;
+mod sort;
 mod table;
 
 pub(crate) use codec::Codec;
