@@ -63,19 +63,20 @@ impl<P: Problem> Checker<'_, P> {
             let class = self.class(node, watch)?;
             self.ask(watch)?.estimate(&class)
         };
+        if Self::is_dead_end(&estimate) {
+            if distances.reaches_goal(node) && !self.has(Rule::DeadEnd) {
+                let said = match estimate {
+                    Estimate::Bound(h) => h.to_string(),
+                    _ => "`DeadEnd`".into(),
+                };
+                let way = moves(distances.steps[node.index()]);
+                let message = format!("the estimate is {said}, but a goal is {way} away");
+                self.fault(Rule::DeadEnd, node, None, message);
+            }
+            return Ok(());
+        }
         let sense = self.space.sense;
         match (estimate, distances.values[node.index()]) {
-            _ if Self::is_dead_end(&estimate) => {
-                if distances.reaches_goal(node) && !self.has(Rule::DeadEnd) {
-                    let said = match estimate {
-                        Estimate::Bound(h) => h.to_string(),
-                        _ => "`DeadEnd`".into(),
-                    };
-                    let way = moves(distances.steps[node.index()]);
-                    let message = format!("the estimate is {said}, but a goal is {way} away");
-                    self.fault(Rule::DeadEnd, node, None, message);
-                }
-            }
             _ if self.has(Rule::Estimate) => {}
             (Estimate::Bound(h), _) if h.to_f64().is_nan() => {
                 self.fault(

@@ -132,7 +132,7 @@ impl<S, M, V: Number> Gains<'_, S, M, V> {
         while let Some(node) = queue.pop_front() {
             cx.watch.poll(served)?;
             served += 1;
-            // A cycle of positive gain keeps the queue going for ever, so looking now and then will do.
+            // A cycle of positive gain keeps the queue going, so looking now and then will do.
             if served % nodes.len() as u64 == 0 {
                 self.no_cycle(nodes)?;
             }

@@ -48,7 +48,7 @@ impl<E, const SOLVE: bool> ClusterLayers<E, SOLVE> {
                     .flat_map(|records| records.chunks_exact(shape.size))
                     .take_while(|_| sent.get() < quota)
                     .inspect(|_| done += 1)
-                    // Once a goal is known, all that matters is whether a lesser state leads to one.
+                    // Once a goal is known, only a lesser state that leads to one matters.
                     .filter(|record| {
                         let goal = process.goal.as_ref();
                         goal.is_none_or(|goal| shape.order(record, goal).is_lt())

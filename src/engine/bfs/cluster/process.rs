@@ -127,14 +127,15 @@ impl Process {
         // Few enough that the threads seldom fill the round before their parts end.
         let few = (Self::round_bytes(cx) / self.shard.shape.size / 32).max(1);
         let left: usize = self.pending.iter().map(Range::len).sum();
-        let size = left.min(cx.allowance()).min(few);
+        let most = cx.allowance().min(few);
+        let size = left.min(most);
         let threads = cx.workers.count().min(size.div_ceil(SHARE as usize));
         while self.buffers.len() < threads {
             self.buffers.push(SendBuffer::new(self.shard.processes));
         }
         let take = |_| {
             let Range { start, end } = self.pending.pop()?;
-            let middle = end.min(start + size.div_ceil(threads).min(cx.allowance() / threads));
+            let middle = end.min(start + size.div_ceil(threads).min(most / threads));
             self.postpone(std::iter::once(middle..end));
             Some(start..middle)
         };

@@ -128,7 +128,7 @@ impl Shard {
         slices.filter(|records| !records.is_empty())
     }
 
-    /// Adds what [`SendBuffer::pack`] wrote to the next layer. It may be called again after a limit.
+    /// Adds what [`SendBuffer::pack`] wrote to the next layer. A limit allows a second try.
     pub(super) fn insert_all(&mut self, messages: &[&[u8]], cx: &Context) -> Result<(), Halt> {
         let mut inboxes = vec![Vec::new(); BUCKETS];
         for mut message in messages.iter().copied() {

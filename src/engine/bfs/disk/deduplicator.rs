@@ -45,8 +45,8 @@ impl Deduplicator {
         }
     }
 
-    /// Drops the duplicates in `bucket`, and the states that are in `closed`. It leaves the bucket as
-    /// it was, so it can be called again after a limit.
+    /// Drops the duplicates in `bucket`, and the states that are in `closed`. It leaves the
+    /// bucket as it was, so it can be called again after a limit.
     pub(super) fn deduplicate(
         &mut self,
         bucket: &Bucket,

@@ -15,8 +15,9 @@ const TIME_SLICE: Duration = Duration::from_millis(50);
 
 pub(super) struct NextLayer {
     plan: Plan,
-    /// How many states of the current layer are expanded, and the threads' partitioners until all are.
+    /// How many states of the current layer are expanded.
     pub(super) done: u64,
+    /// One for each thread, until the whole layer is expanded.
     pub(super) partitioners: Vec<Partitioner>,
     partitioner_bytes: u64,
     /// The buckets still to be deduplicated, from the highest hashes down.
@@ -71,7 +72,7 @@ impl NextLayer {
         note(self.partitioner_bytes + deduplicators + segments, cx)
     }
 
-    /// Deduplicates buckets for a while, once the whole layer is expanded. Returns whether all are done.
+    /// Deduplicates for a while, once the whole layer is expanded. Returns whether all is done.
     pub(super) fn deduplicate(
         &mut self,
         closed: &ClosedList,
@@ -118,7 +119,7 @@ impl NextLayer {
                     self.writer.push(&records, &closed.folder)?;
                     self.pending.pop();
                 }
-                // The parts of a lower bucket must be written first, so this one is deduplicated again.
+                // The parts of a lower bucket must be written first, so this one is done again.
                 Deduplicated::Fresh(_) => {}
                 Deduplicated::Split(parts) => {
                     self.pending.splice(at..=at, parts);

@@ -1,4 +1,4 @@
-//! The successors of one layer, by hash bucket, before their repeats are dropped.
+//! The successors of one layer, by hash bucket, before their duplicates are dropped.
 //!
 //! A bucket's records collect in memory, and each full chunk is appended to a scratch file with a
 //! link to the chunk before it. So any number of buckets share a few files, memory does not grow

@@ -81,7 +81,7 @@ impl<E, const SOLVE: bool> Codec<E, SOLVE> {
         states.map(|state| self.0.decode(state)).collect()
     }
 
-    /// Expands `records` up to the first goal, and hands each successor's hash and record to `send`.
+    /// Expands `records` up to the first goal, and gives `send` each successor's hash and record.
     #[inline]
     pub(crate) fn expand<'r, P: Problem>(
         &self,
