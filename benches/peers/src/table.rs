@@ -1,69 +1,78 @@
-//! The results as a Markdown table and as a chart.
+//! The first table, as Markdown and as a chart.
 
 use std::fmt;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
 
-use crate::Measurement;
-use crate::cases::{Case, ONE_THREAD, PATHFINDING, PEERS, TWO_THREADS};
+use crate::case::{Answer, Case, ONE_THREAD, PEER, SIDES};
+use crate::measure::Measurement;
+use crate::units;
 
 pub const HEADER: &str = "\
-| Search | Workload | `pathfinding` | 1 thread | 2 threads | Hand-written | `stateright` | `rpid` |
-| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: |";
+| Search | Workload | Peer | Its time | 1 thread | 2 threads | Hand-written | `stateright` | `rpid` |
+| --- | --- | --- | ---: | ---: | ---: | ---: | ---: | ---: |";
 
-/// One side, relative to `pathfinding`.
 #[derive(Serialize)]
 struct Cell {
-    speed: f64,
-    bytes_per_state: Option<f64>,
+    seconds: f64,
+    /// Relative to the peer, if it ran.
+    speed: Option<f64>,
+    memory: Option<String>,
 }
 
 #[derive(Serialize)]
 pub struct Row {
     search: &'static str,
     workload: &'static str,
-    seconds: f64,
+    peer: Option<&'static str>,
     /// In the order of the header.
-    cells: Vec<Option<Cell>>,
+    cells: [Option<Cell>; SIDES.len()],
 }
 
 impl Row {
-    pub fn new(case: &Case, fastest: impl Fn(&str) -> Option<Measurement>) -> Result<Self> {
-        let base = fastest(PATHFINDING).context("every case runs on pathfinding")?;
-        // With few states, a process's memory says nothing about them.
-        let states = fastest(ONE_THREAD)
-            .map(|run| run.answer.states)
-            .filter(|&states| states > 10_000);
+    pub fn new(case: &Case, fastest: impl Fn(&str) -> Option<Measurement<Answer>>) -> Self {
+        let states = fastest(ONE_THREAD).map_or(0, |run| run.answer.states);
+        let memory = |bytes: u64| match states {
+            0 => Some(units::memory(bytes)),
+            // With few states, a process's memory says nothing about them.
+            1..=10_000 => None,
+            _ => Some(format!(
+                "{} B",
+                units::rounded(bytes as f64 / states as f64)
+            )),
+        };
         let cell = |side: &str| {
             fastest(side).map(|run| Cell {
-                speed: base.seconds / run.seconds,
-                bytes_per_state: states.map(|states| run.bytes as f64 / states as f64),
+                seconds: run.seconds,
+                speed: fastest(PEER).map(|peer| peer.seconds / run.seconds),
+                memory: memory(run.bytes),
             })
         };
-        let sides = [PATHFINDING, ONE_THREAD, TWO_THREADS]
-            .into_iter()
-            .chain(PEERS.into_iter().skip(1));
-        Ok(Self {
+        Self {
             search: case.search,
             workload: case.workload,
-            seconds: base.seconds,
-            cells: sides.map(cell).collect(),
-        })
+            peer: case.peer,
+            cells: SIDES.map(cell),
+        }
     }
 }
 
 impl fmt::Display for Row {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "| {} | {} |", self.search, self.workload)?;
-        for (column, cell) in self.cells.iter().enumerate() {
-            match cell {
-                Some(_) if column == 0 => write!(f, " {:.1} s", self.seconds)?,
-                Some(cell) => write!(f, " {:.1}×", cell.speed)?,
-                None => write!(f, " –")?,
+        let peer = self.peer.unwrap_or("–");
+        write!(f, "| {} | {} | {peer} |", self.search, self.workload)?;
+        for (side, cell) in SIDES.into_iter().zip(&self.cells) {
+            let Some(cell) = cell else {
+                write!(f, " – |")?;
+                continue;
+            };
+            match cell.speed.filter(|_| side != PEER) {
+                Some(speed) => write!(f, " {speed:.*}×", if speed < 3.0 { 2 } else { 1 })?,
+                None => write!(f, " {}", units::time(cell.seconds))?,
             }
-            if let Some(bytes) = cell.as_ref().and_then(|cell| cell.bytes_per_state) {
-                write!(f, ", {bytes:.*} B", usize::from(bytes < 10.0))?;
+            if let Some(memory) = &cell.memory {
+                write!(f, ", {memory}")?;
             }
             write!(f, " |")?;
         }
@@ -72,6 +81,7 @@ impl fmt::Display for Row {
 }
 
 pub fn chart(rows: &[Row]) -> Result<String> {
+    let rows: Vec<_> = rows.iter().filter(|row| row.cells[0].is_some()).collect();
     let mut templates = minijinja::Environment::new();
     templates.add_template("chart.xml", include_str!("chart.svg.jinja"))?;
     Ok(templates

@@ -2,7 +2,8 @@
 
 use pathfinding::prelude as peer;
 
-use crate::puzzles::{Puzzle, Tsp};
+use crate::puzzles::Puzzle;
+use crate::workloads::Weighted;
 
 pub fn bfs<Z: Puzzle>(puzzle: &Z) -> u64 {
     let path = peer::bfs(
@@ -37,12 +38,26 @@ pub fn idastar<Z: Puzzle>(puzzle: &Z) -> u64 {
     ))
 }
 
-pub fn tsp(tsp: &Tsp) -> u64 {
+pub fn bidirectional<Z: Puzzle>(puzzle: &Z, goal: &Z::State) -> u64 {
+    let moves = |state: &Z::State| puzzle.moves(state);
+    let path = peer::bfs_bidirectional(&puzzle.start(), goal, moves, moves);
+    path.map_or(0, |path| path.len() as u64 - 1)
+}
+
+pub fn dijkstra<Z: Weighted>(space: &Z) -> u64 {
+    cost(peer::dijkstra(
+        &space.start(),
+        |state| space.moves(state),
+        |state| space.is_goal(state),
+    ))
+}
+
+pub fn weighted_astar<Z: Weighted>(space: &Z) -> u64 {
     cost(peer::astar(
-        &tsp.start(),
-        |tour| tsp.moves(tour),
-        |tour| tsp.estimate(tour),
-        |tour| tour.0 == 0,
+        &space.start(),
+        |state| space.moves(state),
+        |state| space.estimate(state),
+        |state| space.is_goal(state),
     ))
 }
 

@@ -1,10 +1,11 @@
-//! The loops that one would write without a library. They return the length of the path.
+//! The loops that one would write without a library.
 
 use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::puzzles::Puzzle;
+use crate::workloads::Weighted;
 
 pub fn bfs<Z: Puzzle>(puzzle: &Z) -> u64 {
     let start = puzzle.start();
@@ -128,4 +129,30 @@ pub fn idastar<Z: Puzzle>(puzzle: &Z) -> u64 {
         }
         threshold += excess;
     }
+}
+
+/// A memoised recursive function, for a space in which every path ends at a goal.
+pub fn memoised<Z: Weighted>(space: &Z, best: impl Fn(u32, u32) -> u32 + Copy) -> u64 {
+    fn value<Z: Weighted>(
+        space: &Z,
+        state: Z::State,
+        best: impl Fn(u32, u32) -> u32 + Copy,
+        memo: &mut FxHashMap<Z::State, u32>,
+    ) -> u32 {
+        if space.is_goal(&state) {
+            return 0;
+        }
+        if let Some(&known) = memo.get(&state) {
+            return known;
+        }
+        let found = space
+            .moves(&state)
+            .map(|(next, weight)| weight + value(space, next, best, memo))
+            .reduce(best)
+            .expect("only a goal has no moves");
+        memo.insert(state, found);
+        found
+    }
+
+    value(space, space.start(), best, &mut FxHashMap::default()).into()
 }

@@ -1,0 +1,33 @@
+//! The rows of the first table, in one group for each cargo feature.
+
+#[cfg(feature = "everyday")]
+mod everyday;
+#[cfg(feature = "released")]
+mod released;
+
+use fastrand::Rng;
+
+use crate::case::Case;
+
+type Group = (&'static str, fn() -> Vec<Case>);
+
+const GROUPS: &[Group] = &[
+    #[cfg(feature = "released")]
+    ("released", released::cases),
+    #[cfg(feature = "everyday")]
+    ("everyday", everyday::cases),
+];
+
+pub fn all() -> Vec<Case> {
+    let named =
+        |&(group, cases): &Group| cases().into_iter().map(move |case| Case { group, ..case });
+    GROUPS.iter().flat_map(named).collect()
+}
+
+/// The same `count` random instances in every process.
+fn seeded<Z>(count: usize, make: impl Fn(&mut Rng) -> Z) -> impl Fn() -> Vec<Z> {
+    move || {
+        let mut rng = Rng::with_seed(1);
+        (0..count).map(|_| make(&mut rng)).collect()
+    }
+}
