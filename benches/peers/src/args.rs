@@ -30,6 +30,9 @@ pub struct Args {
     /// Run this side of the first matching row in this process, as a profiler needs, and print JSON.
     #[arg(long, value_parser = SIDES)]
     pub side: Option<String>,
+    /// A job of the second table as JSON, to run in this process.
+    #[arg(long, hide = true)]
+    pub job: Option<String>,
 }
 
 impl Args {

@@ -7,6 +7,8 @@ mod args;
 mod case;
 mod compare;
 mod data;
+#[cfg(feature = "hard")]
+mod hard;
 mod measure;
 mod puzzles;
 mod rows;
@@ -22,6 +24,10 @@ use args::Args;
 
 fn main() -> Result<()> {
     let args = Args::parse();
+    #[cfg(feature = "hard")]
+    if let Some(job) = &args.job {
+        return hard::print_job(job);
+    }
     let mut cases = rows::all();
     cases.retain(|case| args.selects(&case.name()));
     if let Some(side) = &args.side {
@@ -32,5 +38,7 @@ fn main() -> Result<()> {
     } else {
         compare::print_table(&cases, &args)?;
     }
+    #[cfg(feature = "hard")]
+    hard::print_tables(&args)?;
     Ok(())
 }

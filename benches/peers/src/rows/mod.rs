@@ -1,7 +1,11 @@
 //! The rows of the first table, in one group for each cargo feature.
 
+#[cfg(feature = "cube")]
+mod cube;
 #[cfg(feature = "everyday")]
 mod everyday;
+#[cfg(feature = "questions")]
+mod questions;
 #[cfg(feature = "released")]
 mod released;
 
@@ -16,6 +20,10 @@ const GROUPS: &[Group] = &[
     ("released", released::cases),
     #[cfg(feature = "everyday")]
     ("everyday", everyday::cases),
+    #[cfg(feature = "questions")]
+    ("questions", questions::cases),
+    #[cfg(feature = "cube")]
+    ("cube", cube::cases),
 ];
 
 pub fn all() -> Vec<Case> {

@@ -1,6 +1,7 @@
 //! The loops that one would write without a library.
 
 use std::collections::hash_map::Entry;
+use std::iter::Sum;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -155,4 +156,36 @@ pub fn memoised<Z: Weighted>(space: &Z, best: impl Fn(u32, u32) -> u32 + Copy) -
     }
 
     value(space, space.start(), best, &mut FxHashMap::default()).into()
+}
+
+/// Counts the paths to a goal by recursion, where no path goes on from one.
+pub fn count<Z: Puzzle>(puzzle: &Z, state: &Z::State) -> u64 {
+    if puzzle.is_goal(state) {
+        return 1;
+    }
+    puzzle.moves(state).map(|next| count(puzzle, &next)).sum()
+}
+
+/// As [`count`], with a memo.
+pub fn count_memoised<Z: Puzzle, N: Copy + From<u8> + Sum>(puzzle: &Z) -> N {
+    fn paths<Z: Puzzle, N: Copy + From<u8> + Sum>(
+        puzzle: &Z,
+        state: Z::State,
+        memo: &mut FxHashMap<Z::State, N>,
+    ) -> N {
+        if puzzle.is_goal(&state) {
+            return 1.into();
+        }
+        if let Some(&known) = memo.get(&state) {
+            return known;
+        }
+        let found = puzzle
+            .moves(&state)
+            .map(|next| paths(puzzle, next, memo))
+            .sum();
+        memo.insert(state, found);
+        found
+    }
+
+    paths(puzzle, puzzle.start(), &mut FxHashMap::default())
 }

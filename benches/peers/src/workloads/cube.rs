@@ -17,6 +17,14 @@ const CORNERS: [[u32; 4]; 6] = [
     [2, 1, 5, 6],
     [3, 2, 6, 7],
 ];
+const EDGES: [[u32; 4]; 6] = [
+    [0, 1, 2, 3],
+    [0, 11, 4, 8],
+    [1, 8, 5, 9],
+    [4, 7, 6, 5],
+    [2, 9, 6, 10],
+    [3, 10, 7, 11],
+];
 
 const fn in_order(places: u64) -> u64 {
     match places.checked_sub(1) {
@@ -46,16 +54,32 @@ fn turn_corners(corners: u64, face: usize) -> u64 {
     })
 }
 
-/// The three turns of each of the first faces. Inlining makes constants of all the shifts.
 #[inline(always)]
-fn turns<S: Copy, const MOVES: usize>(state: S, turn: impl Fn(S, usize) -> S) -> [S; MOVES] {
-    let mut next = [state; MOVES];
-    for face in 0..MOVES / 3 {
-        next[3 * face] = turn(state, face);
-        next[3 * face + 1] = turn(next[3 * face], face);
-        next[3 * face + 2] = turn(next[3 * face + 1], face);
-    }
-    next
+fn turn_edges(edges: u64, face: usize) -> u64 {
+    let flip = if face % 3 == 2 { 16 } else { 0 };
+    cycled(edges, EDGES[face], |_, piece| piece ^ flip)
+}
+
+/// The three turns of each listed face. A macro makes constants of all the shifts, which a loop
+/// does only if the compiler chooses to unroll it.
+macro_rules! turns {
+    ($turn:ident, $state:expr, $($face:literal)*) => {
+        [$({
+            let once = $turn($state, $face);
+            let twice = $turn(once, $face);
+            [once, twice, $turn(twice, $face)]
+        }),*]
+    };
+}
+
+#[inline(always)]
+fn flattened<S: Copy, const FACES: usize, const MOVES: usize>(
+    turns: [[S; 3]; FACES],
+) -> [S; MOVES] {
+    turns
+        .as_flattened()
+        .try_into()
+        .expect("each face has three turns")
 }
 
 /// The corners alone. Only U, R and F turn, which holds one corner still.
@@ -69,7 +93,7 @@ impl PocketCube {
         let (mut corners, mut face) = (Self::SOLVED, rng.usize(..3));
         for _ in 0..moves {
             face = (face + rng.usize(1..3)) % 3;
-            corners = turns::<_, 9>(corners, turn_corners)[3 * face + rng.usize(..3)];
+            corners = turns!(turn_corners, corners, 0 1 2)[face][rng.usize(..3)];
         }
         Self(corners)
     }
@@ -84,11 +108,108 @@ impl Puzzle for PocketCube {
 
     #[inline]
     fn moves<'a>(&'a self, &corners: &u64) -> impl Iterator<Item = u64> + use<'a> {
-        turns::<_, 9>(corners, turn_corners).into_iter()
+        flattened::<_, 3, 9>(turns!(turn_corners, corners, 0 1 2)).into_iter()
     }
 
     #[inline]
     fn is_goal(&self, &corners: &u64) -> bool {
         corners == Self::SOLVED
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Pieces {
+    corners: u64,
+    edges: u64,
+}
+
+#[inline(always)]
+fn turn(pieces: Pieces, face: usize) -> Pieces {
+    Pieces {
+        corners: turn_corners(pieces.corners, face),
+        edges: turn_edges(pieces.edges, face),
+    }
+}
+
+#[derive(Clone)]
+pub struct Cube(Pieces);
+
+impl Cube {
+    pub const SOLVED: Pieces = Pieces {
+        corners: in_order(8),
+        edges: in_order(12),
+    };
+
+    /// The cube after moves such as `R`, `U2` and `F'`.
+    pub fn scrambled<'a>(moves: impl Iterator<Item = &'a str>) -> Self {
+        Self(moves.fold(Self::SOLVED, |pieces, name| {
+            let face = "URFDLB"
+                .find(&name[..1])
+                .expect("a move begins with a face");
+            let quarters = match &name[1..] {
+                "2" => 2,
+                "'" => 3,
+                _ => 1,
+            };
+            (0..quarters).fold(pieces, |pieces, _| turn(pieces, face))
+        }))
+    }
+}
+
+impl Puzzle for Cube {
+    type State = Pieces;
+
+    fn start(&self) -> Pieces {
+        self.0
+    }
+
+    #[inline]
+    fn moves<'a>(&'a self, &pieces: &Pieces) -> impl Iterator<Item = Pieces> + use<'a> {
+        flattened::<_, 6, 18>(turns!(turn, pieces, 0 1 2 3 4 5)).into_iter()
+    }
+
+    #[inline]
+    fn is_goal(&self, &pieces: &Pieces) -> bool {
+        pieces == Self::SOLVED
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    fn layers<Z: Puzzle>(puzzle: &Z) -> [usize; 5] {
+        let mut seen = HashSet::new();
+        let mut layer = vec![puzzle.start()];
+        [(); 5].map(|()| {
+            layer.retain(|state| seen.insert(state.clone()));
+            let size = layer.len();
+            layer = layer.iter().flat_map(|state| puzzle.moves(state)).collect();
+            size
+        })
+    }
+
+    #[test]
+    fn the_layers_have_the_published_sizes() {
+        assert_eq!(layers(&Cube(Cube::SOLVED)), [1, 18, 243, 3240, 43_239]);
+        assert_eq!(
+            layers(&PocketCube(PocketCube::SOLVED)),
+            [1, 9, 54, 321, 1847]
+        );
+    }
+
+    #[test]
+    fn the_superflip_flips_every_edge_in_place() {
+        let moves = "U R2 F B R B2 R U2 L B2 R U' D' R2 F R' L B2 U2 F2";
+        let edges = (0..12).fold(in_order(12), |edges, place| edges ^ 16 << (5 * place));
+        assert_eq!(
+            Cube::scrambled(moves.split(' ')).0,
+            Pieces {
+                edges,
+                ..Cube::SOLVED
+            }
+        );
     }
 }

@@ -2,12 +2,14 @@
 
 pub mod amphipods;
 pub mod cube;
+pub mod dominoes;
 pub mod grid;
 pub mod held_karp;
 pub mod knapsack;
 pub mod lattice;
 pub mod maze;
 pub mod moving_ai;
+pub mod queens;
 pub mod turning;
 
 use std::hash::Hash;
