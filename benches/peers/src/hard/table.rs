@@ -32,7 +32,7 @@ const TARGET_ROWS: [(Target, &str); 7] = [
     (Target::Guide, "tardiness/wt100-041"),
     (Target::Lns, "tsptw/rc_204.1"),
     (Target::Width(4096), "tsptw/n60w180.001"),
-    (Target::Width(16_384), "knapsack/jooken-n400-g10-f0.1-s100"),
+    (Target::Width(4096), "knapsack/jooken-n400-g10-f0.1-s100"),
     (Target::Width(4096), "tardiness/wt40-046"),
     (Target::Width(2048), "open-stacks/Random-100-100-4-1"),
 ];
