@@ -1,6 +1,6 @@
 //! Writing the page so that a failure leaves an earlier file whole.
 
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -23,7 +23,8 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    if let Ok(old) = fs::metadata(&path) {
+    let old = fs::metadata(&path).ok();
+    if let Some(old) = &old {
         // Renaming would succeed even over a file that may not be written.
         let mut file = OpenOptions::new().write(true).open(&path)?;
         if !old.is_file() {
@@ -33,7 +34,23 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     let mut file = builder.tempfile_in(path.parent().unwrap_or(&path))?;
     file.as_file_mut().write_all(bytes)?;
+    if let Some(old) = &old {
+        inherit(file.as_file(), old);
+    }
     file.as_file().sync_all()?;
     file.persist(&path)?;
     Ok(())
+}
+
+/// Gives `file` the group, the owner and the mode of `old`, whatever the umask took away.
+///
+/// Only root may give a file away, and some file systems have no modes. Neither is worth the page.
+fn inherit(file: &File, old: &Metadata) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let _ = fchown(file, None, Some(old.gid()));
+        let _ = fchown(file, Some(old.uid()), None);
+    }
+    let _ = file.set_permissions(old.permissions());
 }

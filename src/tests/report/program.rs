@@ -280,3 +280,40 @@ fn compare_refuses_options_that_it_would_ignore() {
         );
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn the_umask_shapes_a_new_page_and_not_a_replaced_one() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+    for (umask, old, new) in [
+        ("022", Some(0o664), 0o664),
+        ("077", Some(0o755), 0o755),
+        ("000", Some(0o600), 0o600),
+        ("027", None, 0o640),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out.html");
+        fs::write(folder.path().join("puzzle.txt"), SHIP).unwrap();
+        let owners = || fs::metadata(&path).map(|it| (it.uid(), it.gid())).ok();
+        if let Some(mode) = old {
+            fs::write(&path, "old").unwrap();
+            fs::set_permissions(&path, fs::Permissions::from_mode(mode)).unwrap();
+            // Only root can, and for others the file simply stays theirs.
+            let _ = chown(&path, Some(4242), Some(4343));
+        }
+        let before = owners();
+        let script = format!("umask {umask}; exec \"$0\" nonary puzzle.txt --report out.html");
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_statesearch")]);
+        assert!(
+            shell
+                .current_dir(&folder)
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+        assert_eq!(fs::metadata(&path).unwrap().mode() & 0o777, new, "{umask}");
+        assert!(before.is_none() || before == owners());
+    }
+}
