@@ -1,48 +1,74 @@
-//! Ctrl-C: end a search with its best so far, and anything else at once.
+//! What a signal does: it ends a search with its best so far, and anything else at once.
 
 use std::process;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use statesearch::CancelToken;
 
 use crate::STOPPED;
 use crate::failure::Failure;
+use crate::signals::{self, Signal};
 
-/// How long a cancelled search is safe from a second Ctrl-C. Wrappers such as
-/// `timeout` deliver one signal twice, and that must not lose the answer.
+/// How long a cancelled search is safe from a second signal. Wrappers such as `timeout` deliver
+/// one signal twice, and systemd may follow SIGTERM with SIGHUP. That must not lose the answer.
 const GRACE: Duration = Duration::from_secs(1);
 
-static SEARCHING: AtomicBool = AtomicBool::new(false);
+#[derive(Default)]
+struct State {
+    token: CancelToken,
+    searching: bool,
+    /// What cancelled the search, and when.
+    first: Option<(Signal, Instant)>,
+    /// The signal by which the parent expects the program to die. Ctrl-C has an exit code instead.
+    fatal: Option<Signal>,
+}
 
-pub struct Interrupt(CancelToken);
+fn state() -> MutexGuard<'static, State> {
+    static STATE: LazyLock<Mutex<State>> = LazyLock::new(Mutex::default);
+    STATE.lock().expect("no holder panics")
+}
 
-impl Interrupt {
-    pub fn listen() -> Result<Self, Failure> {
-        let token = CancelToken::default();
-        let search = token.clone();
-        let mut cancelled: Option<Instant> = None;
-        let handler = move || match cancelled {
-            None if SEARCHING.load(Ordering::SeqCst) => {
-                cancelled = Some(Instant::now());
-                search.cancel();
-            }
-            Some(when) if when.elapsed() < GRACE => {}
-            _ => process::exit(STOPPED.into()),
-        };
-        ctrlc::set_handler(handler).map_err(Failure::other)?;
-        Ok(Interrupt(token))
+pub fn listen() -> Result<(), Failure> {
+    signals::listen(receive).map_err(Failure::other)
+}
+
+fn receive(signal: Signal) {
+    let mut state = state();
+    if signal != Signal::Interrupt {
+        state.fatal.get_or_insert(signal);
     }
-
-    pub fn token(&self) -> CancelToken {
-        self.0.clone()
+    match (state.first, state.fatal) {
+        (None, _) if state.searching => {
+            state.first = Some((signal, Instant::now()));
+            state.token.cancel();
+        }
+        (Some((_, when)), _) if when.elapsed() < GRACE => {}
+        (_, Some(fatal)) => signals::die(fatal),
+        (_, None) => process::exit(STOPPED.into()),
     }
+}
 
-    /// Runs `search`, during which Ctrl-C cancels the token.
-    pub fn during<T>(&self, search: impl FnOnce() -> T) -> T {
-        SEARCHING.store(true, Ordering::SeqCst);
-        let result = search();
-        SEARCHING.store(false, Ordering::SeqCst);
-        result
+pub fn token() -> CancelToken {
+    state().token.clone()
+}
+
+/// Runs `search`, during which a signal cancels the [`token`].
+pub fn during<T>(search: impl FnOnce() -> T) -> T {
+    state().searching = true;
+    let result = search();
+    state().searching = false;
+    result
+}
+
+/// The signal that cancelled the search.
+pub fn cause() -> Option<Signal> {
+    state().first.map(|(signal, _)| signal)
+}
+
+/// Dies by the signal that was put off until the answer was saved, if there is one.
+pub fn finish() {
+    if let Some(fatal) = state().fatal {
+        signals::die(fatal);
     }
 }

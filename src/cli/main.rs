@@ -9,6 +9,7 @@ mod output;
 mod progress;
 mod puzzle;
 mod report;
+mod signals;
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
@@ -21,7 +22,6 @@ use statesearch::{Report, Status};
 
 use args::{Args, Command, Options};
 use failure::Failure;
-use interrupt::Interrupt;
 use puzzle::{Nonary, Santa, Wildfire};
 use report::{History, Pictured};
 
@@ -29,7 +29,9 @@ use report::{History, Pictured};
 const STOPPED: u8 = 3;
 
 fn main() -> ExitCode {
-    run(Args::parse()).unwrap_or_else(Failure::report)
+    let code = run(Args::parse()).unwrap_or_else(Failure::report);
+    interrupt::finish();
+    code
 }
 
 fn run(args: Args) -> Result<ExitCode, Failure> {
@@ -40,7 +42,7 @@ fn run(args: Args) -> Result<ExitCode, Failure> {
     let name = args.file().file_name().filter(|&name| name != "-");
     let input = name.map_or("standard input".into(), |name| name.display().to_string());
     let Args { command, options } = args;
-    let interrupt = Interrupt::listen()?;
+    interrupt::listen()?;
     match command {
         Command::Nonary {
             file,
@@ -49,15 +51,15 @@ fn run(args: Args) -> Result<ExitCode, Failure> {
         } => {
             let rules = nonary::Rules::new(players, group).map_err(Failure::usage)?;
             let map = load(&file, nonary::Map::MAX_BYTES, nonary::Map::parse)?;
-            answer(&Nonary { map, rules }, &input, &options, &interrupt)
+            answer(&Nonary { map, rules }, &input, &options)
         }
         Command::Santa { file, elves } => {
             let map = load(&file, santa::Map::MAX_BYTES, santa::Map::parse)?;
-            answer(&Santa { map, elves }, &input, &options, &interrupt)
+            answer(&Santa { map, elves }, &input, &options)
         }
         Command::Wildfire { file } => {
             let field = load(&file, wildfire::Field::MAX_BYTES, wildfire::Field::parse)?;
-            answer(&Wildfire { field }, &input, &options, &interrupt)
+            answer(&Wildfire { field }, &input, &options)
         }
     }
 }
@@ -92,41 +94,41 @@ fn load<T>(
 }
 
 /// Solves the puzzle, which came from `input`, and shows the result as the options ask.
-fn answer(
-    puzzle: &impl Pictured,
-    input: &str,
-    options: &Options,
-    interrupt: &Interrupt,
-) -> Result<ExitCode, Failure> {
-    let settings = settings(options).cancel_token(interrupt.token());
+fn answer(puzzle: &impl Pictured, input: &str, options: &Options) -> Result<ExitCode, Failure> {
+    let settings = settings(options).cancel_token(interrupt::token());
     let line = progress::Line::new(options.quiet);
     if options.compare {
         let followed = line.follow(settings, None);
-        let compared = interrupt.during(|| compare::run(puzzle, &followed));
+        let compared = interrupt::during(|| compare::run(puzzle, &followed));
         drop(line);
 
         let (comparison, answer) = compared?;
-        output::to_stdout(|out| writeln!(out, "{comparison}"))?;
+        let printed = output::to_stdout(|out| writeln!(out, "{comparison}"));
         if let Some(path) = &options.report {
             let page = answer.map_or(Report::new(input), |answer| {
                 report::page(puzzle, input, &answer, &[])
             });
             report::write(path, &page.comparison(&comparison))?;
         }
-        return compare::verdict(&comparison);
+        return printed.and(compare::verdict(&comparison));
     }
 
     let history = options.report.as_ref().map(|_| History::new());
     let followed = line.follow(settings.clone(), history.clone());
-    let answer = interrupt.during(|| puzzle.solve(&followed));
-    drop(line);
+    let (answer, history) = interrupt::during(|| {
+        let answer = puzzle.solve(&followed);
+        drop(line);
+        let answer = answer?;
+        let history = history.map(|history| history.finish(puzzle, settings, &answer));
+        Ok::<_, Failure>((answer, history))
+    })?;
 
-    let answer = answer?;
-    let history = history.map(|history| history.finish(puzzle, settings, &answer));
-    output::print(puzzle, &answer, options)?;
+    // After a hang-up there is no terminal to print to, and the report is all that can be saved.
+    let printed = output::print(puzzle, &answer, options);
     if let Some((path, history)) = options.report.as_ref().zip(history) {
         report::write(path, &report::page(puzzle, input, &answer, &history))?;
     }
+    printed?;
     Ok(match answer.status {
         Status::Optimal | Status::Unsolvable => ExitCode::SUCCESS,
         _ => ExitCode::from(STOPPED),

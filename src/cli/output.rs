@@ -10,7 +10,9 @@ use statesearch::{Limit, Stats, Status};
 
 use crate::args::Options;
 use crate::failure::Failure;
+use crate::interrupt;
 use crate::puzzle::Puzzle;
+use crate::signals::Signal;
 
 pub fn print<P: Puzzle>(
     puzzle: &P,
@@ -101,7 +103,10 @@ fn limit_names(limit: Limit) -> (&'static str, &'static str) {
         Limit::Time => ("time", "the time limit"),
         Limit::Memory => ("memory", "the memory limit"),
         Limit::States => ("states", "the limit on states"),
-        Limit::Cancelled => ("cancelled", "Ctrl-C"),
+        Limit::Cancelled => (
+            "cancelled",
+            interrupt::cause().map_or("Ctrl-C", Signal::name),
+        ),
         _ => ("other", "a limit"),
     }
 }

@@ -13,8 +13,8 @@ use statesearch::{Progress, Report, Status};
 
 pub use file::write;
 
-use crate::output;
 use crate::puzzle::Puzzle;
+use crate::{interrupt, output};
 
 /// A puzzle that has a picture.
 pub trait Pictured: Puzzle {
@@ -108,12 +108,12 @@ impl History {
             std::mem::take(&mut *history.reports.lock().expect("no holder panics"))
         };
         let mut reports = take(&self);
-        if self.began.elapsed() < SHORT {
+        if self.began.elapsed() < SHORT && interrupt::cause().is_none() {
             let listener = self.clone();
             let closely = settings.on_progress(answer.stats.elapsed / 100, move |progress| {
                 listener.record(progress)
             });
-            if puzzle.solve(&closely).is_ok() {
+            if puzzle.solve(&closely).is_ok() && interrupt::cause().is_none() {
                 reports = take(&self);
             }
         }

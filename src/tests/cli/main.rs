@@ -5,6 +5,10 @@ mod fuzz;
 mod input;
 #[path = "../puzzle_kit/mod.rs"]
 mod kit;
+#[cfg(target_os = "linux")]
+mod memory;
+#[cfg(target_os = "linux")]
+mod signals;
 mod stress;
 
 use std::io::{Read, Write};
