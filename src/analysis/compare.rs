@@ -1,13 +1,12 @@
-//! Every strategy on one problem, side by side.
+//! Several strategies on one problem, side by side.
 
 use std::fmt;
 use std::time::Duration;
 
 use super::sum::Sum;
 use super::text;
-use crate::problem::{Number, Problem, Value};
-use crate::run::{Error, Stats, Status, Strategy};
-use crate::search::{Extra, Search};
+use crate::search::Extra;
+use crate::{Error, Number, Problem, Search, Stats, Status, Strategy, Value};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(2);
 
@@ -25,7 +24,8 @@ const STRATEGIES: [Strategy; 10] = [
 ];
 
 impl<P: Problem> Search<'_, P> {
-    /// Solves the problem with every strategy in turn, each under the same options.
+    /// Solves the problem with ten strategies in turn, each under the same options.
+    /// [`compare_with`](Self::compare_with) takes your own choice.
     ///
     /// Each gets 2 seconds, unless there is a [`time_limit`](Self::time_limit). One that stops or
     /// does not apply is a row like any other. [`memo_slots`](Self::memo_slots) go to IDA* alone.
@@ -43,7 +43,25 @@ impl<P: Problem> Search<'_, P> {
     /// # Errors
     ///
     /// If an option does not apply, or the problem [fails](crate::SuccessorList::fail).
-    pub fn compare(mut self) -> Result<Comparison<Value<P>>, Error> {
+    pub fn compare(self) -> Result<Comparison<Value<P>>, Error> {
+        self.compare_with(&STRATEGIES)
+    }
+
+    /// As [`compare`](Self::compare), with a row for each of `strategies`, in their order.
+    ///
+    /// ```
+    /// use statesearch::{FewestMoves, Search, Strategy};
+    ///
+    /// let clock = FewestMoves::problem(0, |&hour, out| out.push((), (hour + 5) % 12), |&hour| hour == 1);
+    /// let comparison = Search::new(&clock).compare_with(&[Strategy::Bfs, Strategy::IdaStar])?;
+    /// assert_eq!(comparison.trials[1].value, Some(5));
+    /// # Ok::<(), statesearch::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`compare`](Self::compare), and if there are no `strategies`.
+    pub fn compare_with(mut self, strategies: &[Strategy]) -> Result<Comparison<Value<P>>, Error> {
         self.check_options("`compare`", |extra| {
             matches!(
                 extra,
@@ -51,7 +69,7 @@ impl<P: Problem> Search<'_, P> {
             )
         })?;
         self.options.limits.time.get_or_insert(DEFAULT_TIME);
-        Comparison::of(|strategy| {
+        Comparison::among(strategies, |strategy| {
             let mut search = Search::new(self.problem);
             search.options = self.options.clone();
             search
@@ -75,7 +93,7 @@ impl<P: Problem> Search<'_, P> {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Comparison<V> {
-    /// One for each strategy, `Auto` first.
+    /// One for each strategy, in the order that they ran. Unless you named them, `Auto` is first.
     pub trials: Vec<Trial<V>>,
 }
 
@@ -101,9 +119,26 @@ impl<V: Number> Comparison<V> {
     ///
     /// [`Error::Problem`] from `solve`. Any other error becomes that strategy's row.
     pub fn of(
+        solve: impl FnMut(Strategy) -> Result<(Status, Option<V>, Stats), Error>,
+    ) -> Result<Self, Error> {
+        Self::among(&STRATEGIES, solve)
+    }
+
+    /// As [`of`](Self::of), with a row for each of `strategies`, in their order.
+    ///
+    /// # Errors
+    ///
+    /// As for [`of`](Self::of), and if there are no `strategies`.
+    pub fn among(
+        strategies: &[Strategy],
         mut solve: impl FnMut(Strategy) -> Result<(Status, Option<V>, Stats), Error>,
     ) -> Result<Self, Error> {
-        let trial = |strategy| {
+        if strategies.is_empty() {
+            return Err(Error::Unsupported(
+                "found no strategies to compare, expected at least one".into(),
+            ));
+        }
+        let trial = |&strategy| {
             let (status, value, stats) = match solve(strategy) {
                 Ok((status, value, stats)) => (Ok(status), value, stats),
                 Err(error @ Error::Problem(_)) => return Err(error),
@@ -124,10 +159,7 @@ impl<V: Number> Comparison<V> {
             })
         };
         Ok(Self {
-            trials: STRATEGIES
-                .into_iter()
-                .map(trial)
-                .collect::<Result<_, _>>()?,
+            trials: strategies.iter().map(trial).collect::<Result<_, _>>()?,
         })
     }
 

@@ -105,3 +105,25 @@ fn a_failure_of_the_problem_comes_back_unchanged() {
         Err(Error::Unsupported(_))
     ));
 }
+
+#[test]
+fn named_strategies_run_alone_and_in_their_order() {
+    let table = Costs::lettered(&[("SA", 1), ("AG", 1), ("SG", 3)]);
+    let named = [
+        Strategy::IdaStar,
+        Strategy::WeightedAStar(1.5),
+        Strategy::WeightedAStar(0.5),
+        Strategy::Bfs,
+    ];
+    let trials = Search::new(&table).compare_with(&named).unwrap().trials;
+    assert!(trials.iter().map(|trial| trial.strategy).eq(named));
+    let values: Vec<_> = trials.iter().map(|trial| trial.value).collect();
+    assert_eq!(values, [Some(2), Some(2), None, Some(2)]);
+}
+
+#[test]
+fn a_comparison_of_nothing_is_refused() {
+    let table = Costs::lettered(&[("SG", 3)]);
+    let error = Search::new(&table).compare_with(&[]).unwrap_err();
+    assert!(error.to_string().contains("expected at least one"));
+}
