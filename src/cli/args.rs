@@ -103,9 +103,19 @@ impl Args {
         let options = &self.options;
         let real = |path: &Path| path.canonicalize().ok();
         let report = options.report.as_deref().and_then(real);
-        if options.compare && options.strategy != Strategy::Auto {
-            Some("`--compare` runs every strategy, so leave out `--strategy`")
-        } else if options.compare && (options.json || options.quiet) {
+        let (is_named, is_terse) = (
+            !options.strategies.is_empty(),
+            options.json || options.quiet,
+        );
+        if is_named && options.strategy != Strategy::Auto {
+            Some("`--strategies` names all that run, so leave out `--strategy`")
+        } else if is_named && is_terse {
+            Some("`--strategies` prints a table, so leave out `--json` and `--quiet`")
+        } else if options.compare && options.strategy != Strategy::Auto {
+            Some(
+                "`--compare` runs many strategies, so leave out `--strategy`; `--strategies` chooses them",
+            )
+        } else if options.compare && is_terse {
             Some("`--compare` prints a table, so leave out `--json` and `--quiet`")
         } else if report.is_some_and(|report| report.is_file() && Some(report) == real(self.file()))
         {
@@ -142,13 +152,27 @@ pub struct Options {
     #[arg(short, long, global = true)]
     pub quiet: bool,
 
-    /// Run every strategy, for 2s each or the time limit, and print a table
+    /// Run ten strategies, for 2s each or the time limit, and print a table
     #[arg(long, global = true)]
     pub compare: bool,
+
+    /// Compare just these strategies, such as bfs,astar,weighted-astar:1.5
+    #[arg(long, global = true, value_name = "NAMES", value_delimiter = ',', value_parser = listed)]
+    pub strategies: Vec<Strategy>,
 
     /// Also write a web page that plays the plan and charts the search
     #[arg(long, global = true, value_name = "HTML")]
     pub report: Option<PathBuf>,
+}
+
+impl Options {
+    pub fn compares(&self) -> bool {
+        self.compare || !self.strategies.is_empty()
+    }
+}
+
+fn listed(name: &str) -> Result<Strategy, statesearch::Error> {
+    name.trim().parse()
 }
 
 fn group(text: &str) -> Result<RangeInclusive<u32>, String> {

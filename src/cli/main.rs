@@ -17,8 +17,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
+use statesearch::Status;
 use statesearch::puzzles::{ParseError, Settings, nonary, read_input, santa, wildfire};
-use statesearch::{Report, Status};
 
 use args::{Args, Command, Options};
 use failure::Failure;
@@ -97,20 +97,17 @@ fn load<T>(
 fn answer(puzzle: &impl Pictured, input: &str, options: &Options) -> Result<ExitCode, Failure> {
     let settings = settings(options).cancel_token(interrupt::token());
     let line = progress::Line::new(options.quiet);
-    if options.compare {
+    if options.compares() {
         let followed = line.follow(settings, None);
-        let compared = interrupt::during(|| compare::run(puzzle, &followed));
+        let compared = interrupt::during(|| compare::run(puzzle, &followed, &options.strategies));
         drop(line);
 
-        let (comparison, answer) = compared?;
-        let printed = output::to_stdout(|out| writeln!(out, "{comparison}"));
+        let compared = compared?;
+        let printed = output::to_stdout(|out| compared.print(out));
         if let Some(path) = &options.report {
-            let page = answer.map_or(Report::new(input), |answer| {
-                report::page(puzzle, input, &answer, &[])
-            });
-            report::write(path, &page.comparison(&comparison))?;
+            report::write(path, &report::comparison(puzzle, input, &compared))?;
         }
-        return printed.and(compare::verdict(&comparison));
+        return printed.and(compared.verdict());
     }
 
     let history = options.report.as_ref().map(|_| History::new());
@@ -142,7 +139,7 @@ fn settings(options: &Options) -> Settings {
     }
     if let Some(limit) = options
         .time_limit
-        .or(options.compare.then_some(compare::TIME_EACH))
+        .or(options.compares().then_some(compare::TIME_EACH))
     {
         settings = settings.time_limit(limit);
     }

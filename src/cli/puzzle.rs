@@ -8,6 +8,8 @@ use statesearch::puzzles::{Answer, Settings, nonary, santa, wildfire};
 pub trait Puzzle {
     type Plan;
 
+    const MORE_IS_BETTER: bool = false;
+
     fn solve(&self, settings: &Settings) -> Result<Answer<Self::Plan>, Error>;
 
     /// For `--quiet`. Here and below, `None` is a puzzle proved impossible.
@@ -21,6 +23,11 @@ pub trait Puzzle {
     /// What a bound on the answer promises, as a sentence.
     fn bound(&self, bound: u64) -> String {
         format!("No plan takes less than {}.", seconds(bound))
+    }
+
+    /// Why an answer was proved with no state expanded, as a sentence.
+    fn why_no_search(&self, _answer: Option<u64>) -> &'static str {
+        "The start already decides the answer, so there was nothing to search."
     }
 
     /// The plan for a person, ending in a line break unless it is empty.
@@ -37,6 +44,8 @@ pub struct Nonary {
 
 impl Puzzle for Nonary {
     type Plan = Vec<nonary::Passage>;
+
+    const MORE_IS_BETTER: bool = true;
 
     fn solve(&self, settings: &Settings) -> Result<Answer<Self::Plan>, Error> {
         nonary::solve(&self.map, &self.rules, settings)
@@ -87,6 +96,15 @@ impl Puzzle for Santa {
         match answer {
             Some(time) => format!("The deliveries take {}.", seconds(time)),
             None => "The deliveries are impossible: coal needs 3 elves, and a present 2.".into(),
+        }
+    }
+
+    fn why_no_search(&self, answer: Option<u64>) -> &'static str {
+        match answer {
+            Some(_) => {
+                "The first plan already met the lower bound, so there was nothing to search."
+            }
+            None => "The crew is too small for a delivery, so there was nothing to search.",
         }
     }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::run::Progress;
+use crate::Progress;
 
 /// A longer curve is thinned to about this many points.
 const MAX_POINTS: usize = 400;
@@ -13,27 +13,26 @@ type Points = Vec<(f64, f64)>;
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct Bars {
     title: &'static str,
-    /// A name, a length and the count.
-    rows: Vec<(String, f64, String)>,
+    /// A name, a length if the count is final, and a label.
+    rows: Vec<(String, Option<f64>, String)>,
 }
 
 impl Bars {
+    /// A chart of names, counts and labels, unless no bar would have a length.
     pub(super) fn new(
         title: &'static str,
-        counts: impl IntoIterator<Item = (impl ToString, u64)>,
-        label: fn(u64) -> String,
-    ) -> Self {
+        counts: impl IntoIterator<Item = (String, Option<u64>, String)>,
+    ) -> Option<Self> {
         let counts: Vec<_> = counts.into_iter().collect();
-        let longest = counts
-            .iter()
-            .fold(1, |longest, &(_, count)| longest.max(count)) as f64;
+        let longest = counts.iter().filter_map(|row| row.1).max();
+        let longest = longest.filter(|&count| count > 0)? as f64;
         let rows = counts
             .into_iter()
-            .map(|(name, count)| (name.to_string(), count as f64 / longest, label(count)));
-        Self {
+            .map(|(name, count, label)| (name, count.map(|count| count as f64 / longest), label));
+        Some(Self {
             title,
             rows: rows.collect(),
-        }
+        })
     }
 }
 
@@ -48,16 +47,18 @@ pub(super) struct Plot {
 }
 
 impl Plot {
+    /// A chart, unless it would show nothing but zeros.
     pub(super) fn new(
         title: &'static str,
         x_name: &'static str,
         curves: impl IntoIterator<Item = (&'static str, Points)>,
-    ) -> Self {
+    ) -> Option<Self> {
         let curves: Vec<_> = curves
             .into_iter()
             .filter(|(_, points)| !points.is_empty())
             .collect();
         let points = curves.iter().flat_map(|(_, points)| points);
+        points.clone().find(|at| at.1 != 0.0)?;
         let (x, y) = (
             Axis::over(points.clone().map(|at| at.0)),
             Axis::over(points.map(|at| at.1)),
@@ -73,13 +74,13 @@ impl Plot {
             .iter()
             .map(|(name, points)| (*name, placed(points)))
             .collect();
-        Self {
+        Some(Self {
             title,
             x_name,
             x_ticks: x.ticks(),
             y_ticks: y.ticks(),
             curves,
-        }
+        })
     }
 }
 
@@ -114,7 +115,7 @@ pub(super) fn history(history: &[Progress]) -> Vec<Plot> {
     .into_iter();
     let drawable = plots.filter(|(_, curves)| curves.iter().any(|(_, points)| points.len() > 1));
     drawable
-        .map(|(title, curves)| Plot::new(title, "states expanded", curves))
+        .filter_map(|(title, curves)| Plot::new(title, "states expanded", curves))
         .collect()
 }
 

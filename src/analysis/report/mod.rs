@@ -1,22 +1,21 @@
 //! One self-contained HTML page about a search.
 //!
-//! The page is complete as it leaves here: charts are inline SVG, and the script only steps
-//! through what is there. All text goes through the template's escaping.
+//! The page is complete as it leaves here: the scripts only step through, and zoom into,
+//! what is there. All text goes through the template's escaping.
 
 mod chart;
 mod solve;
+mod table;
 
 use std::hash::Hash;
-use std::time::Duration;
 
 use minijinja::{Environment, context};
 use serde::Serialize;
 
-use super::compare::HEADINGS;
 use super::{CheckReport, Comparison, StateGraph, text};
-use crate::problem::Number;
-use crate::run::{Census, Progress, Stats, Status};
+use crate::{Census, Number, Progress, Stats, Status};
 use chart::{Bars, Plot};
+use table::Table;
 
 /// Longer text is cut, so that the page still opens.
 const MAX_CHARS: usize = 2000;
@@ -51,10 +50,11 @@ struct Page {
     /// SVG markup, and the only field that is not escaped.
     picture: Option<String>,
     steps: Vec<Step>,
-    census: Option<(String, Plot)>,
+    census: Option<(String, Option<Plot>)>,
     graph: Vec<Fact>,
     check: Option<(String, Vec<String>)>,
     comparison: Option<Table>,
+    value_name: Option<String>,
 }
 
 type Fact = (&'static str, String);
@@ -64,7 +64,7 @@ struct Effort {
     status: String,
     tone: &'static str,
     facts: Vec<Fact>,
-    totals: Bars,
+    totals: Option<Bars>,
     plots: Vec<Plot>,
 }
 
@@ -73,15 +73,6 @@ struct Step {
     caption: String,
     /// Shown when there is no picture.
     state: String,
-}
-
-#[derive(Clone, Debug, Serialize)]
-struct Table {
-    headings: [&'static str; 7],
-    /// The cells, the tone, and why the strategy has no status.
-    rows: Vec<([String; 7], &'static str, String)>,
-    charts: [Bars; 2],
-    agrees: bool,
 }
 
 impl Report {
@@ -113,8 +104,13 @@ impl Report {
             ("expanded", stats.expanded),
             ("stored", stats.stored),
         ];
+        let totals = counts.map(|(name, count)| (name.into(), Some(count), text::count(count)));
+        let has_searched = stats.expanded > 0;
         self.0.effort = Some(Effort {
-            status: status.to_string(),
+            status: match status {
+                Status::Stopped(_) => format!("not proved: {status}"),
+                _ => status.to_string(),
+            },
             tone: tone(status),
             facts: vec![
                 ("Strategy", stats.strategy.to_string()),
@@ -122,20 +118,26 @@ impl Report {
                 ("States expanded", text::count(stats.expanded)),
                 ("Peak memory", text::bytes(stats.peak_bytes)),
             ],
-            totals: Bars::new("States in all", counts, text::count),
-            plots: chart::history(history),
+            totals: Bars::new("States in all", totals).filter(|_| has_searched),
+            plots: chart::history(if has_searched { history } else { &[] }),
         });
         self
     }
 
-    /// Plays a picture step by step, with one caption for each step from 0.
+    /// Plays a picture step by step, with one caption for each step from 0. An empty caption
+    /// leaves its step out of the list.
     ///
     /// `svg` is an `<svg>` element. It is markup and goes into the page as it is, so escape any
-    /// text in it that you do not trust. Two attributes animate its parts:
+    /// text in it that you do not trust. These attributes animate its parts:
     ///
     /// - `data-from="3"` hides a part before step 3, and sets its CSS property `--age` to the
     ///   steps since then;
-    /// - `data-places="0,0 40,0 40,25"` moves it to one place after another.
+    /// - `data-places="0,0 40,0 40,25"` moves it to one place after another;
+    /// - `data-pinned="left"` or `"top"` keeps it in view while the picture scrolls.
+    ///
+    /// A picture with a `viewBox` can be zoomed, and opens large enough to read its text. The
+    /// `<svg>` itself may have `data-min-scale="2"`, to open with at least that many pixels to a
+    /// unit, and `data-max-age="10"`, which caps `--age` and so speeds up a picture of many parts.
     pub fn animation(
         mut self,
         svg: impl Into<String>,
@@ -209,29 +211,16 @@ impl Report {
         self
     }
 
-    /// Shows the strategies side by side.
+    /// Shows the strategies side by side. Only those that finished are ranked in the charts.
     pub fn comparison<V: Number>(mut self, comparison: &Comparison<V>) -> Self {
-        let trials = comparison.trials.iter();
-        let rows = trials.clone().map(|trial| match &trial.status {
-            Ok(status) => (trial.cells(), tone(*status), String::new()),
-            Err(error) => (trial.cells(), "faint", clipped(error.to_string())),
-        });
-        let ran = trials.filter(|trial| trial.status.is_ok());
-        let times = ran
-            .clone()
-            .map(|trial| (trial.strategy, trial.stats.elapsed.as_micros() as u64));
-        let expanded = ran.map(|trial| (trial.strategy, trial.stats.expanded));
-        self.0.comparison = Some(Table {
-            headings: HEADINGS,
-            rows: rows.collect(),
-            charts: [
-                Bars::new("Time", times, |micros| {
-                    text::time(Duration::from_micros(micros))
-                }),
-                Bars::new("States expanded", expanded, text::count),
-            ],
-            agrees: comparison.agrees(),
-        });
+        self.0.comparison = Some(Table::new(comparison));
+        self
+    }
+
+    /// Says what a solution's value counts, such as "seconds", for the heading of its column in
+    /// the [`comparison`](Self::comparison).
+    pub fn value_name(mut self, name: impl AsRef<str>) -> Self {
+        self.0.value_name = Some(clipped(name));
         self
     }
 
@@ -241,7 +230,7 @@ impl Report {
         let values = context! {
             page => self.0,
             style => include_str!("page.css"),
-            script => include_str!("player.js"),
+            script => concat!(include_str!("viewer.js"), include_str!("player.js")),
         };
         // The name's ending turns escaping on.
         let html =

@@ -1,50 +1,60 @@
 // @ts-check
 // Steps through the solution. The page holds every step already; this only shows and moves.
-"use strict";
-
-/**
- * @template {Element} T
- * @param {string} selector
- * @param {new () => T} type
- * @returns {T[]}
- */
-function all(selector, type) {
-  return [...document.querySelectorAll(selector)].flatMap((found) => (found instanceof type ? [found] : []));
-}
+// It follows viewer.js in one script.
 
 const [slider] = all("#step", HTMLInputElement);
 const [counter] = all("#counter", HTMLOutputElement);
-const [play, back, next] = all(".controls button", HTMLButtonElement);
+const [play, back, next] = all(".playback button", HTMLButtonElement);
 const [list] = all(".steps", HTMLOListElement);
 const captions = all(".steps li", HTMLLIElement);
 const states = all(".state", HTMLPreElement);
-const appearing = all("[data-from]", SVGElement);
-const moving = all("[data-places]", SVGElement);
+const appearing = all("[data-from]", SVGElement).map((part) => ({ part, from: Number(part.dataset.from), age: NaN }));
+const moving = all("[data-places]", SVGGraphicsElement).map((part) => {
+  const places = (part.dataset.places ?? "").trim().split(/\s+/);
+  return { part, at: (/** @type {number} */ step) => places[Math.min(step, places.length - 1)] };
+});
+const maxAge = Number(picture?.dataset.maxAge ?? Infinity);
 
 const last = captions.length - 1;
-/** Milliseconds a step, so that a long solution plays in about fifteen seconds. */
+/** Milliseconds a frame, so that a long solution plays in about fifteen seconds. */
 const pace = Math.min(1100, Math.max(60, 15000 / captions.length));
+/** Steps a frame, so that none plays much longer than a minute. The buttons still reach each step. */
+const stride = Math.ceil(captions.length / 1000);
 /** @type {number | undefined} */
 let timer;
+/** @type {HTMLLIElement | undefined} */
+let current;
+
+/** @param {number} step */
+function mark(step) {
+  if (current) current.ariaCurrent = null;
+  current = captions.findLast((caption, i) => i <= step && caption.firstChild);
+  if (!current) return;
+  current.ariaCurrent = "step";
+  list.scrollTop = current.offsetTop - (list.clientHeight - current.clientHeight) / 2;
+}
 
 /** @param {number} wanted */
 function show(wanted) {
   const step = Math.max(0, Math.min(last, wanted));
   slider.valueAsNumber = step;
   counter.textContent = `${step} / ${last}`;
-  captions.forEach((caption, i) => (caption.ariaCurrent = i === step ? "step" : null));
-  list.scrollTop = captions[step].offsetTop - (list.clientHeight - captions[step].clientHeight) / 2;
   states.forEach((state, i) => (state.hidden = i !== step));
-  for (const part of appearing) {
-    const age = step - Number(part.dataset.from);
-    part.classList.toggle("future", age < 0);
-    part.style.setProperty("--age", String(age));
+  for (const entry of appearing) {
+    // Restyling is slow, so parts that stay hidden or have stopped ageing are left alone.
+    const age = Math.max(-1, Math.min(maxAge, step - entry.from));
+    if (age === entry.age) continue;
+    entry.age = age;
+    entry.part.classList.toggle("future", age < 0);
+    entry.part.style.setProperty("--age", String(age));
   }
-  for (const part of moving) {
-    const places = (part.dataset.places ?? "").trim().split(/\s+/);
-    const [x, y] = places[Math.min(step, places.length - 1)].split(",");
+  for (const { part, at } of moving) {
+    const [x, y] = at(step).split(",");
     part.style.transform = `translate(${x}px, ${y}px)`;
   }
+  mark(step);
+  const lead = step === 0 ? moving[0] : moving.find(({ at }) => at(step) !== at(step - 1));
+  if (lead) reveal(lead.part, lead.at(step).split(",").map(Number));
 }
 
 /** @param {number} step */
@@ -59,7 +69,7 @@ function start() {
   show(slider.valueAsNumber === last ? 0 : slider.valueAsNumber);
   play.textContent = "Pause";
   timer = window.setInterval(() => {
-    const step = slider.valueAsNumber + 1;
+    const step = slider.valueAsNumber + stride;
     (step < last ? show : pauseAt)(step);
   }, pace);
 }
@@ -68,7 +78,11 @@ play.onclick = () => (timer === undefined ? start() : pauseAt(slider.valueAsNumb
 back.onclick = () => pauseAt(slider.valueAsNumber - 1);
 next.onclick = () => pauseAt(slider.valueAsNumber + 1);
 slider.oninput = () => pauseAt(slider.valueAsNumber);
-captions.forEach((caption, i) => (caption.onclick = () => pauseAt(i)));
+list.onclick = ({ target }) => target instanceof HTMLLIElement && pauseAt(captions.indexOf(target));
+// The view follows the plan while it plays, which would fight a reader who looks around.
+stage.onpointerdown = () => timer !== undefined && pauseAt(slider.valueAsNumber);
+// A counter that grew would push the slider from under the pointer.
+counter.style.minWidth = `${2 * String(last).length + 2}ch`;
 
 const linked = /^#step=(\d+)$/.exec(location.hash);
 if (linked || last === 0 || matchMedia("(prefers-reduced-motion: reduce)").matches) {

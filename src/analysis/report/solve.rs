@@ -4,9 +4,8 @@ use std::fmt::{Debug, Display};
 
 use super::{Report, Step, clipped};
 use crate::analysis::text;
-use crate::problem::{Arithmetic, Problem, Rules, Value};
-use crate::run::{Error, Limit, Outcome, Progress, Status};
-use crate::search::Search;
+use crate::problem::{Arithmetic, Rules};
+use crate::{Error, Limit, Outcome, Problem, Progress, Search, Status, Value};
 
 /// Of a longer solution, the page shows this many steps at each end.
 const STEPS_AT_EACH_END: usize = 250;
@@ -44,6 +43,11 @@ impl<P: Problem> Search<'_, P> {
             &outcome.stats,
             &history,
         );
+        report = report.value_name(match (P::Objective::UNIT, P::Objective::MAXIMISE) {
+            (true, _) => "moves",
+            (_, false) => "cost",
+            (_, true) => "gain",
+        });
         if let (Status::Stopped(_), Some(bound)) = (outcome.status, outcome.bound) {
             report = report.note(format!("No solution is better than {bound}."));
         }

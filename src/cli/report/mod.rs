@@ -2,6 +2,7 @@
 
 mod file;
 mod nonary;
+mod pen;
 mod santa;
 mod wildfire;
 
@@ -13,13 +14,19 @@ use statesearch::{Progress, Report, Status};
 
 pub use file::write;
 
+use crate::compare::Compared;
 use crate::puzzle::Puzzle;
 use crate::{interrupt, output};
+
+/// The steps after which no colour in `pictures.css` changes any more.
+const MAX_AGE: u32 = 10;
 
 /// A puzzle that has a picture.
 pub trait Pictured: Puzzle {
     /// The first words of the page's title.
     const NAME: &str;
+    /// What the answer counts.
+    const VALUE: &str;
     /// Whether the answer comes from one search, whose progress then makes a curve.
     const ONE_SEARCH: bool = true;
 
@@ -30,6 +37,8 @@ pub trait Pictured: Puzzle {
 pub struct Picture {
     /// The left, top, width and height of what is drawn.
     frame: [f64; 4],
+    /// The fewest pixels to a unit at which the shapes can be told apart. Text sees to itself.
+    min_scale: f64,
     /// SVG shapes. They hold numbers and fixed words, never a user's text.
     shapes: String,
     captions: Vec<String>,
@@ -37,35 +46,57 @@ pub struct Picture {
     notes: Vec<String>,
 }
 
+/// The page of one search.
 pub fn page<P: Pictured>(
     puzzle: &P,
     input: &str,
     answer: &Answer<P::Plan>,
     history: &[Progress],
 ) -> Report {
+    with_answer(titled::<P>(input), puzzle, answer, history)
+}
+
+/// The page of the best answer, with the table of all.
+pub fn comparison<P: Pictured>(puzzle: &P, input: &str, compared: &Compared<P::Plan>) -> Report {
+    let report = titled::<P>(input).comparison(&compared.table);
+    let report = compared.credit().into_iter().fold(report, Report::note);
+    match &compared.best {
+        Some((_, answer)) => with_answer(report, puzzle, answer, &[]),
+        None => report,
+    }
+}
+
+fn titled<P: Pictured>(input: &str) -> Report {
+    Report::new(format!("{} · {input}", P::NAME)).value_name(P::VALUE)
+}
+
+fn with_answer<P: Pictured>(
+    report: Report,
+    puzzle: &P,
+    answer: &Answer<P::Plan>,
+    history: &[Progress],
+) -> Report {
     let Picture {
         frame: [left, top, width, height],
+        min_scale,
         shapes,
         captions,
         notes,
     } = puzzle.picture(answer);
     let style = include_str!("pictures.css");
     let svg = format!(
-        r#"<svg viewBox="{left} {top} {width} {height}" role="img" aria-label="{}"><style>{style}</style>{shapes}</svg>"#,
+        r#"<svg viewBox="{left} {top} {width} {height}" data-min-scale="{min_scale}" data-max-age="{MAX_AGE}" role="img" aria-label="{}"><style>{style}</style>{shapes}</svg>"#,
         P::NAME
     );
-    let bound = answer
-        .bound
-        .filter(|_| matches!(answer.status, Status::Stopped(_)));
-    let report = Report::new(format!("{} · {input}", P::NAME))
+    let remark = match answer.status {
+        Status::Stopped(_) => answer.bound.map(|bound| puzzle.bound(bound)),
+        _ => (answer.stats.expanded == 0).then(|| puzzle.why_no_search(answer.answer).into()),
+    };
+    let report = report
         .headline(output::headline(puzzle, answer))
         .effort(answer.status, &answer.stats, history)
         .animation(svg, captions);
-    bound
-        .map(|bound| puzzle.bound(bound))
-        .into_iter()
-        .chain(notes)
-        .fold(report, Report::note)
+    remark.into_iter().chain(notes).fold(report, Report::note)
 }
 
 /// The reports of a running search.

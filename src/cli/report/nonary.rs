@@ -26,6 +26,7 @@ type Point = (f64, f64);
 
 impl Pictured for Nonary {
     const NAME: &str = "Nonary Game";
+    const VALUE: &str = "players who escape";
 
     fn picture(&self, answer: &Answer<Vec<Passage>>) -> Picture {
         let (all, plan) = (self.map.doors(), &answer.plan);
@@ -81,6 +82,7 @@ impl Pictured for Nonary {
         );
         Picture {
             frame: deck.frame(),
+            min_scale: 0.0,
             shapes,
             captions: ["All start in room 0".into()]
                 .into_iter()
@@ -248,7 +250,7 @@ impl Deck {
             .values()
             .map(|&centre| (centre, self.radius + 26.0));
         let discs = rooms.chain(self.signs.iter().map(|&sign| (sign, 24.0)));
-        let span = |axis: fn(Point) -> f64, least: f64| {
+        let span = |axis: fn(Point) -> f64| {
             let low = discs
                 .clone()
                 .map(|(at, reach)| axis(at) - reach)
@@ -257,11 +259,9 @@ impl Deck {
                 .clone()
                 .map(|(at, reach)| axis(at) + reach)
                 .fold(f64::MIN, f64::max);
-            let length = (high - low).max(least);
-            ((low + high - length) / 2.0, length)
+            (low, high - low)
         };
-        // A small ship is not blown up to fill the page.
-        let ((left, width), (top, height)) = (span(|at| at.0, 600.0), span(|at| at.1, 0.0));
+        let ((left, width), (top, height)) = (span(|at| at.0), span(|at| at.1));
         [left, top, width, height]
     }
 }

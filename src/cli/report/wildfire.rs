@@ -1,42 +1,57 @@
 //! The field, with the fire spreading and the player running.
 //!
-//! A square of the picture is one cell, or a block of them in a large field, and a step of the
-//! animation is one second, or several on a long run.
+//! A square of the picture is one cell, and a step of the animation is one second. Only where that
+//! would make the page too large to open does either stand for more.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
+use statesearch::Status;
 use statesearch::petgraph::visit::{IntoNeighbors, VisitMap, Visitable};
 use statesearch::puzzles::Answer;
 use statesearch::puzzles::wildfire::{Cell, Field, Step};
 
+use super::pen::{Pen, Place};
 use super::{Picture, Pictured};
 use crate::puzzle::Wildfire;
 
-const MAX_SQUARES: usize = 128;
-const MAX_STEPS: usize = 120;
-
-/// A row and a column, which may be just outside the field.
-type Place = (isize, isize);
+/// A field with more cells is summarised in `SQUARES` by `SQUARES`.
+const MAX_CELLS: usize = 1 << 20;
+const SQUARES: usize = 128;
+/// A run of more seconds is summarised in `STEPS` steps.
+const MAX_SECONDS: usize = 50_000;
+const STEPS: usize = 1000;
+/// The shades of a square that is partly wall.
+const SHADES: usize = 4;
 
 impl Pictured for Wildfire {
     const NAME: &str = "Wildfire";
+    const VALUE: &str = "seconds to leave";
 
     fn picture(&self, answer: &Answer<Vec<Step>>) -> Picture {
         let (field, route) = (&self.field, &answer.plan);
         let squares = Squares::new(field);
-        let fire = squares.burn(answer.answer.map_or(usize::MAX, |_| route.len()));
+        // With no route and no proof, a fire that ran on would show a death that may be false.
+        let is_doomed = answer.status == Status::Unsolvable;
+        let fire = squares.burn(if is_doomed { usize::MAX } else { route.len() });
         let seconds = fire.seconds.max(route.len());
-        let pace = seconds.div_ceil(MAX_STEPS).max(1);
+        let pace = match seconds {
+            ..=MAX_SECONDS => 1,
+            _ => seconds.div_ceil(STEPS),
+        };
         let (rows, columns) = (squares.rows, squares.columns);
 
-        let mut shapes = format!(r#"<rect class="wheat" width="{columns}" height="{rows}"/>"#);
+        let mut cells = String::new();
         for (step, path) in squares.paths(|square| Some(fire.arrivals[square]?.div_ceil(pace))) {
-            shapes += &format!(r#"<path class="fire" data-from="{step}" d="{path}"/>"#);
+            cells += &format!(r#"<path class="fire" data-from="{step}" d="{path}"/>"#);
         }
         let walls = squares.walls();
-        for path in squares.paths(|square| walls[square].then_some(0)).values() {
-            shapes += &format!(r#"<path class="wall" d="{path}"/>"#);
+        for (shade, path) in squares.paths(|square| Some(walls[square]).filter(|&it| it > 0)) {
+            let opacity = shade as f64 / SHADES as f64;
+            cells += &format!(r#"<path class="wall" stroke-opacity="{opacity}" d="{path}"/>"#);
         }
+        let mut shapes = format!(
+            r#"<rect class="wheat" width="{columns}" height="{rows}"/><g transform="translate(0 .5)">{cells}</g>"#
+        );
         if rows.max(columns) <= 48 {
             let across = (1..rows).map(|row| format!("M0 {row}H{columns}"));
             let lines: String = across
@@ -44,8 +59,9 @@ impl Pictured for Wildfire {
                 .collect();
             shapes += &format!(r#"<path class="furrows" d="{lines}"/>"#);
         }
-        let size = (rows.max(columns) as f64 / 70.0).max(0.32);
-        shapes += &squares.run(route, pace, size);
+        // In a large field the player is a speck, so a ring shows where.
+        let halo = (rows.max(columns) > 48).then(|| (rows.max(columns) as f64 / 60.0).min(5.0));
+        shapes += &squares.run(route, pace, halo);
 
         let caption = |step: usize| {
             let second = (step * pace).min(seconds);
@@ -64,11 +80,12 @@ impl Pictured for Wildfire {
             ((squares.wide, squares.tall) != (1, 1)).then(|| {
                 let Squares { wide, tall, .. } = squares;
                 let (width, height) = (field.width(), field.height());
-                format!("The field is {width}x{height}, so a square stands for {wide}x{tall} cells, and burns once any of them does.")
+                format!("The field is {width}x{height}, so a square stands for {wide}x{tall} cells. It burns once any of them does, and is the darker the more of them are walls.")
             }),
+            (!is_doomed && route.is_empty()).then(|| "The search stopped before it found a way out or ruled one out, so only the start is drawn.".into()),
             (pace > 1).then(|| format!("A step of the animation is {pace} seconds.")),
         ];
-        let margin = 1.0 + size;
+        let margin = 1.5 + halo.unwrap_or(0.0);
         Picture {
             frame: [
                 -margin,
@@ -76,6 +93,7 @@ impl Pictured for Wildfire {
                 columns as f64 + 2.0 * margin,
                 rows as f64 + 2.0 * margin,
             ],
+            min_scale: 2.0,
             shapes,
             captions: (0..=seconds.div_ceil(pace)).map(caption).collect(),
             notes: notes.into_iter().flatten().collect(),
@@ -102,7 +120,10 @@ struct Fire {
 
 impl<'a> Squares<'a> {
     fn new(field: &'a Field) -> Self {
-        let [tall, wide] = [field.height(), field.width()].map(|cells| cells.div_ceil(MAX_SQUARES));
+        let [tall, wide] = match [field.height(), field.width()] {
+            [height, width] if height * width <= MAX_CELLS => [1, 1],
+            sides => sides.map(|cells| cells.div_ceil(SQUARES)),
+        };
         let (rows, columns) = (field.height().div_ceil(tall), field.width().div_ceil(wide));
         Squares {
             field,
@@ -137,6 +158,9 @@ impl<'a> Squares<'a> {
             true
         };
         field.fires().for_each(|cell| _ = ignite(cell, 0));
+        if until == 0 {
+            return fire;
+        }
         let mut front: Vec<_> = field
             .fires()
             .flat_map(|cell| field.neighbors(cell))
@@ -155,8 +179,8 @@ impl<'a> Squares<'a> {
         fire
     }
 
-    /// Whether most cells of each square are walls.
-    fn walls(&self) -> Vec<bool> {
+    /// Each square's share of walls, from 0 to `SHADES`.
+    fn walls(&self) -> Vec<usize> {
         let mut walls = vec![0; self.rows * self.columns];
         self.field
             .walls()
@@ -164,30 +188,36 @@ impl<'a> Squares<'a> {
             .for_each(|square| walls[square] += 1);
         walls
             .into_iter()
-            .map(|walls: usize| 2 * walls > self.tall * self.wide)
+            .map(|walls: usize| {
+                (SHADES * walls + self.tall * self.wide / 2) / (self.tall * self.wide)
+            })
             .collect()
     }
 
-    /// For each kind, one path that covers the squares of that kind.
+    /// For each kind, one path along the top edges of its squares.
     fn paths(&self, kind: impl Fn(usize) -> Option<usize>) -> BTreeMap<usize, String> {
         let kinds: Vec<_> = (0..self.rows * self.columns).map(kind).collect();
-        let mut paths = BTreeMap::<_, String>::new();
+        let mut paths = BTreeMap::<_, Pen>::new();
         for (row, kinds) in kinds.chunks(self.columns).enumerate() {
             let mut column = 0;
             for run in kinds.chunk_by(|a, b| a == b) {
                 let length = run.len();
                 if let Some(kind) = run[0] {
-                    *paths.entry(kind).or_default() +=
-                        &format!("M{column} {row}h{length}v1h-{length}z");
+                    let place = |column: usize| (row as isize, column as isize);
+                    let pen = paths.entry(kind).or_default();
+                    pen.line(place(column), place(column + length));
                 }
                 column += length;
             }
         }
         paths
+            .into_iter()
+            .map(|(kind, pen)| (kind, pen.finish()))
+            .collect()
     }
 
     /// The player, and the trail left in each step of `pace` seconds.
-    fn run(&self, route: &[Step], pace: usize, size: f64) -> String {
+    fn run(&self, route: &[Step], pace: usize, halo: Option<f64>) -> String {
         let (row, column) = self.field.position(self.field.player()).unwrap_or_default();
         let mut cell = (row as isize, column as isize);
         let scaled = |at: isize, cells: usize, each: usize| match at {
@@ -202,10 +232,10 @@ impl<'a> Squares<'a> {
         };
         let point = |(row, column): Place| format!("{column},{row} ");
         // A winding route enters a square many times, and only the first is drawn.
-        let mut entered = std::collections::HashSet::from([square(cell)]);
+        let mut entered = HashSet::from([square(cell)]);
         let (mut places, mut trail) = (point(square(cell)), String::new());
         for (step, moves) in (1..).zip(route.chunks(pace)) {
-            let mut path = String::new();
+            let mut pen = Pen::default();
             for mv in moves {
                 let before = square(cell);
                 match mv.letter() {
@@ -215,15 +245,22 @@ impl<'a> Squares<'a> {
                     _ => cell.1 += 1,
                 }
                 if square(cell) != before && entered.insert(square(cell)) {
-                    path += &format!("M{}L{}", point(before), point(square(cell)));
+                    pen.line(before, square(cell));
                 }
             }
             places += &point(square(cell));
-            trail += &format!(r#"<path data-from="{step}" d="{path}"/>"#);
+            trail += &format!(r#"<path data-from="{step}" d="{}"/>"#, pen.finish());
         }
-        let line = size * 0.45;
+        let (line, radius) = if halo.is_some() {
+            (0.7, 0.5)
+        } else {
+            (0.16, 0.32)
+        };
+        let halo = halo.map_or(String::new(), |r| {
+            format!(r#"<circle class="halo" r="{r:.1}"/>"#)
+        });
         format!(
-            r#"<g class="runner" transform="translate(.5 .5)" stroke-width="{line:.2}">{trail}<circle data-places="{places}" r="{size:.2}"/></g>"#
+            r#"<g class="runner" transform="translate(.5 .5)" stroke-width="{line}">{trail}<g data-places="{places}">{halo}<circle r="{radius}" stroke-width=".16"/></g></g>"#
         )
     }
 }

@@ -1,64 +1,128 @@
 //! The elves' timeline: seconds run to the right, and the crew from top to bottom.
 
-use std::ops::Range;
+mod roster;
 
-use statesearch::Status;
 use statesearch::puzzles::Answer;
-use statesearch::puzzles::santa::{Dispatch, Plan};
+use statesearch::puzzles::santa::{Dispatch, House, Plan};
 
 use super::{Picture, Pictured};
 use crate::puzzle::Santa;
+use roster::{Block, COAL, Gift, MAX_LANES, PRESENT, Roster};
 
-const MAX_SECONDS: u64 = 120;
-/// In a larger crew, the deliveries that begin together are drawn as one block.
-const MAX_LANES: u64 = 40;
-const WIDTH: f64 = 660.0;
-
-/// A kind of delivery: its name, the elves and the seconds that it takes.
-type Gift = (&'static str, u64, u64);
-const COAL: Gift = ("coal", 3, 5);
-const PRESENT: Gift = ("present", 2, 4);
-
-/// Neighbouring elves on one errand.
-struct Block {
-    gift: Gift,
-    start: u64,
-    elves: Range<u64>,
-}
+/// A plan within both is drawn whole, in a page of a few megabytes.
+const MAX_SECONDS: u64 = 20_000;
+const MAX_BLOCKS: usize = 30_000;
+/// Of a longer plan, only this many seconds are drawn.
+const PREVIEW: u64 = 1200;
+/// The room above the lanes, for the legend, the houses and the seconds.
+const HEAD: f64 = 62.0;
 
 impl Pictured for Santa {
     const NAME: &str = "Santa's elves";
+    const VALUE: &str = "seconds to deliver";
     const ONE_SEARCH: bool = false;
 
     fn picture(&self, answer: &Answer<Plan>) -> Picture {
-        let total = answer.plan.seconds();
-        let seconds = total.min(MAX_SECONDS);
-        let dispatches: Vec<_> = answer
-            .plan
-            .dispatches()
-            .take_while(|dispatch| dispatch.start < seconds)
-            .collect();
-        let crew = u64::from(self.elves);
-        let blocks = assign(&dispatches, crew);
-        let busiest = blocks
-            .iter()
-            .map(|block| block.elves.end)
-            .max()
-            .unwrap_or(0);
-        let lanes = if crew <= MAX_LANES { crew } else { busiest }.max(1);
-        let height = (28.0 * lanes as f64).min(340.0);
-        let x = |second: u64| WIDTH * second.min(seconds) as f64 / seconds.max(1) as f64;
-        let y = |elf: u64| height * elf as f64 / lanes as f64;
+        let (total, crew) = (answer.plan.seconds(), u64::from(self.elves));
+        let timeline = Timeline::new(&answer.plan, crew);
+        let Timeline { seconds, lanes, .. } = timeline;
 
-        let mut shapes = format!(r#"<rect class="idle" width="{WIDTH}" height="{height}"/>"#);
-        for Block {
-            gift: (name, _, takes),
-            start,
-            elves,
-        } in blocks
-        {
-            let (left, top) = (x(start), y(elves.start));
-            let (wide, tall) = (x(start + takes) - left, y(elves.end) - top);
+        let mut captions = vec![String::new(); seconds as usize + 1];
+        for dispatch in &timeline.dispatches {
+            captions[dispatch.start as usize] =
+                format!("{} s: {}", dispatch.start, describe(dispatch));
+        }
+        captions[seconds as usize] = match answer.answer {
+            None => "No plan".into(),
+            Some(_) if seconds < total => format!("{seconds} s: the plan goes on"),
+            Some(_) => format!("{seconds} s: all are back"),
+        };
+        let notes = [
+            (seconds < total).then(|| format!("The plan is long, so only the first {seconds} of its {total} seconds are drawn. The option --json lists all of it.")),
+            (total > 0 && lanes < crew).then(|| format!("Of the {crew} elves, only the {lanes} who work in these seconds are drawn.")),
+        ];
+        let margin = 44.0 + 8.0 * f64::from(lanes.ilog10() + 1);
+        Picture {
+            frame: [
+                -margin,
+                -HEAD,
+                margin + timeline.width + 20.0,
+                HEAD + timeline.height + 10.0,
+            ],
+            min_scale: 0.0,
+            shapes: timeline.work()
+                + &timeline.head(self.map.houses())
+                + &timeline.names(crew, margin),
+            captions,
+            notes: notes.into_iter().flatten().collect(),
+        }
+    }
+}
+
+/// The part of a plan that is drawn, and its size.
+struct Timeline {
+    dispatches: Vec<Dispatch>,
+    blocks: Vec<Block>,
+    seconds: u64,
+    lanes: u64,
+    width: f64,
+    height: f64,
+}
+
+impl Timeline {
+    fn new(plan: &Plan, crew: u64) -> Self {
+        let mut seconds = Some(plan.seconds())
+            .filter(|&total| total <= MAX_SECONDS)
+            .unwrap_or(PREVIEW);
+        let (mut roster, mut dispatches) = (Roster::new(crew), Vec::new());
+        for dispatch in plan.dispatches() {
+            if dispatch.start >= seconds || roster.blocks.len() > MAX_BLOCKS {
+                seconds = seconds.min(dispatch.start);
+                break;
+            }
+            roster.assign(&dispatch);
+            dispatches.push(dispatch);
+        }
+        let busiest = roster.blocks.iter().map(|block| block.elves.end).max();
+        let lanes = busiest.filter(|_| crew > MAX_LANES);
+        let lanes = lanes.unwrap_or(crew.clamp(1, MAX_LANES));
+        let lane = (340.0 / lanes as f64).clamp(16.0, 28.0);
+        Timeline {
+            dispatches,
+            blocks: roster.blocks,
+            seconds,
+            lanes,
+            width: (12.0 * seconds as f64).max(660.0),
+            height: if lanes <= MAX_LANES {
+                lane * lanes as f64
+            } else {
+                400.0
+            },
+        }
+    }
+
+    fn x(&self, second: u64) -> f64 {
+        self.width * second.min(self.seconds) as f64 / self.seconds.max(1) as f64
+    }
+
+    fn y(&self, elf: u64) -> f64 {
+        self.height * elf as f64 / self.lanes as f64
+    }
+
+    /// The first dispatch to each house.
+    fn arrivals(&self) -> impl Iterator<Item = &Dispatch> {
+        let houses = self.dispatches.chunk_by(|a, b| a.house == b.house);
+        houses.map(|dispatches| &dispatches[0])
+    }
+
+    /// Each errand in a pale colour, and over it in full from its start.
+    fn work(&self) -> String {
+        let Timeline { width, height, .. } = self;
+        let mut shapes = format!(r#"<rect class="idle" width="{width}" height="{height:.1}"/>"#);
+        for Block { gift, start, elves } in &self.blocks {
+            let (name, _, takes) = gift;
+            let (left, top) = (self.x(*start), self.y(elves.start));
+            let (wide, tall) = (self.x(start + takes) - left, self.y(elves.end) - top);
             let area = format!(
                 r#"x="{left:.1}" y="{top:.2}" width="{wide:.1}" height="{tall:.2}" rx="4""#
             );
@@ -66,124 +130,85 @@ impl Pictured for Santa {
                 r#"<rect class="gift {name} later" {area}/><rect class="gift {name}" data-from="{start}" {area}/>"#
             );
         }
-        let houses: Vec<_> = dispatches
-            .chunk_by(|a, b| a.house == b.house)
-            .map(|batches| batches[0])
+        let fences: String = self
+            .arrivals()
+            .map(|first| format!("M{:.1} 0v{height:.1}", self.x(first.start)))
             .collect();
-        for (i, &Dispatch { house, start, .. }) in houses.iter().enumerate() {
-            let (left, right) = (
-                x(start),
-                x(houses.get(i + 1).map_or(seconds, |next| next.start)),
-            );
-            let (number, people) = (house + 1, self.map.houses()[house]);
+        let places: String = (0..=self.seconds)
+            .map(|second| format!("{:.1},0 ", self.x(second)))
+            .collect();
+        shapes
+            + &format!(
+                r#"<path class="fence" d="{fences}"/><path class="now" data-places="{places}" d="M0 0V{:.1}"/>"#,
+                height + 3.0
+            )
+    }
+
+    /// The houses and the seconds, which stay in view above the lanes.
+    fn head(&self, houses: &[House]) -> String {
+        let mut shapes = format!(
+            r#"<rect class="blind" y="-{HEAD}" width="{}" height="{HEAD}"/>"#,
+            self.width + 20.0
+        );
+        let ends = self.arrivals().skip(1).map(|next| next.start);
+        for (first, end) in self.arrivals().zip(ends.chain([self.seconds])) {
+            let (left, number) = (self.x(first.start), first.house + 1);
             let names = [
-                format!("house {number}: {people}"),
+                format!("house {number}: {}", houses[first.house]),
                 format!("house {number}"),
                 number.to_string(),
             ];
-            let name = names
-                .into_iter()
-                .find(|name| name.len() as f64 * 7.0 + 4.0 < right - left)
-                .unwrap_or_default();
+            let fits = |name: &String| name.len() as f64 * 7.0 + 4.0 < self.x(end) - left;
             shapes += &format!(
-                r#"<path class="fence" d="M{left:.1} -20V{height}"/><text class="axis start" x="{:.1}" y="-11">{name}</text>"#,
-                left + 4.0
+                r#"<path class="fence" d="M{left:.1} -38v18"/><text class="axis start" x="{:.1}" y="-29">{}</text>"#,
+                left + 4.0,
+                names.into_iter().find(fits).unwrap_or_default()
             );
         }
+        let is_roomy = |&tick: &u64| self.x(tick) >= 36.0;
         let tick = [1, 2, 5]
             .into_iter()
-            .find(|tick| seconds / tick <= 16)
-            .unwrap_or(10);
-        for second in (0..=seconds).step_by(tick as usize) {
-            shapes += &format!(
-                r#"<text class="axis" x="{:.1}" y="{}">{second}</text>"#,
-                x(second),
-                height + 14.0
-            );
+            .find(is_roomy)
+            .filter(|_| self.seconds < 1000);
+        for second in (0..=self.seconds).step_by(tick.unwrap_or(10) as usize) {
+            let x = self.x(second);
+            let (class, unit) = if second == 0 {
+                (" start", " s")
+            } else {
+                ("", "")
+            };
+            shapes +=
+                &format!(r#"<text class="axis{class}" x="{x:.1}" y="-9">{second}{unit}</text>"#);
         }
-        for elf in (0..lanes.min(crew))
-            .filter(|_| lanes <= 20)
-            .chain([0, lanes - 1].into_iter().filter(|_| lanes > 20))
-        {
+        format!(r#"<g data-pinned="top">{shapes}</g>"#)
+    }
+
+    /// The elves' names and the legend, which stay in view at the left.
+    fn names(&self, crew: u64, margin: f64) -> String {
+        let blind = |top: f64, height: f64| {
+            format!(
+                r#"<rect class="blind" x="-{margin}" y="{top}" width="{}" height="{height:.1}"/>"#,
+                margin - 2.0
+            )
+        };
+        let mut shapes = blind(0.0, self.height + 10.0);
+        // Lanes that are thinner than a name are named as on an axis.
+        let named = if self.lanes <= MAX_LANES {
+            self.lanes
+        } else {
+            11
+        };
+        for i in 0..named.min(crew) {
+            let elf = i * (self.lanes - 1) / (named - 1).max(1);
+            let y = ((self.y(elf) + self.y(elf + 1)) / 2.0).max(7.0);
             shapes += &format!(
-                r#"<text class="axis end" x="-8" y="{:.1}">elf {}</text>"#,
-                (y(elf) + y(elf + 1)) / 2.0,
+                r#"<text class="axis end" x="-8" y="{y:.1}">elf {}</text>"#,
                 elf + 1
             );
         }
-        let places: String = (0..=seconds)
-            .map(|second| format!("{:.1},0 ", x(second)))
-            .collect();
-        shapes += &format!(
-            r#"<path class="now" data-places="{places}" d="M0 -3V{}"/>"#,
-            height + 3.0
-        );
-        shapes += &legend(height + 40.0);
-
-        let margin = 44.0 + 7.0 * f64::from(lanes.ilog10() + 1);
-        let is_direct = answer.status == Status::Optimal && answer.stats.expanded == 0;
-        let notes = [
-            is_direct.then(|| "The first plan already met the lower bound, so there was nothing to search.".into()),
-            (seconds < total).then(|| format!("The plan is long, so only the first {seconds} of its {total} seconds are drawn.")),
-            (total > 0 && lanes < crew).then(|| format!("Of the {crew} elves, only the {busiest} who work in these seconds are drawn.")),
-        ];
-        let caption = |second| match dispatches.iter().find(|dispatch| dispatch.start == second) {
-            Some(dispatch) => format!("{second} s: {}", describe(dispatch)),
-            None if answer.answer.is_none() => "No plan".into(),
-            None if second == total => format!("{second} s: all are back"),
-            None => format!("{second} s"),
-        };
-        Picture {
-            frame: [-margin, -26.0, WIDTH + margin + 14.0, height + 80.0],
-            shapes,
-            captions: (0..=seconds).map(caption).collect(),
-            notes: notes.into_iter().flatten().collect(),
-        }
+        let corner = blind(-HEAD, HEAD) + &key(COAL, -margin) + &key(PRESENT, 160.0 - margin);
+        format!(r#"<g data-pinned="left">{shapes}<g data-pinned="top">{corner}</g></g>"#)
     }
-}
-
-/// A plan only says how many deliveries begin, so each goes to the first elves who are free.
-fn assign(dispatches: &[Dispatch], crew: u64) -> Vec<Block> {
-    // Runs of elves, each with the second from which they are free.
-    let mut runs = vec![(0..crew, 0)];
-    let mut blocks = Vec::<Block>::new();
-    for &Dispatch {
-        start,
-        coal,
-        presents,
-        ..
-    } in dispatches
-    {
-        for (gift @ (_, team, takes), count) in
-            [(COAL, u64::from(coal)), (PRESENT, u64::from(presents))]
-        {
-            let (errands, each) = if crew <= MAX_LANES {
-                (count, team)
-            } else {
-                (1, count * team)
-            };
-            for _ in 0..errands {
-                let (mut wanted, first) = (each, blocks.len());
-                while let Some(i) = runs
-                    .iter()
-                    .position(|&(_, free)| wanted > 0 && free <= start)
-                {
-                    let (run, free) = runs[i].clone();
-                    let elves = run.start..run.end.min(run.start + wanted);
-                    wanted -= elves.end - elves.start;
-                    let parts = [(elves.clone(), start + takes), (elves.end..run.end, free)];
-                    runs.splice(i..=i, parts.into_iter().filter(|(run, _)| !run.is_empty()));
-                    match blocks[first..].last_mut() {
-                        Some(block) if block.elves.end == elves.start => {
-                            block.elves.end = elves.end
-                        }
-                        _ => blocks.push(Block { gift, start, elves }),
-                    }
-                }
-            }
-        }
-    }
-    blocks
 }
 
 fn describe(
@@ -207,13 +232,8 @@ fn describe(
     format!("{} to house {}", gifts.join(" and "), house + 1)
 }
 
-fn legend(y: f64) -> String {
-    let key = |((name, elves, seconds), x): (Gift, f64)| {
-        format!(
-            r#"<g transform="translate({x} {y})"><rect class="gift {name}" y="-7" width="20" height="14" rx="4"/><text class="axis start" x="26">{name}: {elves} elves for {seconds} s</text></g>"#
-        )
-    };
-    key((COAL, 0.0))
-        + &key((PRESENT, 180.0))
-        + &format!(r#"<text class="axis end" x="{WIDTH}" y="{y}">seconds</text>"#)
+fn key((name, elves, seconds): Gift, x: f64) -> String {
+    format!(
+        r#"<g transform="translate({x} -51)"><rect class="gift {name}" y="-7" width="20" height="14" rx="4"/><text class="axis start" x="26">{name}: {elves} elves, {seconds} s</text></g>"#
+    )
 }

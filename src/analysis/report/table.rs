@@ -1,0 +1,79 @@
+//! The strategies side by side.
+
+use serde::Serialize;
+
+use super::chart::Bars;
+use super::{clipped, tone};
+use crate::analysis::compare::HEADINGS;
+use crate::analysis::text;
+use crate::{Comparison, Number, Stats, Status, Trial};
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Table {
+    headings: [&'static str; 7],
+    rows: Vec<Row>,
+    charts: Vec<Bars>,
+    agrees: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Row {
+    cells: [String; 7],
+    tone: &'static str,
+    is_stopped: bool,
+    /// Why the strategy has no status.
+    reason: String,
+}
+
+impl Table {
+    pub(super) fn new<V: Number>(comparison: &Comparison<V>) -> Self {
+        let trials = &comparison.trials;
+        // A run that stopped early would look the fastest, so it has no length and comes last.
+        let chart = |title, measure: fn(&Stats) -> (u64, String)| {
+            let mut ran: Vec<_> = trials.iter().filter(|it| it.status.is_ok()).collect();
+            ran.sort_by_key(|trial| is_stopped(trial));
+            let bar = |trial: &Trial<V>| match (trial.strategy.to_string(), measure(&trial.stats)) {
+                (name, (_, label)) if is_stopped(trial) => {
+                    (name, None, format!("stopped after {label}"))
+                }
+                (name, (amount, label)) => (name, Some(amount), label),
+            };
+            Bars::new(title, ran.into_iter().map(bar))
+        };
+        let time = chart("Time to a proof", |stats| {
+            (stats.elapsed.as_nanos() as u64, text::time(stats.elapsed))
+        });
+        let states = chart("States expanded for a proof", |stats| {
+            (stats.expanded, text::count(stats.expanded))
+        });
+        Self {
+            headings: HEADINGS,
+            rows: trials.iter().map(Row::new).collect(),
+            // Where nothing was searched, the times differ only by chance.
+            charts: match (time, states) {
+                (time, Some(states)) => time.into_iter().chain([states]).collect(),
+                (_, None) => Vec::new(),
+            },
+            agrees: comparison.agrees(),
+        }
+    }
+}
+
+impl Row {
+    fn new<V: Number>(trial: &Trial<V>) -> Self {
+        let (tone, reason) = match &trial.status {
+            Ok(status) => (tone(*status), String::new()),
+            Err(error) => ("faint", clipped(error.to_string())),
+        };
+        Self {
+            cells: trial.cells(),
+            tone,
+            is_stopped: is_stopped(trial),
+            reason,
+        }
+    }
+}
+
+fn is_stopped<V>(trial: &Trial<V>) -> bool {
+    matches!(trial.status, Ok(Status::Stopped(_)))
+}
