@@ -8,7 +8,7 @@ const [play, back, next] = all(".playback button", HTMLButtonElement);
 const [list] = all(".steps", HTMLOListElement);
 const captions = all(".steps li", HTMLLIElement);
 const states = all(".state", HTMLPreElement);
-const appearing = all("[data-from]", SVGElement).map((part) => ({ part, from: Number(part.dataset.from), age: NaN }));
+const appearing = all("[data-from]", SVGElement).map((part) => ({ part, from: Number(part.dataset.from), age: Infinity }));
 const moving = all("[data-places]", SVGGraphicsElement).map((part) => {
   const places = (part.dataset.places ?? "").trim().split(/\s+/);
   return { part, at: (/** @type {number} */ step) => places[Math.min(step, places.length - 1)] };
@@ -78,11 +78,11 @@ play.onclick = () => (timer === undefined ? start() : pauseAt(slider.valueAsNumb
 back.onclick = () => pauseAt(slider.valueAsNumber - 1);
 next.onclick = () => pauseAt(slider.valueAsNumber + 1);
 slider.oninput = () => pauseAt(slider.valueAsNumber);
-list.onclick = ({ target }) => target instanceof HTMLLIElement && pauseAt(captions.indexOf(target));
+list.onclick = (/** @type {Event} */ { target }) => target instanceof HTMLLIElement && pauseAt(captions.indexOf(target));
 // The view follows the plan while it plays, which would fight a reader who looks around.
 stage.onpointerdown = () => timer !== undefined && pauseAt(slider.valueAsNumber);
 // A counter that grew would push the slider from under the pointer.
-counter.style.minWidth = `${2 * String(last).length + 2}ch`;
+counter.parentElement?.style.setProperty("--digits", String(String(last).length));
 
 const linked = /^#step=(\d+)$/.exec(location.hash);
 if (linked || last === 0 || matchMedia("(prefers-reduced-motion: reduce)").matches) {
@@ -92,4 +92,4 @@ if (linked || last === 0 || matchMedia("(prefers-reduced-motion: reduce)").match
 }
 // Parts glide only after the browser has put them in their first places.
 document.body.getBoundingClientRect();
-document.body.style.setProperty("--glide", `${Math.min(600, pace * 0.8)}ms`);
+moving.forEach(({ part }) => part.style.setProperty("--glide", `${Math.min(600, pace * 0.8)}ms`));

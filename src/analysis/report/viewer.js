@@ -9,7 +9,7 @@
  * @returns {T[]}
  */
 function all(selector, type) {
-  return [...document.querySelectorAll(selector)].filter((found) => found instanceof type);
+  return [...document.querySelectorAll(selector)].flatMap((found) => (found instanceof type ? [found] : []));
 }
 
 const [stage] = all(".stage", HTMLDivElement);
@@ -89,7 +89,7 @@ function zoomable(svg) {
   };
   addEventListener("resize", resize);
   all(".zoom", HTMLDivElement)[0].hidden = false;
-  svg.classList.add("zoomable");
+  svg.style.maxHeight = "none";
   resize();
   stage.scrollTo(0, 0);
 }

@@ -18,7 +18,7 @@ use crate::puzzle::Wildfire;
 const MAX_CELLS: usize = 1 << 20;
 const SQUARES: usize = 128;
 /// A run of more seconds is summarised in `STEPS` steps.
-const MAX_SECONDS: usize = 50_000;
+const MAX_SECONDS: usize = 20_000;
 const STEPS: usize = 1000;
 /// The shades of a square that is partly wall.
 const SHADES: usize = 4;
@@ -45,7 +45,9 @@ impl Pictured for Wildfire {
             cells += &format!(r#"<path class="fire" data-from="{step}" d="{path}"/>"#);
         }
         let walls = squares.walls();
-        for (shade, path) in squares.paths(|square| Some(walls[square]).filter(|&it| it > 0)) {
+        // A browser repaints the whole of any path that a change touches, so walls come in bands.
+        let band = |square| (walls[square] > 0).then(|| (square / columns / 8, walls[square]));
+        for ((_, shade), path) in squares.paths(band) {
             let opacity = shade as f64 / SHADES as f64;
             cells += &format!(r#"<path class="wall" stroke-opacity="{opacity}" d="{path}"/>"#);
         }
@@ -93,7 +95,11 @@ impl Pictured for Wildfire {
                 columns as f64 + 2.0 * margin,
                 rows as f64 + 2.0 * margin,
             ],
-            min_scale: 2.0,
+            // An open field only has to be seen, but a maze's corridors have to be followed.
+            min_scale: match field.walls().next() {
+                Some(_) => 2.0,
+                None => 20.0 / rows.min(columns).max(10) as f64,
+            },
             shapes,
             captions: (0..=seconds.div_ceil(pace)).map(caption).collect(),
             notes: notes.into_iter().flatten().collect(),
@@ -186,16 +192,21 @@ impl<'a> Squares<'a> {
             .walls()
             .filter_map(|cell| self.of(cell))
             .for_each(|square| walls[square] += 1);
-        walls
-            .into_iter()
-            .map(|walls: usize| {
-                (SHADES * walls + self.tall * self.wide / 2) / (self.tall * self.wide)
-            })
-            .collect()
+        let share = |(square, walls): (usize, usize)| {
+            // The last row and column of squares may overhang the field.
+            let tall = self
+                .tall
+                .min(self.field.height() - square / self.columns * self.tall);
+            let wide = self
+                .wide
+                .min(self.field.width() - square % self.columns * self.wide);
+            (SHADES * walls + tall * wide / 2) / (tall * wide)
+        };
+        walls.into_iter().enumerate().map(share).collect()
     }
 
     /// For each kind, one path along the top edges of its squares.
-    fn paths(&self, kind: impl Fn(usize) -> Option<usize>) -> BTreeMap<usize, String> {
+    fn paths<K: Copy + Ord>(&self, kind: impl Fn(usize) -> Option<K>) -> BTreeMap<K, String> {
         let kinds: Vec<_> = (0..self.rows * self.columns).map(kind).collect();
         let mut paths = BTreeMap::<_, Pen>::new();
         for (row, kinds) in kinds.chunks(self.columns).enumerate() {
@@ -252,7 +263,7 @@ impl<'a> Squares<'a> {
             trail += &format!(r#"<path data-from="{step}" d="{}"/>"#, pen.finish());
         }
         let (line, radius) = if halo.is_some() {
-            (0.7, 0.5)
+            (0.5, 0.5)
         } else {
             (0.16, 0.32)
         };

@@ -3,6 +3,8 @@
 use std::process::Command;
 use std::{env, fs};
 
+use serde_json::Value;
+
 use crate::library::{full_of_markup, road};
 use crate::{FIELD, SHIP, TOWN, between, page};
 
@@ -37,6 +39,26 @@ fn rendered(html: &str, fragment: &str) -> String {
         "{log}"
     );
     String::from_utf8(output.stdout).unwrap()
+}
+
+/// What the JavaScript function body `script` returns in each page, shown `width` pixels wide.
+///
+/// Chromium is slow to start and has no window as narrow as a phone, so the pages are frames of one.
+pub fn probed<const N: usize>(pages: [(&str, u32); N], script: &str) -> [Value; N] {
+    let helpers = include_str!("probe.js");
+    let frames = pages.iter().enumerate().map(|(i, (html, width))| {
+        let html = format!("{html}<script>{helpers}report({i}, () => {{ {script} }})</script>");
+        let html = html.replace('&', "&amp;").replace('"', "&quot;");
+        format!(r#"<iframe width="{width}" height="844" srcdoc="{html}"></iframe>"#)
+    });
+    let host = format!(
+        "<!doctype html><meta charset=utf-8><script>results = []; onload = () => \
+        document.body.textContent = JSON.stringify(results)</script><body>{}",
+        frames.collect::<String>()
+    );
+    let dom = rendered(&host, "");
+    let results: Vec<Value> = serde_json::from_str(between(&dom, "<body>", "</body>")[0]).unwrap();
+    results.try_into().unwrap()
 }
 
 fn counter(dom: &str) -> &str {

@@ -1,9 +1,11 @@
 //! The HTML report and `--compare`, from the library, from the program and in a browser.
 
 mod browser;
+mod claims;
 #[path = "../puzzle_kit/mod.rs"]
 mod kit;
 mod library;
+mod pictures;
 mod program;
 
 use std::fs;

@@ -51,6 +51,8 @@ fn the_timeline_holds_all_the_work_and_no_elf_does_two_things_at_once() {
         (TOWN, 9, 32.0, 225.0),
         ("4*8", 10, 13.0, 124.0),
         ("20*30", 60, 9.0, 540.0),
+        ("200*300", 10, 540.0, 5400.0),
+        ("200*300", 100, 55.0, 5400.0),
     ] {
         let (_, html) = page(town, &format!("santa --elves {elves}"));
         let number = |tag: &str, name: &str| {
@@ -85,6 +87,15 @@ fn the_fire_in_the_picture_goes_round_walls() {
 }
 
 #[test]
+fn a_summarised_field_shades_its_walls_and_has_no_gap_in_its_fence() {
+    // Squares are 9x9, so the last ones hold a single row or column, which is all fence.
+    let (_, html) = page(&Grid::yard(1027).text(), "wildfire --time-limit 0s");
+    let solid = between(&html, "stroke-opacity=\"1\" d=\"", "\"");
+    assert!(solid[0].starts_with("M114 0h1m-1 1h1"), "{solid:?}");
+    assert!(html.contains("stroke-opacity=\"0.25\" d=\"M0 0h1\""));
+}
+
+#[test]
 fn a_huge_puzzle_gives_a_small_page_that_says_so() {
     let doors: Vec<_> = (0..127)
         .map(|room| format!("[3,{room},{}]", room + 1))
@@ -95,7 +106,7 @@ fn a_huge_puzzle_gives_a_small_page_that_says_so() {
         (
             "3*4+".repeat(200_000) + "1*",
             "santa --elves 7",
-            "only the first 120",
+            "only the first 1200 of",
         ),
         (
             "1000000*1000000".into(),
@@ -266,12 +277,75 @@ fn compare_succeeds_when_strategies_stop_and_joins_the_report() {
 }
 
 #[test]
+fn strategies_names_the_rows_of_a_comparison() {
+    let folder = tempfile::tempdir().unwrap();
+    for args in [
+        "wildfire --strategies idastar,weighted-astar:1.5,BFS",
+        "--compare --strategies idastar --strategies weighted-astar:1.5,bfs wildfire",
+    ] {
+        let output = run(folder.path(), FIELD, args);
+        let table = String::from_utf8(output.stdout).unwrap();
+        assert_eq!(
+            (output.status.code(), between(table.trim(), "\n", " ")),
+            (Some(0), vec!["idastar", "weighted-astar:1.5", "bfs"])
+        );
+    }
+}
+
+#[test]
+fn a_wrong_name_among_the_strategies_is_refused_with_the_right_ones() {
+    let folder = tempfile::tempdir().unwrap();
+    for (names, found) in [("bfs,astra", "astra"), ("bfs,", ""), ("", "")] {
+        let output = run(folder.path(), SHIP, &format!("nonary --strategies={names}"));
+        let error = String::from_utf8(output.stderr).unwrap();
+        let words = format!("found strategy {found:?}, expected auto, bfs");
+        assert_eq!(output.status.code(), Some(2));
+        assert!(
+            error.contains("--strategies") && error.contains(&words),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_comparison_in_which_nothing_applies_still_has_a_page() {
+    let (code, html) = page(SHIP, "nonary --strategies dijkstra");
+    assert!(code == 0 && html.contains("cannot maximise") && !html.contains("<figure"));
+}
+
+#[test]
+fn compare_says_why_nothing_was_expanded() {
+    let folder = tempfile::tempdir().unwrap();
+    for (input, args, why) in [
+        (
+            TOWN,
+            "santa --elves 9",
+            Some("The first plan already met the lower bound"),
+        ),
+        (
+            TOWN,
+            "santa --elves 2",
+            Some("The crew is too small for a delivery"),
+        ),
+        (SHIP, "nonary", None),
+        (SHIP, "nonary --time-limit 0s", None),
+    ] {
+        let output = run(folder.path(), input, &format!("{args} --compare"));
+        let table = String::from_utf8(output.stdout).unwrap();
+        let reasons = between(&table, "\n\nNo strategy expanded a state. ", ",");
+        assert_eq!(reasons, Vec::from_iter(why), "{table}");
+    }
+}
+
+#[test]
 fn compare_refuses_options_that_it_would_ignore() {
     let folder = tempfile::tempdir().unwrap();
     for args in [
         "nonary --compare --strategy bfs",
         "--quiet nonary --compare",
         "--compare nonary --json",
+        "--strategies bfs nonary --strategy dfs",
+        "nonary --strategies bfs --quiet",
     ] {
         assert_eq!(
             run(folder.path(), SHIP, args).status.code(),
