@@ -44,6 +44,11 @@ impl<P: Problem> Search<'_, P> {
             &outcome.stats,
             &history,
         );
+        report = report.value_name(match (P::Objective::UNIT, P::Objective::MAXIMISE) {
+            (true, _) => "moves",
+            (_, false) => "cost",
+            (_, true) => "gain",
+        });
         if let (Status::Stopped(_), Some(bound)) = (outcome.status, outcome.bound) {
             report = report.note(format!("No solution is better than {bound}."));
         }
