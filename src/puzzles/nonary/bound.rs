@@ -7,8 +7,8 @@
 
 use super::Map;
 use super::groups::Groups;
-use super::model::State;
 use super::ship::{Doors, OUT, Ship};
+use super::state::State;
 use crate::bits::ones;
 
 pub(super) fn most_who_may_escape(state: &State, ship: &Ship, groups: &Groups) -> u32 {

@@ -6,8 +6,8 @@
 
 use super::Map;
 use super::groups::{Groups, Players};
-use super::model::State;
 use super::ship::{Doors, OUT, ROOMS, Ship};
+use super::state::State;
 use crate::bits::ones;
 
 /// `state` without the doors that lead to no escape, and without the players who

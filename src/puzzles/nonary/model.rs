@@ -19,7 +19,8 @@
 use super::bound::most_who_may_escape;
 use super::forget::forget_what_cannot_matter;
 use super::groups::{Groups, Players};
-use super::ship::{Doors, OUT, ROOMS, Room, Ship};
+use super::ship::{Doors, OUT, Room, Ship};
+use super::state::State;
 use super::{Map, Passage, Rules};
 use crate::bits::ones;
 use crate::{Estimate, MaxGain, Problem, Successors};
@@ -46,31 +47,6 @@ const TWIN: usize = 9;
 pub struct Game {
     ship: Ship,
     groups: Groups,
-}
-
-/// A moment of a [`Game`], in 32 bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct State {
-    /// By player, player 1 first.
-    pub(super) rooms: [Room; Rules::MAX_PLAYERS as usize],
-    pub(super) open: Doors,
-}
-
-impl State {
-    /// Who is in each room.
-    pub(super) fn crowds(&self) -> [Players; ROOMS] {
-        let mut crowds = [0; ROOMS];
-        for (player, &room) in self.rooms.iter().enumerate() {
-            crowds[usize::from(room)] |= 1 << player;
-        }
-        crowds
-    }
-
-    /// The rooms with someone in them, each once.
-    pub(super) fn occupied(&self) -> impl Iterator<Item = usize> + use<> {
-        let inside = self.rooms.iter().filter(|&&room| room != OUT);
-        ones(inside.fold(0_u128, |rooms, room| rooms | 1 << room))
-    }
 }
 
 /// A move of a [`Game`]: a group passes a door, or some doors are given up.
