@@ -1,7 +1,7 @@
 //! Each strategy on each puzzle, and a large field beside the plain solution.
 //!
 //! Parsing is not timed in these. With `SHARED_CASES=1`, it also times the case
-//! files in `../shared`.
+//! files in the folder `STATESEARCH_DATA`, which is `../shared` by default.
 
 #[path = "../src/tests/puzzle_kit/mod.rs"]
 mod kit;

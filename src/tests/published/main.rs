@@ -3,6 +3,8 @@
 //! Tests that read benchmark files, or take seconds, are ignored by default. Those that take
 //! minutes have `slow_` in their names. `docs/examples.md` has the commands and the sources.
 
+#[path = "../puzzle_kit/data.rs"]
+mod data;
 mod hanoi;
 mod klotski;
 mod moving_ai;
@@ -16,8 +18,7 @@ use std::fmt::Debug;
 use statesearch::{Problem, Search, Solution, Status, Successors, Value};
 
 fn benchmark(name: &str) -> String {
-    let path = format!("{}/../shared/benchmarks/{name}", env!("CARGO_MANIFEST_DIR"));
-    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("cannot read {path}: {error}"))
+    data::read(&format!("benchmarks/{name}"))
 }
 
 fn numbers(text: &str) -> Vec<u64> {

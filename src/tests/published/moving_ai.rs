@@ -91,7 +91,7 @@ fn answer(map: &str, stride: usize, strategy: Strategy) -> usize {
 }
 
 #[test]
-#[ignore = "reads ../shared"]
+#[ignore = "reads STATESEARCH_DATA"]
 fn every_arena_query_has_the_published_length() {
     use Strategy::*;
     for strategy in [
@@ -107,13 +107,13 @@ fn every_arena_query_has_the_published_length() {
 }
 
 #[test]
-#[ignore = "reads ../shared"]
+#[ignore = "reads STATESEARCH_DATA"]
 fn a_sample_of_the_maze_queries_have_the_published_lengths() {
     assert_eq!(answer("maze512-32-9", 200, Strategy::AStar), 41);
 }
 
 #[test]
-#[ignore = "reads ../shared"]
+#[ignore = "reads STATESEARCH_DATA"]
 fn slow_every_maze_query_has_the_published_length() {
     assert_eq!(answer("maze512-32-9", 1, Strategy::AStar), 8010);
 }

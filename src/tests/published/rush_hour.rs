@@ -41,7 +41,7 @@ fn assert_answers(board: &RushHour, cells: &str, moves: usize, cluster: u64) {
 }
 
 #[test]
-#[ignore = "reads ../shared"]
+#[ignore = "reads STATESEARCH_DATA"]
 fn all_62_boards_have_the_published_moves_and_clusters() {
     let text = benchmark("rushhour.txt");
     let boards = parse_boards(&text).unwrap();

@@ -55,13 +55,13 @@ fn solve_korf(stride: usize) -> u32 {
 }
 
 #[test]
-#[ignore = "reads ../shared"]
+#[ignore = "reads STATESEARCH_DATA"]
 fn every_tenth_of_korfs_boards_is_solved_optimally() {
     assert!(solve_korf(10) > 0);
 }
 
 #[test]
-#[ignore = "reads ../shared"]
+#[ignore = "reads STATESEARCH_DATA"]
 fn slow_all_of_korfs_boards_are_solved_optimally() {
     assert_eq!(solve_korf(1), 5305);
 }

@@ -36,7 +36,7 @@ fn brute_force(distance: &[Vec<u32>], at: usize, visited: u32) -> u64 {
 }
 
 #[test]
-#[ignore = "reads ../shared"]
+#[ignore = "reads STATESEARCH_DATA"]
 fn all_nine_instances_are_proved_at_the_published_length() {
     let optima = benchmark("tsplib/optima.txt");
     assert_eq!(optima.lines().count(), 9);

@@ -3,10 +3,9 @@
 // Each target uses its own part.
 #![allow(dead_code)]
 
+mod data;
 pub mod fields;
 pub mod ships;
-
-use std::fs;
 
 use serde_json::Value;
 use statesearch::Strategy;
@@ -17,13 +16,10 @@ pub fn strategies(names: &str) -> Vec<Strategy> {
     names.split(' ').map(parse).collect()
 }
 
-/// The cases of one puzzle, from the folder of outside data beside the checkout.
+/// The cases of one puzzle, from the folder of outside data.
 pub fn shared_cases(puzzle: &str) -> Vec<Value> {
-    let path = format!(
-        "{}/../shared/cases/{puzzle}.jsonl",
-        env!("CARGO_MANIFEST_DIR")
-    );
-    let text = fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"));
+    let path = format!("cases/{puzzle}.jsonl");
+    let text = data::read(&path);
     let cases: Vec<_> = text
         .lines()
         .map(|line| serde_json::from_str(line).unwrap())
