@@ -1,6 +1,7 @@
 //! The Nonary Game, through the public API.
 
 mod answers;
+mod example;
 mod input;
 #[path = "../puzzle_kit/mod.rs"]
 mod kit;

@@ -4,9 +4,10 @@
 
 use statesearch::puzzles::Settings;
 
+use crate::kit::shared_cases;
 use crate::{STRATEGIES, proved};
 
-const TOWN: &str = "\
+pub const TOWN: &str = "\
 1*2+*+*4+1*
 2*4+3*+1*6+*
 *+*+4*2+1*1
@@ -96,13 +97,11 @@ fn the_largest_crew_serves_everyone_at_once() {
 }
 
 #[test]
-#[ignore = "reads ../shared/cases"]
+#[ignore = "reads STATESEARCH_DATA"]
 fn every_shared_case_is_proved_under_every_strategy() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/cases/santa.jsonl");
-    let cases = std::fs::read_to_string(path).unwrap();
-    assert!(cases.lines().count() > 100);
-    for line in cases.lines() {
-        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+    let cases = shared_cases("santa");
+    assert!(cases.len() > 100);
+    for case in cases {
         let map = case["input"].as_str().unwrap();
         let elves = case["elves"].as_u64().unwrap() as u32;
         check(&[(map, elves, case["seconds"].as_u64())]);

@@ -3,7 +3,10 @@
 mod cases;
 mod checker;
 mod drawing;
+mod example;
 mod input;
+#[path = "../puzzle_kit/mod.rs"]
+mod kit;
 mod limits;
 mod properties;
 

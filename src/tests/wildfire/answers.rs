@@ -35,29 +35,31 @@ fn check(grid: &Grid, seconds: Option<u64>) {
 }
 
 /// The fields and fates are from the Code Golf Stack Exchange challenge (CC BY-SA).
+pub const PUBLISHED: [(&str, Option<u64>); 10] = [
+    ("O", Some(1)),
+    ("..../.O../....", Some(2)),
+    ("FFFFF/...../..O../.....", Some(2)),
+    ("FFFF/FFFO/FFFF", Some(1)),
+    (
+        ".F..../....../....../.F..../..O.../.FF.../.F..../..FF..",
+        Some(4),
+    ),
+    (
+        "...F...F/F......./......../.F....../....O.../...F..../......../.F....F.",
+        Some(4),
+    ),
+    ("FFF/FOF/FFF", None),
+    ("F.F/.O./F.F", None),
+    ("....F/...../..O../...../F....", None),
+    (
+        ".F....F./......../......../F..O..../......../.....F..",
+        None,
+    ),
+];
+
 #[test]
 fn the_challenges_examples_get_their_published_answers() {
-    for (rows, seconds) in [
-        ("O", Some(1)),
-        ("..../.O../....", Some(2)),
-        ("FFFFF/...../..O../.....", Some(2)),
-        ("FFFF/FFFO/FFFF", Some(1)),
-        (
-            ".F..../....../....../.F..../..O.../.FF.../.F..../..FF..",
-            Some(4),
-        ),
-        (
-            "...F...F/F......./......../.F....../....O.../...F..../......../.F....F.",
-            Some(4),
-        ),
-        ("FFF/FOF/FFF", None),
-        ("F.F/.O./F.F", None),
-        ("....F/...../..O../...../F....", None),
-        (
-            ".F....F./......../......../F..O..../......../.....F..",
-            None,
-        ),
-    ] {
+    for (rows, seconds) in PUBLISHED {
         check(&Grid::from_text(&rows.replace('/', "\n")), seconds);
     }
 }
@@ -181,7 +183,7 @@ fn a_huge_field_and_route_are_drawn_in_summary() {
 }
 
 #[test]
-#[ignore = "reads ../shared"]
+#[ignore = "reads STATESEARCH_DATA"]
 fn the_shared_cases_are_proved() {
     for case in shared_cases("wildfire") {
         check(

@@ -1,6 +1,7 @@
 //! Wildfire, through the public API.
 
 mod answers;
+mod example;
 mod graphs;
 mod input;
 #[path = "../puzzle_kit/mod.rs"]
