@@ -34,7 +34,15 @@ pub fn read_input(source: impl Read, max_bytes: u64) -> Result<String, InputErro
         let expected = format!("at most {max_bytes} bytes");
         return Err(ParseError::new("", 0, "an input that is too long", expected).into());
     }
-    Ok(Cow::into_owned(encoding_rs::UTF_8.decode(&bytes).0))
+    Ok(match encoding_rs::UTF_8.decode(&bytes).0 {
+        Cow::Owned(text) => text,
+        // A plain copy would abort the program if it did not fit.
+        Cow::Borrowed(text) => {
+            let mut copy = String::new();
+            (copy.try_reserve_exact(text.len())).map_err(io::Error::from)?;
+            copy + text
+        }
+    })
 }
 
 /// Whether `c` is white space, or a byte order mark that was left in the text.

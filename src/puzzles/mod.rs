@@ -6,6 +6,7 @@
 
 mod answer;
 mod input;
+mod lookout;
 mod parse_error;
 pub mod santa;
 mod settings;

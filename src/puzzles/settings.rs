@@ -128,6 +128,10 @@ impl Settings {
         self.strategy
     }
 
+    pub(crate) fn max_bytes(&self) -> u64 {
+        self.memory_limit.unwrap_or(u64::MAX)
+    }
+
     fn time_left(&self) -> Option<Duration> {
         let limit = self.time_limit?;
         let spent = self.started.map_or(Duration::ZERO, |start| start.elapsed());

@@ -115,3 +115,8 @@ pub(super) fn lower_bound(house: House, elves: u32) -> u64 {
     }
     seconds
 }
+
+/// A weaker bound that costs one division: the work, shared among all elves.
+pub(super) fn rough_bound(house: House, elves: u32) -> u64 {
+    house.elf_seconds().div_ceil(elves.max(1).into())
+}

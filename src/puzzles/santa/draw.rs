@@ -42,7 +42,7 @@ impl fmt::Display for Plan {
 }
 
 fn draw_visit(f: &mut fmt::Formatter<'_>, visit: &Visit, elves: u32) -> fmt::Result {
-    let schedule = visit.schedule;
+    let schedule = &visit.schedule;
     let width = schedule.seconds.min(SECONDS as u64) as usize;
     let seconds = count(schedule.seconds, "second");
     write!(

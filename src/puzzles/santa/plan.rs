@@ -1,5 +1,8 @@
 //! The plan for a whole map.
 
+use std::borrow::Cow;
+
+use super::House;
 use super::schedule::Schedule;
 
 /// When each delivery on a map begins.
@@ -12,8 +15,10 @@ pub struct Plan {
     pub(super) elves: u32,
     /// One for each different house.
     pub(super) schedules: Vec<Schedule>,
-    /// For each house on the map, its place in `schedules`.
+    /// For each planned house on the map, its place in `schedules`.
     pub(super) order: Vec<u32>,
+    /// The houses after those, for which a limit left no time.
+    pub(super) unplanned: Vec<House>,
 }
 
 /// The deliveries that begin in one second of a [`Plan`].
@@ -36,6 +41,7 @@ impl Plan {
             elves,
             schedules: Vec::new(),
             order: Vec::new(),
+            unplanned: Vec::new(),
         }
     }
 
@@ -65,16 +71,26 @@ impl Plan {
     /// The houses that are not empty, in order.
     pub(super) fn visits(&self) -> impl Iterator<Item = Visit<'_>> {
         let mut clock = 0;
-        let visits = self.order.iter().enumerate().map(move |(house, &place)| {
-            let schedule = &self.schedules[place as usize];
-            let start = clock;
-            clock += schedule.seconds;
-            Visit {
-                house,
-                start,
-                schedule,
-            }
-        });
+        let planned = self
+            .order
+            .iter()
+            .map(|&place| Cow::Borrowed(&self.schedules[place as usize]));
+        let unplanned = self
+            .unplanned
+            .iter()
+            .map(|&house| Cow::Owned(Schedule::in_turn(house, self.elves)));
+        let visits = planned
+            .chain(unplanned)
+            .enumerate()
+            .map(move |(house, schedule)| {
+                let start = clock;
+                clock += schedule.seconds;
+                Visit {
+                    house,
+                    start,
+                    schedule,
+                }
+            });
         visits.filter(|visit| !visit.schedule.house.is_empty())
     }
 }
@@ -83,5 +99,5 @@ impl Plan {
 pub(super) struct Visit<'a> {
     pub house: usize,
     pub start: u64,
-    pub schedule: &'a Schedule,
+    pub schedule: Cow<'a, Schedule>,
 }

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
-use super::bound::lower_bound;
+use super::bound::{lower_bound, rough_bound};
 use super::improve::{Improver, STEPS};
 use super::schedule::Schedule;
 use super::{House, Map, Plan};
+use crate::puzzles::lookout::Lookout;
 use crate::puzzles::{Answer, Settings};
 use crate::{Error, Stats, Status};
 
@@ -34,49 +35,62 @@ pub fn solve(map: &Map, elves: u32, settings: &Settings) -> Result<Answer<Plan>,
         });
     }
 
-    let houses;
-    (houses, plan.order) = distinct(map.houses());
-    let mut bounds: Vec<u64> = houses.iter().map(|&h| lower_bound(h, elves)).collect();
-    let construct = |(&house, &bound)| Schedule::construct(house, elves, bound);
-    plan.schedules = houses.iter().zip(&bounds).map(construct).collect();
+    let mut bounds = construct(map.houses(), &mut plan, &settings);
 
     // Every house gets a cheap step before any gets a costly one, and small
     // houses go first, so that a limit leaves as little open as possible.
-    let mut open: Vec<usize> = (0..houses.len()).collect();
-    open.retain(|&i| bounds[i] < plan.schedules[i].seconds);
-    open.sort_by_key(|&i| bounds[i]);
+    let has_time = || settings.limit_reached().is_none();
+    let mut open: Vec<(u64, usize)> = (bounds.iter().copied().zip(0..))
+        .filter(|&(bound, i)| bound < plan.schedules[i].seconds)
+        .collect();
+    if has_time() {
+        open.sort_unstable();
+    }
     let mut improver = Improver::new(elves, open.len(), &settings);
-    for step in STEPS {
-        for &i in &open {
+    for step in STEPS.into_iter().take_while(|_| has_time()) {
+        for &(_, i) in open.iter().take_while(|_| has_time()) {
             improver.take(step, &mut plan.schedules[i], &mut bounds[i])?;
         }
-        open.retain(|&i| bounds[i] < plan.schedules[i].seconds);
+        open.retain(|&(_, i)| bounds[i] < plan.schedules[i].seconds);
     }
 
+    let planned = plan.order.iter().map(|&i| bounds[i as usize]);
+    let unplanned = plan
+        .unplanned
+        .iter()
+        .map(|&house| rough_bound(house, elves));
+    let (seconds, bound) = (plan.seconds(), planned.chain(unplanned).sum());
     let (limit, mut stats) = improver.finish();
     stats.elapsed = began.elapsed();
     Ok(Answer {
-        status: match open[..] {
-            [] => Status::Optimal,
-            _ => Status::Stopped(limit),
+        status: match seconds == bound {
+            true => Status::Optimal,
+            false => Status::Stopped(limit),
         },
-        answer: Some(plan.seconds()),
-        bound: Some(plan.order.iter().map(|&i| bounds[i as usize]).sum()),
+        answer: Some(seconds),
+        bound: Some(bound),
         stats,
         plan,
     })
 }
 
-/// The different houses, and each house's place among them.
-fn distinct(houses: &[House]) -> (Vec<House>, Vec<u32>) {
-    let mut distinct = Vec::new();
-    let mut places = HashMap::new();
-    let order = houses.iter().map(|&house| {
-        *places.entry(house).or_insert_with(|| {
-            distinct.push(house);
-            distinct.len() as u32 - 1
-        })
-    });
-    let order = order.collect();
-    (distinct, order)
+/// Gives `plan` a schedule for each different house, and returns their bounds.
+/// The houses that a limit leaves no time for stay unplanned.
+fn construct(houses: &[House], plan: &mut Plan, settings: &Settings) -> Vec<u64> {
+    let mut bounds = Vec::new();
+    // Growing a table of millions would be one long step that no limit can cut short.
+    let mut places = HashMap::with_capacity(houses.len());
+    let mut lookout = Lookout::new(settings);
+    for &house in houses.iter().take_while(|_| lookout.step().is_ok()) {
+        let place = places.entry(house).or_insert_with(|| {
+            let bound = lower_bound(house, plan.elves);
+            bounds.push(bound);
+            plan.schedules
+                .push(Schedule::construct(house, plan.elves, bound));
+            bounds.len() as u32 - 1
+        });
+        plan.order.push(*place);
+    }
+    plan.unplanned = houses[plan.order.len()..].to_vec();
+    bounds
 }

@@ -1,5 +1,8 @@
 //! A field and a route, for a person to read.
 
+use std::ops::Range;
+
+use super::layer::Layer;
 use super::{Cell, Field, Step};
 
 /// The longest side of a field that is drawn cell for cell.
@@ -29,14 +32,9 @@ pub fn draw(field: &Field, route: &[Step]) -> String {
     } else {
         (height.div_ceil(SUMMARY.0), width.div_ceil(SUMMARY.1))
     };
-    let (rows, columns) = (height.div_ceil(tall), width.div_ceil(wide));
-    let mut picture = vec![vec!['.'; columns]; rows];
+    let band = |row| band_marks(field, row * tall..height.min((row + 1) * tall), wide);
+    let mut picture: Vec<_> = (0..height.div_ceil(tall)).map(band).collect();
 
-    for (row, marks) in picture.iter_mut().enumerate() {
-        for (column, mark) in marks.iter_mut().enumerate() {
-            *mark = block_mark(field, (row * tall, column * wide), (tall, wide));
-        }
-    }
     let mut mark = |cell: Cell, mark| {
         if let Some((row, column)) = field.position(cell) {
             picture[row / tall][column / wide] = mark;
@@ -68,25 +66,35 @@ pub fn draw(field: &Field, route: &[Step]) -> String {
     text
 }
 
-/// The character for a block of cells: fire if any burns, a wall if most are walls.
-fn block_mark(field: &Field, (top, left): (usize, usize), (tall, wide): (usize, usize)) -> char {
-    let wide = wide.min(field.width() - left);
-    let rows = top..field.height().min(top + tall);
-    let spans = rows.clone().map(|row| {
-        let start = (row + 1) * field.stride() + left + 1;
-        start..start + wide
-    });
-    if spans.clone().any(|span| field.fire.bits()[span].any()) {
-        return 'F';
-    }
-    let walls: usize = spans
-        .map(|span| field.walls.bits()[span].count_ones())
-        .sum();
-    if 2 * walls > rows.len() * wide {
-        '#'
-    } else {
-        '.'
-    }
+/// A character for each block of `wide` columns in `rows`: fire if any cell burns, and a wall if
+/// most are walls.
+fn band_marks(field: &Field, rows: Range<usize>, wide: usize) -> Vec<char> {
+    let (width, stride) = (field.width(), field.stride());
+    let blocks = || {
+        (0..width)
+            .step_by(wide)
+            .map(|left| left..width.min(left + wide))
+    };
+    let counts = |layer: &Layer| -> Vec<usize> {
+        // The ring is clear, so a whole band can be counted without regard to its rows.
+        let total = layer.count((rows.start + 1) * stride..(rows.end + 1) * stride);
+        let in_block = |columns: Range<usize>| {
+            if total == 0 || columns.len() == width {
+                return total;
+            }
+            let starts = rows.clone().map(|row| (row + 1) * stride + 1);
+            let spans = starts.map(|start| start + columns.start..start + columns.end);
+            spans.map(|span| layer.count(span)).sum()
+        };
+        blocks().map(in_block).collect()
+    };
+    let mark = |((columns, fires), walls): ((Range<usize>, usize), usize)| match fires {
+        1.. => 'F',
+        0 if 2 * walls > rows.len() * columns.len() => '#',
+        0 => '.',
+    };
+    let counted = blocks().zip(counts(&field.fire)).zip(counts(&field.walls));
+    counted.map(mark).collect()
 }
 
 /// Such as `3 up, 1 left`.

@@ -12,6 +12,10 @@ use std::mem;
 
 use petgraph::visit::{IntoNeighbors, VisitMap, Visitable};
 
+use crate::Limit;
+use crate::puzzles::Settings;
+use crate::puzzles::lookout::Lookout;
+
 /// The end of a race that the player survives.
 pub(super) struct Finish<N> {
     /// When the player can first be at an exit.
@@ -27,54 +31,78 @@ pub(super) fn race<G: IntoNeighbors + Visitable>(
     start: G::NodeId,
     fires: impl Iterator<Item = G::NodeId> + Clone,
     is_exit: impl Fn(G::NodeId) -> bool,
-    mut safe: impl FnMut(G::NodeId, u32),
-) -> Option<Finish<G::NodeId>> {
-    let mut taken = graph.visit_map();
+    settings: &Settings,
+    mut safe: impl FnMut(G::NodeId, u32) -> Result<(), Limit>,
+) -> Result<Option<Finish<G::NodeId>>, Limit> {
+    let mut ground = Ground {
+        graph,
+        taken: graph.visit_map(),
+        lookout: Lookout::new(settings),
+    };
     for fire in fires.clone() {
-        taken.visit(fire);
+        ground.lookout.step()?;
+        ground.taken.visit(fire);
     }
-    let mut player = Vec::from_iter(taken.visit(start).then_some(start));
+    let mut player = Vec::from_iter(ground.taken.visit(start).then_some(start));
 
     // Most of a field may burn at the start, so those nodes are never listed.
     let burns = |node| !is_exit(node);
     let mut fire = Vec::new();
-    spread(graph, &mut taken, fires, burns, &mut fire);
+    ground.spread(fires, burns, &mut fire)?;
 
     let mut front = Vec::new();
     let mut second = 0;
     while !player.is_empty() {
         for &node in &player {
-            safe(node, second);
+            safe(node, second)?;
         }
         if player.iter().any(|&node| is_exit(node)) {
             player.retain(|&node| is_exit(node));
             let exits = player;
-            return Some(Finish { second, exits });
+            return Ok(Some(Finish { second, exits }));
         }
         // The fire has already made its move for the coming second.
         second += 1;
         mem::swap(&mut front, &mut player);
-        spread(graph, &mut taken, front.drain(..), |_| true, &mut player);
+        ground.spread(front.drain(..), |_| true, &mut player)?;
         mem::swap(&mut front, &mut fire);
-        spread(graph, &mut taken, front.drain(..), burns, &mut fire);
+        ground.spread(front.drain(..), burns, &mut fire)?;
     }
-    None
+    Ok(None)
 }
 
-/// Takes the free neighbours of `front` that it `enters`, and adds them to `next`.
-fn spread<G: IntoNeighbors + Visitable>(
+/// The graph, and which of its nodes either side has taken.
+struct Ground<'a, G: Visitable> {
     graph: G,
-    taken: &mut G::Map,
-    front: impl Iterator<Item = G::NodeId>,
-    enters: impl Fn(G::NodeId) -> bool,
-    next: &mut Vec<G::NodeId>,
-) {
-    for node in front {
-        graph.neighbors(node).for_each(|neighbor| {
-            if !taken.is_visited(&neighbor) && enters(neighbor) {
-                taken.visit(neighbor);
-                next.push(neighbor);
+    taken: G::Map,
+    lookout: Lookout<'a>,
+}
+
+impl<G: IntoNeighbors + Visitable> Ground<'_, G> {
+    /// Takes the free neighbours of `front` that it `enters`, and adds them to `next`.
+    #[inline]
+    fn spread(
+        &mut self,
+        front: impl Iterator<Item = G::NodeId>,
+        enters: impl Fn(G::NodeId) -> bool,
+        next: &mut Vec<G::NodeId>,
+    ) -> Result<(), Limit> {
+        let mut has_room = true;
+        for node in front {
+            self.lookout.step()?;
+            self.graph.neighbors(node).for_each(|neighbor| {
+                if !self.taken.is_visited(&neighbor) && enters(neighbor) {
+                    self.taken.visit(neighbor);
+                    match next.try_reserve(1) {
+                        Ok(()) => next.push(neighbor),
+                        Err(_) => has_room = false,
+                    }
+                }
+            });
+            if !has_room {
+                return Err(Limit::Memory);
             }
-        });
+        }
+        Ok(())
     }
 }

@@ -25,13 +25,17 @@ mod flood;
 mod layer;
 mod model;
 mod parse;
+mod spacing;
+mod timetable;
 
 pub use draw::draw;
 pub use field::{Cell, Field, Visited};
 pub use model::Escape;
 
+use std::time::Instant;
+
 use super::{Answer, Settings};
-use crate::{Error, Strategy};
+use crate::{Error, Stats, Status, Strategy};
 
 /// One second of the player's route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -66,19 +70,35 @@ pub fn model(field: &Field) -> Escape<&Field> {
 
 /// The fewest seconds in which the player leaves `field`, and the route.
 ///
-/// If the player cannot survive, the status is [`Unsolvable`](crate::Status::Unsolvable).
+/// If the player cannot survive, the status is [`Status::Unsolvable`].
 ///
 /// # Errors
 ///
 /// If the search fails.
 pub fn solve(field: &Field, settings: &Settings) -> Result<Answer<Vec<Step>>, Error> {
-    let settings = settings.started();
-    let escape = match settings.chosen_strategy() {
-        Strategy::Auto | Strategy::Bfs => {
-            let is_exit = |cell| field.is_outside(cell);
-            Escape::for_bfs(field, field.player(), field.fires(), is_exit)
+    let began = Instant::now();
+    let (settings, strategy) = (settings.started(), settings.chosen_strategy());
+    let (player, fires) = (field.player(), field.fires());
+    let is_exit = |cell| field.is_outside(cell);
+    let raced = match strategy {
+        Strategy::Auto | Strategy::Bfs => Escape::for_bfs(field, player, fires, is_exit, &settings),
+        _ => Escape::timed(field, player, fires, is_exit, &settings),
+    };
+    let escape = match raced {
+        Ok(escape) => escape,
+        Err(limit) => {
+            return Ok(Answer {
+                status: Status::Stopped(limit),
+                answer: None,
+                bound: None,
+                stats: Stats {
+                    elapsed: began.elapsed(),
+                    strategy,
+                    ..Stats::default()
+                },
+                plan: Vec::new(),
+            });
         }
-        _ => model(field),
     };
     let outcome = settings.search(&escape).solve()?;
     Ok(Answer::from_outcome(outcome, |route| {

@@ -11,7 +11,9 @@ use petgraph::visit::{GraphBase, GraphProp, IntoNeighbors, NodeIndexable, Visita
 
 use super::flood::{Finish, race};
 use super::layer::Layer;
-use crate::{Estimate, FewestMoves, Problem, Ranking, Successors};
+use super::timetable::{NEVER, Timetable};
+use crate::puzzles::Settings;
+use crate::{Estimate, FewestMoves, Limit, Problem, Ranking, Successors};
 
 /// Outrunning a fire on a graph whose edges each take one second.
 ///
@@ -50,7 +52,7 @@ enum Safe {
     /// The second at which the player arrives, if that is in time. Only steps
     /// that keep to this timetable are offered. So there are no cycles, and
     /// any route that any strategy finds is survived.
-    When(Vec<u32>),
+    When(Timetable),
     /// Only whether the player arrives in time. A detour through safe nodes
     /// may still be deadly, so this suits breadth-first search alone, whose
     /// first route is a shortest one. In return it takes one bit a node, and
@@ -58,25 +60,43 @@ enum Safe {
     Whether(Layer),
 }
 
-/// In [`Safe::When`], a node that is not safe.
-const NEVER: u32 = u32::MAX;
-
 impl<G: IntoNeighbors + NodeIndexable + Visitable> Escape<G> {
     /// The escape from `start` to any exit, while fire spreads from `fires`
     /// along the same edges. Fire never spreads into an exit.
     ///
-    /// This floods the graph once, and keeps four bytes a node.
+    /// This floods the graph once, and keeps up to four bytes a node.
+    ///
+    /// # Panics
+    ///
+    /// If memory runs out.
     pub fn new(
         graph: G,
         start: G::NodeId,
         fires: impl IntoIterator<Item = G::NodeId, IntoIter: Clone>,
         is_exit: impl Fn(G::NodeId) -> bool,
     ) -> Self {
-        let mut arrival = vec![NEVER; graph.node_bound()];
-        let finish = race(graph, start, fires.into_iter(), is_exit, |node, second| {
-            arrival[graph.to_index(node)] = second;
-        });
-        Escape::after_race(graph, start, Safe::When(arrival), finish)
+        Escape::timed(graph, start, fires.into_iter(), is_exit, &Settings::new())
+            .expect("the flood fits in memory")
+    }
+
+    /// As [`Escape::new`], within the limits of `settings`.
+    pub(super) fn timed(
+        graph: G,
+        start: G::NodeId,
+        fires: impl Iterator<Item = G::NodeId> + Clone,
+        is_exit: impl Fn(G::NodeId) -> bool,
+        settings: &Settings,
+    ) -> Result<Self, Limit> {
+        let mut arrival = Timetable::new(graph.node_bound(), settings.max_bytes());
+        let finish = race(graph, start, fires, is_exit, settings, |node, second| {
+            arrival.set(graph.to_index(node), second)
+        })?;
+        Ok(Escape::after_race(
+            graph,
+            start,
+            Safe::When(arrival),
+            finish,
+        ))
     }
 
     /// The same escape in one bit a node: see [`Safe::Whether`].
@@ -85,12 +105,19 @@ impl<G: IntoNeighbors + NodeIndexable + Visitable> Escape<G> {
         start: G::NodeId,
         fires: impl Iterator<Item = G::NodeId> + Clone,
         is_exit: impl Fn(G::NodeId) -> bool,
-    ) -> Self {
-        let mut safe = Layer::clear(graph.node_bound());
-        let finish = race(graph, start, fires, is_exit, |node, _| {
+        settings: &Settings,
+    ) -> Result<Self, Limit> {
+        let mut safe = Layer::try_clear(graph.node_bound()).map_err(|_| Limit::Memory)?;
+        let finish = race(graph, start, fires, is_exit, settings, |node, _| {
             safe.replace(graph.to_index(node), true);
-        });
-        Escape::after_race(graph, start, Safe::Whether(safe), finish)
+            Ok(())
+        })?;
+        Ok(Escape::after_race(
+            graph,
+            start,
+            Safe::Whether(safe),
+            finish,
+        ))
     }
 
     fn after_race(
@@ -131,7 +158,10 @@ where
         self.graph.neighbors(here).for_each(|next| {
             let to = self.graph.to_index(next);
             let in_time = match &self.safe {
-                Safe::When(arrival) => arrival[to] != NEVER && arrival[to] > arrival[from],
+                Safe::When(arrival) => {
+                    let second = arrival.get(to);
+                    second != NEVER && second > arrival.get(from)
+                }
                 Safe::Whether(safe) => safe.get(to),
             };
             if in_time {
@@ -151,7 +181,7 @@ where
             (None, _) => Estimate::DeadEnd,
             // No exit is reached before the finish, whichever way one runs.
             (Some(finish), Safe::When(arrival)) => {
-                Estimate::Bound(finish.saturating_sub(arrival[self.graph.to_index(here)]))
+                Estimate::Bound(finish.saturating_sub(arrival.get(self.graph.to_index(here))))
             }
             (Some(_), Safe::Whether(_)) => Estimate::Unknown,
         }

@@ -94,6 +94,31 @@ fn a_house_that_a_limit_leaves_open_is_stopped_with_a_plan_and_a_bound() {
 }
 
 #[test]
+fn a_limit_ends_the_planning_of_a_long_map_with_a_valid_plan_and_bound() {
+    let houses = (0..20_000).map(|i| format!("{}*{}", i / 150, i % 150));
+    let map = houses.collect::<Vec<_>>().join("+");
+    let token = CancelToken::new();
+    token.cancel();
+    for (settings, limit) in [
+        (Settings::new().time_limit(Duration::ZERO), Limit::Time),
+        (Settings::new().cancel_token(token), Limit::Cancelled),
+    ] {
+        let found = solve(&map, 47, &settings);
+        assert_eq!(found.status, Status::Stopped(limit));
+        // Left unplanned, the last house takes its 9 rounds of coal before any present.
+        let last = found
+            .plan
+            .dispatches()
+            .filter(|batch| batch.house == 19_999);
+        let coal = last.take_while(|batch| batch.presents == 0);
+        assert!(
+            coal.map(|batch| batch.coal)
+                .eq([15, 15, 15, 15, 15, 15, 15, 15, 13])
+        );
+    }
+}
+
+#[test]
 fn equal_houses_are_searched_once() {
     let settings = Settings::new().threads(1);
     let once = solve("4*8", 10, &settings);

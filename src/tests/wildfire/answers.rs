@@ -1,9 +1,11 @@
 //! Right answers and survivable routes, under every strategy.
 
+use std::time::Duration;
+
 use fastrand::Rng;
 use statesearch::puzzles::wildfire::{self, Field, Step};
 use statesearch::puzzles::{Answer, Settings};
-use statesearch::{Limit, Status};
+use statesearch::{CancelToken, Limit, Status, Strategy};
 
 use crate::kit::fields::Grid;
 use crate::kit::{shared_cases, strategies};
@@ -167,6 +169,51 @@ fn a_limit_is_not_taken_for_death() {
             Status::Stopped(Limit::Memory)
         );
     }
+}
+
+#[test]
+fn a_limit_stops_the_flood_before_any_search() {
+    let token = CancelToken::new();
+    token.cancel();
+    for (settings, limit) in [
+        (Settings::new().time_limit(Duration::ZERO), Limit::Time),
+        (Settings::new().cancel_token(token), Limit::Cancelled),
+    ] {
+        // A search would have said that `auto` is `bfs`.
+        let escape = solve(&Grid::yard(300), &settings);
+        assert_eq!(
+            (escape.status, escape.stats.strategy),
+            (Status::Stopped(limit), Strategy::Auto)
+        );
+    }
+}
+
+#[test]
+fn arrival_times_take_memory_only_where_the_player_gets_to() {
+    let settings = Settings::new()
+        .strategy(Strategy::AStar)
+        .memory_limit(1 << 20);
+    let mut grid = Grid::yard(1000);
+    assert_eq!(
+        solve(&grid, &settings).status,
+        Status::Stopped(Limit::Memory)
+    );
+    grid.cells[..5].fill(b'.');
+    grid.cells[1001] = b'.';
+    assert_eq!(solve(&grid, &settings).answer, Some(3));
+}
+
+#[test]
+fn a_long_column_is_drawn_as_the_same_row_is() {
+    let cells = "#".repeat(30) + &".".repeat(970) + "F" + &".".repeat(998) + "O";
+    let marks = |text: &str| {
+        let picture = wildfire::draw(&Field::parse(text).unwrap(), &[]);
+        picture.split("\n\n").next().unwrap().replace('\n', "")
+    };
+    let dots = |count| ".".repeat(count);
+    assert_eq!(marks(&cells), format!("#{}F{}O", dots(39), dots(38)));
+    let column: String = cells.chars().flat_map(|cell| [cell, '\n']).collect();
+    assert_eq!(marks(&column), format!("#{}F{}O", dots(19), dots(18)));
 }
 
 #[test]

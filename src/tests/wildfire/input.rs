@@ -32,6 +32,40 @@ fn case_spaces_and_line_ends_do_not_matter() {
 }
 
 #[test]
+fn spaces_that_may_stand_for_wheat_are_blamed() {
+    assert_eq!(
+        error("F  \n O \n  F"),
+        "line 2, column 1: found spaces that differ from the first row's, \
+         expected `.` for wheat, and the same spacing in every row"
+    );
+    for text in [
+        "F\n O\n  F",
+        "F\t\t\n\tO\t\n\t\tF",
+        "F F\n O \nF F",
+        "F F\n O\nF F",
+        "#####\n# O #\n#####",
+        "F. \n O.",
+        "F..\nO. \n...",
+        "F. .\n.O.",
+        "FFF\nFOF\n   ",
+    ] {
+        let message = error(text);
+        assert!(message.contains("spaces"), "{text:?}: {message}");
+    }
+}
+
+#[test]
+fn spaces_that_keep_every_cell_in_its_column_are_dropped() {
+    for text in [
+        "  F F F\n  F O F\n",
+        "\u{feff}FF F\nFO F",
+        "\n  FFF \n  FOF\n  ",
+    ] {
+        assert_eq!(Field::parse(text), Field::parse("FFF\nFOF"), "{text:?}");
+    }
+}
+
+#[test]
 fn a_ragged_row_is_refused_where_it_differs() {
     let expected = "expected 3, as in the first row";
     assert_eq!(

@@ -34,6 +34,8 @@ enum Recipe {
         deadline: u64,
         relay: Option<Relay>,
     },
+    /// The whole crew delivers the coal, and then the presents.
+    InTurn { elves: u32 },
     /// Patterns around a core, whose batches, one a second, a search found.
     Searched(Box<Split>, Arc<[Batch]>),
 }
@@ -48,6 +50,17 @@ impl Schedule {
         let schedule =
             (bound..).find_map(|deadline| Schedule::of_teams(house, elves, deadline, None));
         schedule.expect("a possible house fits some deadline")
+    }
+
+    /// A poor schedule that costs two divisions, for a house that is possible.
+    #[inline]
+    pub fn in_turn(house: House, elves: u32) -> Schedule {
+        let seconds = |gift: Gift| gift.seconds() * lanes_and_rounds(house, elves, gift).1;
+        Schedule {
+            house,
+            seconds: seconds(Gift::Coal) + seconds(Gift::Present),
+            recipe: Recipe::InTurn { elves },
+        }
     }
 
     /// A relay that meets the deadline of `task`, if there is one.
@@ -117,6 +130,12 @@ impl Recipe {
                     teams.book(wanted.min(teams.max_shares()), &mut booking);
                 }
             }
+            &Recipe::InTurn { elves } => {
+                for gift in [Gift::Coal, Gift::Present] {
+                    let (lanes, rounds) = lanes_and_rounds(house, elves, gift);
+                    booking.book(gift, booking.end(), lanes, rounds);
+                }
+            }
             Recipe::Searched(split, batches) => {
                 for &(pattern, shares) in &split.patterns {
                     pattern.book(shares, &mut booking);
@@ -129,6 +148,13 @@ impl Recipe {
         }
         booking
     }
+}
+
+/// How many deliveries of `gift` the crew makes side by side, and how often it has to.
+#[inline]
+fn lanes_and_rounds(house: House, elves: u32, gift: Gift) -> (u64, u64) {
+    let lanes = u64::from(elves) / gift.elves();
+    (lanes, house.waiting_for(gift).div_ceil(lanes.max(1)))
 }
 
 /// The crew as teams, in the order in which they should be given coal.
