@@ -5,7 +5,12 @@ mod compare;
 mod count;
 mod distances;
 mod graph;
+mod pattern_codec;
 mod pattern_database;
+mod pattern_draft;
+mod pattern_file;
+mod pattern_identity;
+mod pattern_saving;
 mod pattern_table;
 #[cfg(feature = "report")]
 mod report;

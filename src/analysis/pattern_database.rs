@@ -89,22 +89,20 @@ impl<A: Problem> PatternDatabase<A> {
         options: impl FnOnce(Search<'_, A>) -> Search<'_, A>,
     ) -> Result<Self, Error> {
         let search = options(Search::new(&abstraction));
-        search.check_options("a pattern database", |_| false)?;
-        let way_back = Direction::from_goals(&abstraction)
-            .filter(|_| !A::Objective::MAXIMISE)
-            .and_then(|direction| Some((direction, abstraction.goal_states()?)));
-        let (table, unreached) = match way_back {
-            Some((direction, goals)) => (
-                backwards(search.starts(goals), direction)?,
-                Estimate::DeadEnd,
-            ),
-            None => (forwards(search)?, Estimate::Unknown),
-        };
-        Ok(Self {
+        check_options(&search)?;
+        let (table, backwards) = tabulate(search)?;
+        Ok(Self::new(abstraction, table, backwards))
+    }
+
+    pub(super) fn new(abstraction: A, table: Table<A::State, Value<A>>, backwards: bool) -> Self {
+        Self {
             abstraction,
             table,
-            unreached,
-        })
+            unreached: match backwards {
+                true => Estimate::DeadEnd,
+                false => Estimate::Unknown,
+            },
+        }
     }
 
     /// The estimate for each real state that maps to `pattern`, which need not be canonical.
@@ -149,6 +147,27 @@ impl<A: Problem> fmt::Debug for PatternDatabase<A> {
             .field("bytes", &self.bytes())
             .finish_non_exhaustive()
     }
+}
+
+/// Fails if no database can be made from `search`.
+pub(super) fn check_options<A: Problem>(search: &Search<A>) -> Result<(), Error> {
+    search.check_options("a pattern database", |_| false)
+}
+
+/// How to search from the goals, and what they are, if the database can be built that way.
+pub(super) fn way_back<A: Problem>(abstraction: &A) -> Option<(Direction, Vec<A::State>)> {
+    let direction = Direction::from_goals(abstraction).filter(|_| !A::Objective::MAXIMISE)?;
+    Some((direction, abstraction.goal_states()?))
+}
+
+/// The table, and whether it was built backwards.
+pub(super) fn tabulate<A: Problem>(
+    search: Search<A>,
+) -> Result<(Table<A::State, Value<A>>, bool), Error> {
+    Ok(match way_back(search.problem) {
+        Some((direction, goals)) => (backwards(search.starts(goals), direction)?, true),
+        None => (forwards(search)?, false),
+    })
 }
 
 /// The table of a search that starts at the goals.

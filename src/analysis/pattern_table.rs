@@ -11,7 +11,7 @@ use crate::store::{Index, hash};
 /// Any smaller byte is a bound.
 const DEAD_END: u8 = 254;
 /// The entry is hashed, or there is none.
-const ELSEWHERE: u8 = 255;
+pub(super) const ELSEWHERE: u8 = 255;
 /// A ranking may be far larger than the part of it that is used. Entries are hashed until there
 /// is one for this many ranks.
 const SPARSEST: u64 = 256;
@@ -32,6 +32,17 @@ impl<S: Eq + Hash, V: Number> Table<S, V> {
             Some(&DEAD_END) => Some(Estimate::DeadEnd),
             _ => self.hashed.get(state),
         }
+    }
+
+    /// The byte of each rank, if there are any, and the hashed entries.
+    pub(super) fn parts(&self) -> (&[u8], &[(S, Estimate<V>)]) {
+        (&self.by_rank, &self.hashed.entries)
+    }
+
+    /// A table of hashed entries alone, with `by_rank` added.
+    pub(super) fn with_ranks(mut self, by_rank: Vec<u8>) -> Self {
+        self.bytes += by_rank.len() as u64;
+        Self { by_rank, ..self }
     }
 }
 

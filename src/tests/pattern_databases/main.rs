@@ -1,5 +1,7 @@
 //! Pattern databases against brute force, and under limits.
 
+mod files;
+
 use std::time::Duration;
 
 use fastrand::Rng;
