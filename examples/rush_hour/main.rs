@@ -1,4 +1,4 @@
-//! Rush Hour: slide cars and lorries until the red car, `A`, reaches the right edge.
+//! Rush Hour: slide cars and lorries until the red car reaches the right edge.
 
 mod model;
 
@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Parser;
+use encoding_rs::UTF_8;
 use statesearch::{Problem, Search};
 
 use model::{RushHour, parse_boards};
@@ -17,7 +18,7 @@ const BUILT_IN: &str = "LLJJJCoooMFCAAoMFIDKKEEIDoGBBBHHGooo";
 /// Solves Rush Hour boards, and counts the positions that each can reach.
 #[derive(Parser)]
 struct Args {
-    /// Boards, one a line: 36 cells in row order, with o empty, x a wall and A the red car
+    /// Boards, one a line: 36 cells in row order, with o empty, x a wall and A or X the red car
     file: Option<PathBuf>,
 }
 
@@ -26,7 +27,7 @@ fn main() -> Result<()> {
     let Some(file) = Args::parse().file else {
         return show(&BUILT_IN.parse()?, &mut out);
     };
-    let read = || parse_boards(&fs::read_to_string(&file)?);
+    let read = || parse_boards(&UTF_8.decode(&fs::read(&file)?).0);
     let boards = read().with_context(|| format!("cannot read {}", file.display()))?;
     writeln!(out, "moves {:36} positions", "board")?;
     for board in boards {

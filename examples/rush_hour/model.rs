@@ -12,6 +12,7 @@ use statesearch::bits::{Field, ones};
 use statesearch::{FewestMoves, Problem, Successors};
 
 const SIDE: u64 = 6;
+const THIRD_ROW: u64 = 0b11_1111 << (2 * SIDE);
 
 struct Piece {
     name: char,
@@ -94,10 +95,38 @@ impl RushHour {
         }
         cells.iter().collect()
     }
+
+    /// Which piece is the red car. Michael Fogleman calls it `A`. ThinkFun's cards call it `X`,
+    /// and have another car `A`. In both, the exit is in the third row.
+    fn red_car(&self) -> Result<usize> {
+        let across = (self.pieces.iter().enumerate()).filter(|(_, piece)| piece.stride == 1);
+        let (named, others): (Vec<_>, Vec<_>) =
+            across.partition(|(_, piece)| "AX".contains(piece.name));
+        let faces_exit = |(_, piece): &(usize, &Piece)| piece.home & THIRD_ROW != 0;
+        let walls = self.walls & THIRD_ROW;
+        let rival = (others
+            .into_iter()
+            .find(faces_exit)
+            .map(|(_, piece)| piece.name))
+        .or((walls & walls >> 1 != 0).then_some('x'));
+        match (&named[..], rival) {
+            ([], _) => bail!("found no red car, expected a piece A or X that lies across"),
+            ([a, x], _) if faces_exit(a) != faces_exit(x) => {
+                Ok(if faces_exit(a) { a.0 } else { x.0 })
+            }
+            ([_, _], _) => bail!(
+                "found that A or X may be the red car, expected just one of them in the third row"
+            ),
+            ([only], Some(rival)) if only.1.name == 'A' && !faces_exit(only) => {
+                bail!("found {rival} in the third row, expected the red car A; call the red car X")
+            }
+            ([only, ..], _) => Ok(only.0),
+        }
+    }
 }
 
-/// Reads 36 cells in row order: `o` or `.` is empty, `x` a wall, `A` the red car, and any other
-/// capital letter a piece.
+/// Reads 36 cells in row order: `o` or `.` is empty, `x` a wall, and a capital letter a piece.
+/// The red car is `A` or `X`.
 impl FromStr for RushHour {
     type Err = Error;
 
@@ -128,13 +157,8 @@ impl FromStr for RushHour {
             board.start = piece.offset.set(board.start, offset);
             board.pieces.push(piece);
         }
-        ensure!(
-            board
-                .pieces
-                .first()
-                .is_some_and(|red| red.name == 'A' && red.stride == 1),
-            "found no red car, expected a piece A that lies across"
-        );
+        let red = board.red_car()?;
+        board.pieces[..=red].rotate_right(1);
         Ok(board)
     }
 }
@@ -170,7 +194,7 @@ impl fmt::Display for Slide {
 /// skipped.
 pub fn parse_boards(text: &str) -> Result<Vec<RushHour>> {
     let lines = (1..)
-        .zip(text.lines())
+        .zip(text.lines().flat_map(|line| line.split('\r')))
         .filter(|(_, line)| !line.trim().is_empty());
     let boards = lines.map(|(number, line)| {
         let board = line.trim_matches(|c: char| c.is_ascii_digit() || c.is_whitespace());

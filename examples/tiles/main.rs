@@ -5,12 +5,13 @@ mod patterns;
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 use clap::Parser;
-use statesearch::{Model, Search, Strategy};
+use encoding_rs::UTF_8;
+use statesearch::{Model, Problem, Search, Strategy};
 
 use model::Tiles;
 use patterns::Patterns;
@@ -20,7 +21,7 @@ const BUILT_IN: &str = "\
     8 7 5 13 1 6 9 10 2 4 11 15 14 12 0 3
     11 0 10 2 8 9 7 5 13 14 6 1 12 3 15 4";
 
-/// Solves sliding-tile puzzles in the fewest moves. The goal has the blank at top left.
+/// Solves sliding-tile puzzles in the fewest moves.
 #[derive(Parser)]
 struct Args {
     /// Boards, one a line: the tiles in row order, with 0 for the blank [default: three at random]
@@ -32,35 +33,47 @@ struct Args {
     /// Rows and columns
     #[arg(long, default_value = "4x4", requires = "task")]
     size: Tiles,
+    /// The goal, as a board, such as "1 2 3 4 5 6 7 8 0" [default: 0, 1, 2 and so on]
+    #[arg(long, value_name = "BOARD")]
+    goal: Option<String>,
+    /// Keep the pattern databases in this folder, so that later runs need not build them
+    #[arg(long, value_name = "DIR", conflicts_with = "census")]
+    databases: Option<PathBuf>,
 }
 
 fn main() -> Result<()> {
-    let Args {
-        file,
-        census,
-        size: tiles,
-    } = Args::parse();
-    if census {
+    let args = Args::parse();
+    let mut tiles = args.size;
+    if let Some(goal) = &args.goal {
+        tiles = tiles.with_goal(tiles.parse_board(goal).context("cannot read --goal")?);
+    }
+    let goal = tiles.by_cell(tiles.start());
+    let goal: Vec<_> = goal.iter().map(usize::to_string).collect();
+    let goal = format!("goal: {} (--goal sets another)", goal.join(" "));
+    if args.census {
+        // Standard output is the table alone.
+        writeln!(io::stderr(), "{goal}")?;
         return count(&tiles);
     }
-    let Some(file) = file else {
-        return solve(&tiles, &tiles.parse_boards(BUILT_IN)?);
+    let boards = match &args.file {
+        Some(file) => {
+            let read = || tiles.parse_boards(&UTF_8.decode(&fs::read(file)?).0);
+            read().with_context(|| format!("cannot read {}", file.display()))?
+        }
+        None => tiles.parse_boards(BUILT_IN)?,
     };
-    let read = || tiles.parse_boards(&fs::read_to_string(&file)?);
-    solve(
-        &tiles,
-        &read().with_context(|| format!("cannot read {}", file.display()))?,
-    )
+    writeln!(io::stdout(), "{goal}")?;
+    solve(&tiles, &boards, args.databases.as_deref())
 }
 
-fn solve(tiles: &Tiles, boards: &[u64]) -> Result<()> {
+fn solve(tiles: &Tiles, boards: &[u64], databases: Option<&Path>) -> Result<()> {
     let (mut out, began) = (io::stdout().lock(), Instant::now());
-    let patterns = Patterns::build(tiles)?;
-    writeln!(
-        out,
-        "built the pattern databases in {:.2?}",
-        began.elapsed()
-    )?;
+    let (patterns, got) = match databases {
+        Some(folder) => (Patterns::load_or_build(tiles, folder)?, "loaded or built"),
+        None => (Patterns::build(tiles)?, "built"),
+    };
+    let took = began.elapsed();
+    writeln!(out, "{got} the pattern databases in {took:.2?}")?;
     let guided = Model::new(tiles).with_estimate(|board| patterns.estimate(board));
 
     let (mut moves, mut generated) = (0, 0);

@@ -1,12 +1,12 @@
 //! Sliding-tile puzzles of up to 16 cells, one board per `u64`.
 //!
-//! Bits `4t..4t + 4` hold the cell of tile `t`, and the blank is tile 0. In the goal, tile `t` is
-//! in cell `t`, so the solved 2x2 board is `0x3210`. Storing cells by tile, not tiles by cell,
-//! makes it cheap to pick out the few tiles that a pattern database knows.
+//! Bits `4t..4t + 4` hold the cell of tile `t`, and the blank is tile 0. In the default goal, tile
+//! `t` is in cell `t`, so the solved 2x2 board is `0x3210`. Storing cells by tile, not tiles by
+//! cell, makes it cheap to pick out the few tiles that a pattern database knows.
 
 use std::str::FromStr;
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 use statesearch::bits::ones;
 use statesearch::{FewestMoves, Permutations, Problem, Ranking, Successors};
 
@@ -70,43 +70,76 @@ impl Tiles {
         self.rows * self.columns
     }
 
+    /// The same puzzle, with `board` as its goal.
+    pub fn with_goal(self, board: u64) -> Self {
+        Self {
+            goal: board,
+            ..self
+        }
+    }
+
     /// Half of all boards cannot be solved, and IDA* would take for ever to prove it. Each move
-    /// swaps two tiles and takes the blank one step, so the two parities must agree.
+    /// swaps two tiles and takes the blank one step, so the sum of the two parities never changes.
     pub fn is_solvable(&self, board: u64) -> bool {
-        let pairs = (0..self.cells()).flat_map(|b| (0..b).map(move |a| (a, b)));
-        let inversions = pairs
-            .filter(|&(a, b)| nibble(board, a) > nibble(board, b))
-            .count();
-        let blank = nibble(board, 0);
-        inversions % 2 == (blank / self.columns + blank % self.columns) % 2
+        let parity = |board| {
+            let pairs = (0..self.cells()).flat_map(|b| (0..b).map(move |a| (a, b)));
+            let inversions = pairs.filter(|&(a, b)| nibble(board, a) > nibble(board, b));
+            let blank = nibble(board, 0);
+            (inversions.count() + blank / self.columns + blank % self.columns) % 2
+        };
+        parity(board) == parity(self.goal)
+    }
+
+    /// The tiles of `board` in row order.
+    pub fn by_cell(&self, board: u64) -> Vec<usize> {
+        let mut tiles: Vec<_> = (0..self.cells()).collect();
+        tiles.sort_by_key(|&tile| nibble(board, tile));
+        tiles
     }
 
     /// Reads one board a line: its tiles in row order, with 0 for the blank. A line may also have
-    /// one more number at each end, as in the list of Korf's 100, and those are skipped.
+    /// one more number at either end or at both, as in the lists of Korf's 100. Those are skipped.
     pub fn parse_boards(&self, text: &str) -> Result<Vec<u64>> {
-        let lines = (1..)
-            .zip(text.lines())
-            .filter(|(_, line)| !line.trim().is_empty());
-        let boards = lines.map(|(number, line)| {
-            self.parse_board(line)
-                .with_context(|| format!("line {number}"))
+        let lines = text.lines().flat_map(|line| line.split('\r')).map(words);
+        let lines: Vec<_> = (1..)
+            .zip(lines)
+            .filter(|(_, words)| !words.is_empty())
+            .collect();
+        ensure!(!lines.is_empty(), "found no board, expected one a line");
+
+        let cells = self.cells();
+        let skipping = |words: &[&str], skipped: usize| self.place(&words[skipped..][..cells]);
+        // A line whose ends are equal is a board without either. Then the other lines decide.
+        let suits_all = [0, 1].map(|skipped| {
+            let mut longer = lines.iter().filter(|(_, words)| words.len() == cells + 1);
+            longer.all(|(_, words)| skipping(words, skipped).is_ok())
         });
-        let boards: Vec<_> = boards.collect::<Result<_>>()?;
-        ensure!(!boards.is_empty(), "found no board, expected one a line");
-        Ok(boards)
+        let board = |words: &[&str]| match words.len().checked_sub(cells) {
+            Some(1) => match (skipping(words, 0), skipping(words, 1), suits_all) {
+                (Ok(board), Err(_), _) | (Ok(board), _, [true, false]) => Ok(board),
+                (Err(_), last, _) | (_, last, [false, true]) => last,
+                _ => bail!(
+                    "found {0} at both ends, and either may be the tile; remove the other {0}",
+                    words[0]
+                ),
+            },
+            Some(2) => skipping(words, 1),
+            _ => self.place(words),
+        };
+        let numbered = |(number, words): &(usize, Vec<_>)| {
+            board(words).with_context(|| format!("line {number}"))
+        };
+        lines.iter().map(numbered).collect()
     }
 
-    fn parse_board(&self, line: &str) -> Result<u64> {
-        let (words, cells) = (line.split_whitespace().collect::<Vec<_>>(), self.cells());
-        let tiles = match &words[..] {
-            [_, tiles @ .., _] if tiles.len() == cells => tiles,
-            tiles => tiles,
-        };
-        ensure!(
-            tiles.len() == cells,
-            "found {} tiles, expected {cells}",
-            tiles.len()
-        );
+    /// Reads the tiles of one board, and nothing else.
+    pub fn parse_board(&self, text: &str) -> Result<u64> {
+        self.place(&words(text))
+    }
+
+    fn place(&self, tiles: &[&str]) -> Result<u64> {
+        let (found, cells) = (tiles.len(), self.cells());
+        ensure!(found == cells, "found {found} tiles, expected {cells}");
         let (mut board, mut placed) = (0, [false; 16]);
         for (cell, word) in (0..).zip(tiles) {
             let tile =
@@ -122,6 +155,11 @@ impl Tiles {
         }
         Ok(board)
     }
+}
+
+fn words(line: &str) -> Vec<&str> {
+    let words = line.split(|c: char| c.is_whitespace() || ",;".contains(c));
+    words.filter(|word| !word.is_empty()).collect()
 }
 
 /// Reads a size such as `4x4`: rows, then columns.

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Parser;
+use encoding_rs::UTF_8;
 use statesearch::{Estimate, MinCost, Model, Problem, Search, Strategy};
 
 use model::Tsp;
@@ -37,7 +38,7 @@ fn main() -> Result<()> {
         return demonstrate(time_limit);
     }
     for file in files {
-        let read = || tsplib::parse(&fs::read_to_string(&file)?);
+        let read = || tsplib::parse(&UTF_8.decode(&fs::read(&file)?).0);
         let distance = read().with_context(|| format!("cannot read {}", file.display()))?;
         solve(
             &file.display().to_string(),

@@ -72,12 +72,31 @@ fn a_wall_in_the_way_makes_a_board_unsolvable() {
 }
 
 #[test]
+fn the_red_car_may_be_called_x_beside_another_car_a() {
+    let card = "AA...OP..Q.OPXXQ.OP..Q..B...CCB.RRR.";
+    let renamed = card.replace('A', "D").replace('X', "A");
+    for cells in [card, &renamed] {
+        assert_eq!(
+            optimum(Search::new(&cells.parse::<RushHour>().unwrap())).value,
+            8
+        );
+    }
+}
+
+#[test]
 fn bad_boards_are_refused_with_the_line_and_the_cause() {
     for (cells, cause) in [
         ("AAé", "found the cell 'é'"),
         ("AA.B", "found a bad piece B"),
         ("AA...BB", "found a bad piece B"),
         ("AABB...BB", "found a bad piece B"),
+        (
+            "AA..........RR",
+            "found R in the third row, expected the red car A",
+        ),
+        ("AA..........xx", "found x in the third row"),
+        ("............AAXX", "found that A or X may be the red car"),
+        ("AAXX", "found that A or X may be the red car"),
         ("BB", "found no red car"),
         ("A.....A", "found no red car"),
         (&"o".repeat(37), "found 37 cells"),

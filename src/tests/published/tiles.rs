@@ -86,9 +86,10 @@ fn the_2x5_puzzle_has_the_published_layers() {
 fn parity_and_databases_agree_with_breadth_first_search() {
     let mut rng = fastrand::Rng::with_seed(1);
     for puzzle in ["2x2", "2x3", "3x2", "2x4", "4x2"].map(tiles) {
-        let problem = guided(puzzle);
         let mut cells: Vec<_> = (0..puzzle.cells()).map(|tile| tile.to_string()).collect();
         for _ in 0..20 {
+            let puzzle = puzzle.with_goal(puzzle.parse_board(&cells.join(" ")).unwrap());
+            let problem = guided(puzzle);
             rng.shuffle(&mut cells);
             let board = puzzle.parse_boards(&cells.join(" ")).unwrap()[0];
             let search = |strategy| Search::new(&problem).starts([board]).strategy(strategy);
@@ -97,6 +98,60 @@ fn parity_and_databases_agree_with_breadth_first_search() {
             if let Some(solution) = blind.solution {
                 assert_eq!(optimum(search(Strategy::IdaStar)).value, solution.value);
             }
+        }
+    }
+}
+
+#[test]
+fn the_moves_depend_on_the_goal() {
+    let eight = tiles("3x3");
+    let board = eight.parse_board("8 6 7 2 5 4 3 0 1").unwrap();
+    for (goal, moves) in [("0 1 2 3 4 5 6 7 8", 27), ("1 2 3 4 5 6 7 8 0", 31)] {
+        let problem = guided(eight.with_goal(eight.parse_board(goal).unwrap()));
+        let search = Search::new(&problem).starts([board]);
+        assert_eq!(optimum(search.strategy(Strategy::IdaStar)).value, moves);
+    }
+}
+
+#[test]
+fn a_line_may_have_a_number_at_either_end_or_at_both() {
+    let (fifteen, board) = (tiles("4x4"), "14 1 9 6 4 8 12 5 7 2 3 0 10 11 13 15");
+    let lines = format!(
+        "12 {board}\r{board} 45\r\n12 {board} 45\n{}",
+        board.replace(' ', ",")
+    );
+    assert_eq!(
+        fifteen.parse_boards(&lines).unwrap(),
+        [fifteen.parse_board(board).unwrap(); 4]
+    );
+}
+
+#[test]
+fn the_other_lines_decide_which_of_two_equal_ends_is_a_tile() {
+    let four = tiles("2x2");
+    let first = |text| four.by_cell(four.parse_boards(text).unwrap()[0]);
+    assert_eq!(first("1 0 2 3 1\n2 0 1 2 3"), [0, 2, 3, 1]);
+    assert_eq!(first("1 0 2 3 1\n0 1 2 3 9"), [1, 0, 2, 3]);
+    assert!(complaint(four.parse_boards("1 0 2 3 1")).starts_with("line 1: found 1 at both ends"));
+}
+
+#[test]
+fn saved_databases_give_the_same_estimates_under_any_goal() {
+    let (folder, seven) = (tempfile::tempdir().unwrap(), tiles("2x4"));
+    for goal in [
+        "0 1 2 3 4 5 6 7",
+        "1 2 3 4 5 6 7 0",
+        "0 7 6 5 4 3 2 1",
+        "0 1 2 3 4 5 6 7",
+    ] {
+        let puzzle = seven.with_goal(seven.parse_board(goal).unwrap());
+        let built = Patterns::build(&puzzle).unwrap();
+        let saved = Patterns::load_or_build(&puzzle, folder.path()).unwrap();
+        for board in seven
+            .parse_boards("3 1 7 0 2 6 5 4\n7 6 5 4 3 2 1 0")
+            .unwrap()
+        {
+            assert_eq!(saved.estimate(&board), built.estimate(&board));
         }
     }
 }

@@ -84,6 +84,10 @@ fn each_format_gives_the_same_triangle() {
         ("LOWER_ROW", "3 4 5"),
         ("UPPER_DIAG_ROW", "0 3 4 0 5 0"),
         ("LOWER_DIAG_ROW", "0 3 0 4 5 0"),
+        ("UPPER_COL", "3 4 5"),
+        ("LOWER_COL", "3 4 5"),
+        ("UPPER_DIAG_COL", "0 3 0 4 5 0"),
+        ("LOWER_DIAG_COL", "0 3 4 0 5 0"),
         ("FULL_MATRIX", "0 3 4\n3 0 5\n4 5 0"),
     ];
     let files =
@@ -96,19 +100,49 @@ fn each_format_gives_the_same_triangle() {
     }
 }
 
+fn distances(kind: &str, cities: &[&str]) -> anyhow::Result<Vec<Vec<u32>>> {
+    let (count, cities) = (cities.len(), cities.join("\n"));
+    tsplib::parse(&format!(
+        "TYPE : TSP\nDIMENSION : {count}\nEDGE_WEIGHT_TYPE : {kind}\nNODE_COORD_SECTION\n{cities}"
+    ))
+}
+
+#[test]
+fn each_type_of_distance_is_rounded_as_tsplib_defines() {
+    for (kind, distance) in [
+        ("EUC_2D", 5),
+        ("CEIL_2D", 6),
+        ("MAN_2D", 8),
+        ("MAX_2D", 4),
+        ("ATT", 2),
+    ] {
+        let table = distances(kind, &["1 0 0", "2 3.3 -4.3"]).unwrap();
+        assert_eq!(table, [[0, distance], [distance, 0]], "{kind}");
+    }
+    for (kind, distance) in [("EUC_3D", 13), ("MAN_3D", 19), ("MAX_3D", 12)] {
+        let table = distances(kind, &["1 0 0 0", "2 3 -4 12"]).unwrap();
+        assert_eq!(table, [[0, distance], [distance, 0]], "{kind}");
+    }
+    let rectangle = distances("ATT", &["1 0 0", "2 100 0", "3 100 70", "4 0 70"]).unwrap();
+    assert_eq!(shortest_tour(&rectangle, Strategy::AStar), 110);
+    let far = distances("MAN_3D", &["1 1e9 1e9 1e9", "2 -1e9 -1e9 -1e9"]);
+    assert!(complaint(far).starts_with("found the distance 6000000000 from 1 to 2"));
+}
+
+#[test]
+fn cities_go_by_their_numbers_and_not_by_their_lines() {
+    let square = distances("EUC_2D", &["1 0 0", "3 10 10", "2 10 0", "4 0 10"]).unwrap();
+    assert_eq!(square[0], [0, 10, 14, 10]);
+}
+
 #[test]
 fn bad_files_are_refused_with_the_cause() {
     for (file, good, bad, cause) in [
         (TRIANGLE, "TYPE : TSP", "", "found no TYPE"),
         (TRIANGLE, ": TSP", ": CVRP", "line 1: found CVRP"),
         (TRIANGLE, ": 3", ": 65", "found 65 cities, expected 1 to 64"),
-        (TRIANGLE, "EXPLICIT", "ATT", "line 3: found ATT"),
-        (
-            TRIANGLE,
-            "UPPER_ROW",
-            "UPPER_COL",
-            "line 4: found UPPER_COL",
-        ),
+        (TRIANGLE, "EXPLICIT", "XRAY1", "line 3: found XRAY1"),
+        (TRIANGLE, "UPPER_ROW", "FUNCTION", "line 4: found FUNCTION"),
         (TRIANGLE, "4 5", "-4 5", "line 6: found -4"),
         (
             TRIANGLE,
@@ -123,6 +157,14 @@ fn bad_files_are_refused_with_the_cause() {
             "found fixed edges",
         ),
         (POINTS, "3.1", "nan", "found the coordinate NaN"),
+        (
+            POINTS,
+            "1 0 0",
+            "0 0 0",
+            "line 5: found the city 0, expected 1 to 3",
+        ),
+        (POINTS, "3 0 -4", "2 0 -4", "line 7: found the city 2 twice"),
+        (POINTS, "3 0 -4", "2.5 0 -4", "line 7: found the city 2.5"),
     ] {
         let message = complaint(tsplib::parse(&file.replace(good, bad)));
         assert!(message.starts_with(cause), "{message}");
