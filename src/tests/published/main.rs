@@ -3,6 +3,7 @@
 //! Tests that read benchmark files, or take seconds, are ignored by default. Those that take
 //! minutes have `slow_` in their names. `docs/examples.md` has the commands and the sources.
 
+mod cube;
 #[path = "../puzzle_kit/data.rs"]
 mod data;
 mod hanoi;
@@ -12,6 +13,7 @@ mod pancake;
 mod rush_hour;
 mod tiles;
 mod tsp;
+mod tsptw;
 
 use std::fmt::Debug;
 
