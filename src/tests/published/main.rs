@@ -3,6 +3,9 @@
 //! Tests that read benchmark files, or take seconds, are ignored by default. Those that take
 //! minutes have `slow_` in their names. `docs/examples.md` has the commands and the sources.
 
+mod cube;
+#[path = "../puzzle_kit/data.rs"]
+mod data;
 mod hanoi;
 mod klotski;
 mod moving_ai;
@@ -10,14 +13,14 @@ mod pancake;
 mod rush_hour;
 mod tiles;
 mod tsp;
+mod tsptw;
 
 use std::fmt::Debug;
 
 use statesearch::{Problem, Search, Solution, Status, Successors, Value};
 
 fn benchmark(name: &str) -> String {
-    let path = format!("{}/../shared/benchmarks/{name}", env!("CARGO_MANIFEST_DIR"));
-    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("cannot read {path}: {error}"))
+    data::read(&format!("benchmarks/{name}"))
 }
 
 fn numbers(text: &str) -> Vec<u64> {
