@@ -52,22 +52,28 @@ mod search;
 #[cfg(feature = "report")]
 pub use analysis::Report;
 pub use analysis::{
-    CheckReport, Comparison, Count, Finding, PatternDatabase, Rule, StateGraph, Trial, Witness,
+    CheckReport, Comparison, Finding, PatternDatabase, Rule, StateGraph, Trial, Witness,
 };
 #[cfg(feature = "cluster")]
 pub use engine::bfs::cluster::Cluster;
 pub use petgraph;
 pub use problem::{
-    Bits, Cost, Dominance, Encoding, Estimate, FewestMoves, LittleEndian, MaxGain, MinCost, Model,
-    Number, Objective, Predecessors, Problem, Ranking, SuccessorList, Successors, Value,
-    dominance_by, graph_problem, weighted_graph_problem,
+    Bits, Cost, Dominance, Encoding, Estimate, FewestMoves, LittleEndian, MaxGain, MinBottleneck,
+    MinCost, Model, Number, Objective, Predecessors, Problem, Ranking, SuccessorList, Successors,
+    Value, dominance_by, graph_problem, weighted_graph_problem,
 };
 pub use problem::{PartialPermutations, Permutations};
 pub use runtime::{
-    CancelToken, Census, Error, Limit, Outcome, PartialPath, Progress, Solution, Stats, Status,
-    Strategy,
+    CancelToken, Census, Count, Error, Limit, Outcome, PartialPath, Progress, Solution, Stats,
+    Status, Strategy,
 };
 pub use search::{Run, Search};
+
+#[cfg(test)]
+extern crate self as statesearch;
+#[cfg(test)]
+#[path = "tests/inside/mod.rs"]
+mod inside;
 
 /// Runs the Rust blocks of the README and the manual as tests.
 #[cfg(all(doctest, feature = "cli"))]

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::sum::Sum;
+use super::sense::Sum;
 use super::text;
 use crate::problem::{Number, Problem, Value};
 use crate::runtime::{Error, Stats, Status, Strategy};
@@ -73,6 +73,8 @@ impl<P: Problem> Search<'_, P> {
         Comparison::among(strategies, |strategy| {
             let mut search = Search::new(self.problem);
             search.options = self.options.clone();
+            search.parts = self.parts.clone();
+            search.parts.implied = None;
             search
                 .options
                 .memo_slots

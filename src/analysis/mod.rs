@@ -2,8 +2,7 @@
 
 mod check;
 mod compare;
-mod count;
-mod distances;
+mod cost_to_go;
 mod graph;
 mod pattern_codec;
 mod pattern_database;
@@ -14,13 +13,13 @@ mod pattern_saving;
 mod pattern_table;
 #[cfg(feature = "report")]
 mod report;
+mod sense;
 mod space;
-mod sum;
 mod text;
 
 pub use check::{CheckReport, Finding, Rule, Witness};
 pub use compare::{Comparison, Trial};
-pub use count::Count;
+
 pub use graph::StateGraph;
 pub use pattern_database::PatternDatabase;
 #[cfg(feature = "report")]

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::marker::PhantomData;
 
 use crate::problem::{Encoding, Estimate, Number, Ranking};
-use crate::run::{Error, Limit};
+use crate::runtime::{Error, Limit};
 
 const BOUND: u8 = 0;
 const DEAD_END: u8 = 1;

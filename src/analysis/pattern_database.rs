@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::pattern_table::{Table, TableBuilder};
+use super::sense::needs_sums;
 use crate::problem::{Estimate, Number, Problem, Ranking, Rules, Value};
 use crate::runtime::{CancelToken, Direction, Error};
 use crate::search::Search;
@@ -151,6 +152,7 @@ impl<A: Problem> fmt::Debug for PatternDatabase<A> {
 
 /// Fails if no database can be made from `search`.
 pub(super) fn check_options<A: Problem>(search: &Search<A>) -> Result<(), Error> {
+    needs_sums::<A::Objective>("a pattern database")?;
     search.check_options("a pattern database", |_| false)
 }
 
@@ -192,7 +194,7 @@ fn backwards<A: Problem>(
     let cancel = A::Objective::UNIT
         .then(|| limits.cancel.replace(stop.clone()))
         .flatten();
-    let searched = search.distances(direction, |state, value| {
+    let searched = search.visit_distances(direction, |state, value| {
         let entered = table.enter(state, Estimate::Bound(value));
         if !entered || cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
             stop.cancel();

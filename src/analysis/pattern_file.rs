@@ -6,11 +6,12 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use crc32fast::Hasher;
 
-use crate::run::{CancelToken, Error, Limit};
+use crate::runtime::{CancelToken, Error, Limit};
 
 const MAGIC: [u8; 8] = *b"SSEARCHP";
 const VERSION: u64 = 1;

@@ -2,7 +2,8 @@
 
 use std::io::ErrorKind;
 use std::path::Path;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::pattern_codec::{Codec, stored_as};
 use super::pattern_database::{PatternDatabase, check_options, tabulate, way_back};
@@ -11,7 +12,7 @@ use super::pattern_file::{self, Allowance, Reader, failure, refusal};
 use super::pattern_identity::Identity;
 use super::pattern_table::{ELSEWHERE, Table, TableBuilder};
 use crate::problem::{Encoding, Problem, Ranking, Rules, Value};
-use crate::run::Error;
+use crate::runtime::Error;
 use crate::search::Search;
 
 type TableOf<A> = Table<<A as Problem>::State, Value<A>>;

@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::index::{Index, hash};
 use crate::problem::{Estimate, Number, Ranking};
-use crate::runtime::{Budget, Limit, heap_bytes};
+use crate::runtime::{Budget, Limit, hashed_bytes};
 
 /// Any smaller byte is a bound.
 const DEAD_END: u8 = 254;
@@ -75,7 +75,7 @@ impl<S: Eq + Hash, V: Number> Hashed<S, V> {
         let Self { entries, index } = self;
         index.reserve(entries, 1, |entry| hash(&entry.0), budget)?;
         if let Err(vacancy) = index.find(hash(state), |at| entries[at].0 == *state) {
-            budget.charge(heap_bytes(state))?;
+            budget.charge(hashed_bytes(state))?;
             budget.push(entries, (state.clone(), estimate))?;
             index.fill(vacancy, entries.len() - 1);
         }
@@ -151,7 +151,7 @@ impl<S: Clone + Eq + Hash, V: Number, R: Ranking<S>> TableBuilder<S, V, R> {
         let Hashed { entries, index } = std::mem::take(hashed);
         index.free(&self.budget);
         for (state, estimate) in &entries {
-            self.budget.refund(heap_bytes(state));
+            self.budget.refund(hashed_bytes(state));
             if !self.enter_by_rank(state, *estimate) {
                 hashed.insert(state, *estimate, &self.budget)?;
             }

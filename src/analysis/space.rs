@@ -9,10 +9,10 @@ use petgraph::Direction::Incoming;
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use super::sum::{Ranked, Sense};
+use super::sense::{Ranked, Sense};
 use crate::index::{Index, hash};
 use crate::problem::{Number, Problem, Value};
-use crate::runtime::{Budget, Context, Flow, Halt, Limit, Monitor, heap_bytes};
+use crate::runtime::{Budget, Context, Flow, Halt, Limit, Monitor};
 
 /// The number of moves from a node that has no way to the target.
 pub(super) const UNREACHED: u32 = u32::MAX;
@@ -57,7 +57,7 @@ impl<S: Eq + Hash, M, V: Number> Space<S, M, V> {
         budget: &Budget,
     ) -> Result<(), Limit> {
         self.reserve(1, 0, budget)?;
-        budget.charge(heap_bytes(&state))?;
+        budget.charge(budget.owned_by(&state))?;
         self.intern(state, &is_goal, budget);
         self.starts = self.len();
         Ok(())
@@ -72,12 +72,16 @@ impl<S: Eq + Hash, M, V: Number> Space<S, M, V> {
         cx: &mut Context,
     ) -> Result<(), Limit> {
         self.reserve(moves.len(), moves.len(), &cx.budget)?;
-        cx.budget
-            .charge(moves.iter().map(|(_, next, _)| heap_bytes(next)).sum())?;
+        cx.budget.charge(
+            moves
+                .iter()
+                .map(|(_, next, _)| cx.budget.owned_by(next))
+                .sum(),
+        )?;
         cx.expanded += 1;
         cx.generated += moves.len() as u64;
         let linked = moves.drain(..).try_for_each(|(mv, next, weight)| {
-            cx.watch.poll(u64::MAX)?;
+            cx.watch.poll()?;
             let to = self.intern(next, &is_goal, &cx.budget);
             self.targets.push((to, (mv, weight)));
             Ok(())
@@ -95,7 +99,7 @@ impl<S: Eq + Hash, M, V: Number> Space<S, M, V> {
         let nodes = self.graph.raw_nodes();
         match self.index.find(hash(&state), |i| nodes[i].weight == state) {
             Ok(known) => {
-                budget.refund(heap_bytes(&state));
+                budget.refund(budget.owned_by(&state));
                 NodeIndex::new(known)
             }
             Err(vacancy) => {
@@ -113,7 +117,7 @@ impl<S: Eq + Hash, M, V: Number> Space<S, M, V> {
         // The heap or stack that finds the distances may hold an entry for each edge.
         let queued = match self.sense {
             Sense::Moves => 0,
-            Sense::Cost | Sense::Gain => size_of::<Ranked<V, NodeIndex>>(),
+            _ => size_of::<Ranked<V, NodeIndex>>(),
         };
         let edge = (size_of::<petgraph::graph::Edge<(M, V)>>(), queued);
         if let Some(room) = grown(graph.node_count() + nodes, node_room, node, budget)? {
@@ -194,7 +198,7 @@ impl<S, M, V: Number> Space<S, M, V> {
         queue.iter().for_each(|node| moves[node.index()] = 0);
         let mut served = 0;
         while let Some(&node) = queue.get(served) {
-            cx.watch.poll(served as u64)?;
+            cx.watch.poll()?;
             served += 1;
             for edge in self.edges_into(node) {
                 let from = self.source(edge);

@@ -128,7 +128,7 @@ impl Args {
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// How to search: auto, bfs, dfs, memo, dijkstra, astar, idastar or beam
+    /// How to search: auto, bfs, dfs, memo, dijkstra, astar, idastar, backtrack or beam
     #[arg(long, global = true, value_name = "NAME", default_value = "auto")]
     pub strategy: Strategy,
 

@@ -1,20 +1,31 @@
 //! The search loops. Each is a value that advances in steps, and none recurses.
 //!
-//! | Loop | Strategies |
+//! | Room | Strategies and calls |
 //! | --- | --- |
-//! | [`BreadthFirst`] | `Bfs` when every move weighs 1, and the census |
-//! | [`BestFirst`] | `Dijkstra`, `AStar`, `WeightedAStar`, `Dfs`, `Beam`, and `Bfs` with weights or dominance |
-//! | [`Bidirectional`] | `Bidirectional`: two `BestFirst` loops |
-//! | [`IdaStar`] | `IdaStar` |
-//! | [`Memo`] | `Memo` |
+//! | [`bfs`] | `Bfs` and `Bidirectional` when every move weighs 1, `explore` |
+//! | [`best_first`] | `Dijkstra`, `AStar`, `WeightedAStar`, `Dfs`, the other `Bfs` and `Bidirectional`, `goals`, `distances`, `optimal_graph` |
+//! | [`depth_first`] | `IdaStar`, `Backtrack`, `Perimeter`, `solutions` |
+//! | [`beam`] | `Beam`, `lns` |
+//! | [`memo`] | `Memo`, `count_solutions` |
 
+pub(crate) mod beam;
 pub(crate) mod best_first;
 pub(crate) mod bfs;
 pub(crate) mod depth_first;
+mod expansion;
 pub(crate) mod memo;
+mod portfolio;
+mod reach;
+mod relay;
+
+use std::sync::Arc;
+
+pub(crate) use portfolio::Portfolio;
+pub(crate) use reach::{Reach, Reached};
+pub(crate) use relay::{Relay, tighter};
 
 use crate::problem::{Problem, Value};
-use crate::runtime::{Bounds, Context, Flow, Halt};
+use crate::runtime::{Bounds, Context, Direction, Flow, Halt, Watch};
 
 /// The states that a search begins from, of which there is usually one.
 pub(crate) type Starts<S> = smallvec::SmallVec<[S; 1]>;
@@ -26,25 +37,65 @@ pub(crate) type Found<P> = Result<Option<Vec<<P as Problem>::State>>, Halt>;
 pub(crate) struct Task<'a, P: Problem> {
     pub(crate) problem: &'a P,
     /// In canonical form.
-    pub(crate) starts: Starts<P::State>,
+    pub(crate) starts: Arc<Starts<P::State>>,
     pub(crate) bounds: Bounds<P::Objective>,
 }
 
+impl<P: Problem> Clone for Task<'_, P> {
+    fn clone(&self) -> Self {
+        Self {
+            problem: self.problem,
+            starts: self.starts.clone(),
+            bounds: self.bounds.clone(),
+        }
+    }
+}
+
+/// The other end of a problem.
+#[derive(Clone)]
+pub(crate) struct Goals<S> {
+    /// In canonical form.
+    pub(crate) states: Arc<Starts<S>>,
+    /// The direction that leads from them toward the starts.
+    pub(crate) way_back: Direction,
+}
+
+impl<S> Goals<S> {
+    /// The task of searching from the goals.
+    pub(crate) fn task<'a, P: Problem<State = S>>(&self, forward: &Task<'a, P>) -> Task<'a, P> {
+        Task {
+            starts: self.states.clone(),
+            ..forward.clone()
+        }
+    }
+}
+
+#[cold]
+fn unlisted_goal() -> Halt {
+    crate::Error::Model("found a goal that `goal_states` leaves out".into()).into()
+}
+
+pub(crate) type Boxed<'a, P> = Box<dyn Engine<P> + 'a>;
+
 /// A loop that looks for the best solution.
-pub(crate) trait Engine<P: Problem> {
+pub(crate) trait Engine<P: Problem>: Send {
     /// Works until it has finished or used `cx.allowance()`. After a limit it can be called
     /// again, and where the steps fall never changes the solution.
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt>;
 
-    /// Holds the value of the best solution so far, and the verdict at the end.
-    fn bounds(&self) -> &Bounds<P::Objective>;
+    /// Holds the incumbent's value, and the verdict at the end. Between steps, the caller may put in
+    /// the value of a better solution that it has from elsewhere.
+    fn bounds(&mut self) -> &mut Bounds<P::Objective>;
 
-    /// The best solution so far.
-    fn solution(&self) -> Found<P>;
+    /// Shows the loop the canonical states of that solution, in case it can build on them.
+    fn suggest(&mut self, _path: &[P::State]) {}
 
-    /// The path to the lowest estimate so far.
-    fn partial(&self) -> Found<P>;
+    /// The best solution that this loop has found.
+    fn solution(&mut self) -> Found<P>;
 
-    /// No solution that is still to be found is better than this.
+    /// The path to the lowest estimate so far. It does no further work once `watch` says stop.
+    fn partial(&mut self, watch: &Watch) -> Found<P>;
+
+    /// The dual bound: no solution that is still to be found is better than this.
     fn bound(&self) -> Option<Value<P>>;
 }

@@ -1,4 +1,4 @@
-//! A hash index over a list that someone else owns.
+//! A hash index in groups of one cache line, after the Swiss table.
 //!
 //! The table is an array of groups, each a cache line of sixteen 32-bit slots, filled from the
 //! left. A slot is zero when empty. Otherwise its top bit is set, its low bits are a position in the
@@ -7,19 +7,8 @@
 //! That is five to ten bytes an item, and the list keeps the order of insertion. Nothing needs
 //! the old table when the index grows, so the two never exist at once.
 
-use std::hash::Hash;
-
 use super::prefetch;
 use crate::runtime::{Budget, Limit};
-
-/// The hash of `item`, with every bit depending on all of it.
-#[inline]
-pub(crate) fn hash<T: Hash + ?Sized>(item: &T) -> u64 {
-    // fxhash is one multiplication, so its low bits ignore a key's high bits. Folding a full
-    // product brings them down.
-    let product = u128::from(fxhash::hash64(item)) * 0x9e37_79b9_7f4a_7c15;
-    (product >> 64) as u64 ^ product as u64
-}
 
 const LANES: usize = 16;
 /// Items per group at which the index is full. Beyond it, too many spill into the next group.

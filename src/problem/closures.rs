@@ -1,11 +1,10 @@
 //! Problems made of closures.
 
-use std::hash::Hash;
 use std::marker::PhantomData;
 
 use super::{
-    Cost, FewestMoves, MaxGain, MinCost, Model, Number, Objective, Problem, SuccessorList,
-    Successors,
+    Cost, FewestMoves, MaxGain, MinBottleneck, MinCost, Model, Number, Objective, Problem,
+    Storable, SuccessorList, Successors,
 };
 
 /// The three required parts of a problem.
@@ -19,7 +18,7 @@ pub struct Closures<S, M, O, F, G> {
 
 impl<S, M, O, F, G> Problem for Closures<S, M, O, F, G>
 where
-    S: Clone + Eq + Hash + Send + Sync,
+    S: Storable,
     M: Clone + Send + Sync,
     O: Objective,
     F: Fn(&S, &mut SuccessorList<S, M, O>) + Sync,
@@ -53,7 +52,7 @@ macro_rules! constructor {
             is_goal: G,
         ) -> Model<Closures<S, M, Self, F, G>>
         where
-            S: Clone + Eq + Hash + Send + Sync,
+            S: Storable,
             M: Clone + Send + Sync,
             F: Fn(&S, &mut SuccessorList<S, M, Self>) + Sync,
             G: Fn(&S) -> bool + Sync,
@@ -78,4 +77,8 @@ impl<T: Cost> MinCost<T> {
 
 impl<T: Number> MaxGain<T> {
     constructor!("out.push(mv, next, gain)");
+}
+
+impl<T: Cost> MinBottleneck<T> {
+    constructor!("out.push(mv, next, weight)");
 }

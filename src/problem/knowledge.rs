@@ -5,6 +5,7 @@ use std::hash::Hash;
 use super::{Objective, SuccessorList};
 
 /// What [`Problem::estimate`](crate::Problem::estimate) knows about the rest of the way.
+#[doc(alias = "heuristic")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Estimate<V> {

@@ -8,6 +8,7 @@ mod model;
 mod number;
 mod objective;
 mod permutations;
+mod real;
 mod successors;
 
 pub use encoding::{Encoding, LittleEndian};
@@ -15,21 +16,33 @@ pub use graph::{graph_problem, weighted_graph_problem};
 pub use knowledge::{Bits, Dominance, Estimate, Predecessors, Ranking, dominance_by};
 pub use model::Model;
 pub use number::{Cost, Number};
-pub use objective::{FewestMoves, MaxGain, MinCost, Objective};
+pub use objective::{FewestMoves, MaxGain, MinBottleneck, MinCost, Objective};
 pub use permutations::{PartialPermutations, Permutations};
 pub use successors::SuccessorList;
 
 pub(crate) use knowledge::Absent;
-pub(crate) use number::Arithmetic;
+pub(crate) use number::{Arithmetic, Rounding};
 pub(crate) use objective::Rules;
+pub(crate) use real::RealStates;
 
 /// What a path of problem `P` is worth: `u32` under [`FewestMoves`], and `T` under
-/// [`MinCost<T>`] or [`MaxGain<T>`].
+/// [`MinCost<T>`] and its like.
 pub type Value<P> = <<P as Problem>::Objective as Objective>::Value;
 
 /// The list that [`Problem::successors`] fills.
 pub type Successors<P> =
     SuccessorList<<P as Problem>::State, <P as Problem>::Move, <P as Problem>::Objective>;
+
+/// What a state must be. It exists to give the compiler a better message.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a state, which must be `Clone + Eq + Hash + Send + Sync`",
+    note = "on your own type, write `#[derive(Clone, PartialEq, Eq, Hash)]`",
+    note = "a float has neither `Eq` nor `Hash`: store `x.to_bits()`, and read it with `f64::from_bits`"
+)]
+pub trait Storable: Clone + Eq + std::hash::Hash + Send + Sync {}
+
+#[diagnostic::do_not_recommend]
+impl<S: Clone + Eq + std::hash::Hash + Send + Sync> Storable for S {}
 
 /// A state space, described once for every strategy.
 ///
@@ -72,11 +85,12 @@ pub type Successors<P> =
     note = "implement `Problem` for it, or make one from closures with `FewestMoves::problem`"
 )]
 pub trait Problem: Sync + Sized {
-    /// A position. An integer is the fast case; a `Vec` or `BitVec` works too.
-    type State: Clone + Eq + std::hash::Hash + Send + Sync;
+    /// A position: anything that is `Clone + Eq + Hash + Send + Sync`. An integer is the fast case;
+    /// a `Vec` or `BitVec` works too.
+    type State: Storable;
     /// What a solution calls one step. Use `()` if the states say enough.
     type Move: Clone + Send + Sync;
-    /// [`FewestMoves`], [`MinCost<T>`] or [`MaxGain<T>`].
+    /// [`FewestMoves`], [`MinCost<T>`], [`MaxGain<T>`] or [`MinBottleneck<T>`].
     type Objective: Objective;
 
     /// Where the search begins.
@@ -86,6 +100,7 @@ pub trait Problem: Sync + Sized {
     ///
     /// It must give the same list on every call: the engine stores no moves, and finds them
     /// again by replaying the path.
+    #[doc(alias("neighbours", "neighbors", "transitions"))]
     fn successors(&self, state: &Self::State, out: &mut Successors<Self>);
 
     /// Whether one may stop here. A path may also pass through a goal.
@@ -94,14 +109,24 @@ pub trait Problem: Sync + Sized {
     /// An optimistic bound on what is still to pay or gain from `state`.
     ///
     /// It need not be consistent, but one that is too pessimistic can cost the optimum.
+    #[doc(alias("heuristic", "dual bound", "lower bound"))]
     fn estimate(&self, _state: &Self::State) -> Estimate<Value<Self>> {
         Estimate::Unknown
+    }
+
+    /// A guess at what is still to pay or gain from `state`, which may err either way.
+    ///
+    /// It decides which states a [beam](crate::Strategy::Beam) keeps. Only the estimate prunes.
+    #[doc(alias = "inadmissible heuristic")]
+    fn guide(&self, _state: &Self::State) -> Option<f64> {
+        None
     }
 
     /// One representative of all the states that are symmetric to `state`.
     ///
     /// It must be idempotent, and keep goals, weights and the classes of successors. Solutions
     /// still hold real states and moves, which replay from the real start.
+    #[doc(alias = "symmetry")]
     fn canonical(&self, state: Self::State) -> Self::State {
         state
     }
@@ -113,11 +138,12 @@ pub trait Problem: Sync + Sized {
         false
     }
 
-    /// A numbering of the canonical states, such as [`Bits`], which lets breadth-first search
-    /// keep two bits a state in place of a hash table.
+    /// A numbering of the canonical states, such as [`Bits`], which lets a search look
+    /// states up in an array, and breadth-first search keep two bits a state.
     ///
     /// To have none, leave the method out: a bare `None` has no type. To have one only sometimes,
     /// write `fits.then_some(Bits(24))`. The same goes for the other optional methods.
+    #[doc(alias = "perfect hash")]
     fn ranking(&self) -> Option<impl Ranking<Self::State>> {
         None::<Absent>
     }
@@ -165,6 +191,10 @@ macro_rules! forward_problem {
             #[inline]
             fn estimate(&self, state: &P::State) -> Estimate<Value<P>> {
                 P::estimate(self, state)
+            }
+            #[inline]
+            fn guide(&self, state: &P::State) -> Option<f64> {
+                P::guide(self, state)
             }
             #[inline]
             fn canonical(&self, state: P::State) -> P::State {

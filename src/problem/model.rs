@@ -52,11 +52,20 @@ impl<P: Problem, K: Knowledge<P>> Model<P, K> {
     }
 
     /// Sets [`Problem::estimate`].
+    #[doc(alias = "with_heuristic")]
     pub fn with_estimate<F>(self, estimate: F) -> Model<Self, WithEstimate<F>>
     where
         F: Fn(&P::State) -> Estimate<Value<P>> + Sync,
     {
         self.with(WithEstimate(estimate))
+    }
+
+    /// Sets [`Problem::guide`].
+    pub fn with_guide<F>(self, guide: F) -> Model<Self, WithGuide<F>>
+    where
+        F: Fn(&P::State) -> f64 + Sync,
+    {
+        self.with(WithGuide(guide))
     }
 
     /// Sets [`Problem::canonical`].
@@ -131,6 +140,10 @@ impl<P: Problem, K: Knowledge<P>> Problem for Model<P, K> {
         self.added.estimate(&self.base, state)
     }
     #[inline]
+    fn guide(&self, state: &P::State) -> Option<f64> {
+        self.added.guide(&self.base, state)
+    }
+    #[inline]
     fn canonical(&self, state: P::State) -> P::State {
         self.added.canonical(&self.base, state)
     }
@@ -159,6 +172,10 @@ pub trait Knowledge<P: Problem>: Sync {
     #[inline]
     fn estimate(&self, base: &P, state: &P::State) -> Estimate<Value<P>> {
         base.estimate(state)
+    }
+    #[inline]
+    fn guide(&self, base: &P, state: &P::State) -> Option<f64> {
+        base.guide(state)
     }
     #[inline]
     fn canonical(&self, base: &P, state: P::State) -> P::State {
@@ -193,6 +210,16 @@ impl<P: Problem, F: Fn(&P::State) -> Estimate<Value<P>> + Sync> Knowledge<P> for
     #[inline]
     fn estimate(&self, _: &P, state: &P::State) -> Estimate<Value<P>> {
         (self.0)(state)
+    }
+}
+
+#[derive(Clone)]
+pub struct WithGuide<F>(F);
+
+impl<P: Problem, F: Fn(&P::State) -> f64 + Sync> Knowledge<P> for WithGuide<F> {
+    #[inline]
+    fn guide(&self, _: &P, state: &P::State) -> Option<f64> {
+        Some((self.0)(state))
     }
 }
 

@@ -27,7 +27,12 @@ pub trait Cost: Number {}
 /// What the engine does with numbers. It is not exported, which seals [`Number`].
 pub trait Arithmetic: Sized {
     #[doc(hidden)]
+    type Rounding: Rounding;
+    #[doc(hidden)]
     const ZERO: Self;
+    /// The greatest value, which for floats is infinity.
+    #[doc(hidden)]
+    const TOP_VALUE: Self;
     #[doc(hidden)]
     const FLOAT: bool;
     /// `None` on overflow, which for floats is an infinite sum.
@@ -43,25 +48,74 @@ pub trait Arithmetic: Sized {
     fn to_byte(self) -> Option<u8>;
     #[doc(hidden)]
     fn from_byte(byte: u8) -> Self;
+    /// A number that sorts as the value does. Only 128-bit values beyond 2^53 can share one.
+    #[doc(hidden)]
+    fn to_order_key(self) -> u64;
+    #[doc(hidden)]
+    fn from_order_key(key: u64) -> Self;
+}
+
+/// How far rounding can have moved a sum. For integers it takes no room.
+pub trait Rounding: Copy + Debug + Send + Sync {
+    #[doc(hidden)]
+    const NONE: Self;
+    #[doc(hidden)]
+    fn new(error: f64) -> Self;
+    #[doc(hidden)]
+    fn get(self) -> f64;
+}
+
+impl Rounding for () {
+    const NONE: Self = ();
+
+    #[inline]
+    fn new(_: f64) {}
+    #[inline]
+    fn get(self) -> f64 {
+        0.0
+    }
+}
+
+impl Rounding for f64 {
+    const NONE: Self = 0.0;
+
+    #[inline]
+    fn new(error: f64) -> Self {
+        error
+    }
+    #[inline]
+    fn get(self) -> f64 {
+        self
+    }
+}
+
+const SIGN: u64 = 1 << 63;
+
+#[inline]
+fn float_to_key(value: f64) -> u64 {
+    // Adding zero turns -0.0 into 0.0.
+    let bits = (value + 0.0).to_bits();
+    if bits < SIGN { bits | SIGN } else { !bits }
 }
 
 #[inline]
-fn byte(number: impl TryInto<u8>) -> Option<u8> {
-    number.try_into().ok()
+fn key_to_float(key: u64) -> f64 {
+    f64::from_bits(if key < SIGN { !key } else { key ^ SIGN })
 }
 
 macro_rules! numbers {
-    ($($number:ty),*; float: $float:expr, $plus:expr, $byte:expr) => {$(
+    ($($number:ty),*: $rounding:ty, $top:ident, $plus:expr, $to_key:expr, $from_key:expr) => {$(
         impl Number for $number {}
 
         impl Arithmetic for $number {
+            type Rounding = $rounding;
             const ZERO: Self = 0 as Self;
-            const FLOAT: bool = $float;
+            const TOP_VALUE: Self = Self::$top;
+            const FLOAT: bool = size_of::<$rounding>() > 0;
 
             #[inline]
             fn plus(self, other: Self) -> Option<Self> {
-                let plus: fn(Self, Self) -> Option<Self> = $plus;
-                plus(self, other)
+                $plus(self, other)
             }
             #[inline]
             fn to_f64(self) -> f64 {
@@ -73,19 +127,28 @@ macro_rules! numbers {
             }
             #[inline]
             fn to_byte(self) -> Option<u8> {
-                let byte: fn(Self) -> Option<u8> = $byte;
-                byte(self)
+                (!Self::FLOAT && self as u8 as Self == self && self >= Self::ZERO).then_some(self as u8)
             }
             #[inline]
             fn from_byte(byte: u8) -> Self {
                 byte as Self
             }
+            #[inline]
+            fn to_order_key(self) -> u64 {
+                $to_key(self as _)
+            }
+            #[inline]
+            fn from_order_key(key: u64) -> Self {
+                $from_key(key) as Self
+            }
         }
     )*};
 }
-numbers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize;
-    float: false, |a, b| a.checked_add(b), byte);
-numbers!(f32, f64; float: true, |a, b| Some(a + b).filter(|sum| sum.is_finite()), |_| None);
+numbers!(u8, u16, u32, u64, usize: (), MAX, Self::checked_add, |n: u64| n, |key| key);
+numbers!(i8, i16, i32, i64, isize: (), MAX, Self::checked_add, |n: u64| n ^ SIGN, |key| key ^ SIGN);
+numbers!(u128, i128: (), MAX, Self::checked_add, float_to_key, key_to_float);
+numbers!(f32, f64: f64, INFINITY, |a: Self, b: Self| Some(a + b).filter(|sum| sum.is_finite()),
+    float_to_key, key_to_float);
 
 impl Cost for u8 {}
 impl Cost for u16 {}

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::fmt;
 
-use super::{Cost, FewestMoves, MaxGain, MinCost, Number, Objective};
+use super::{Arithmetic, Cost, FewestMoves, MaxGain, MinBottleneck, MinCost, Number, Objective};
 
 /// The moves from one state, each with the state that it leads to and its weight.
 ///
@@ -89,12 +89,40 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
     pub(crate) fn clear(&mut self) {
         self.items.clear();
     }
+
+    #[inline]
+    pub(crate) fn pop(&mut self) -> Option<(M, S, O::Value)> {
+        let (mv, next, weight) = self.items.pop()?;
+        Some((mv, next, O::unpack(weight)))
+    }
+
+    #[inline]
+    pub(crate) fn has_failed(&self) -> bool {
+        self.error.is_some()
+    }
+
+    /// Removes the moves whose weight is infinitely bad.
+    #[inline]
+    pub(crate) fn drop_barred(&mut self) {
+        let barred = |item: &(M, S, O::Weight)| O::is_hopeless(O::unpack(item.2));
+        if O::Value::FLOAT && self.items.iter().any(barred) {
+            self.items.retain(|item| !barred(item));
+        }
+    }
+
+    /// The memory that the list has taken.
+    #[inline]
+    pub(crate) fn bytes(&self) -> usize {
+        self.items.capacity() * size_of::<(M, S, O::Weight)>()
+    }
 }
 
 impl<S, M> SuccessorList<S, M, FewestMoves> {
     /// Adds the move `mv`, which leads to `next`.
+    // The compiler quotes a signature's line when a call lacks an argument.
     #[inline]
-    pub fn push(&mut self, mv: M, next: S) {
+    #[rustfmt::skip]
+    pub fn push(&mut self, mv: M, next: S) { // the move comes first: `out.push((), next)` if it has no name
         self.append((mv, next, ()));
     }
 }
@@ -102,15 +130,26 @@ impl<S, M> SuccessorList<S, M, FewestMoves> {
 impl<S, M, T: Cost> SuccessorList<S, M, MinCost<T>> {
     /// Adds the move `mv`, which leads to `next` and costs `cost`.
     #[inline]
-    pub fn push(&mut self, mv: M, next: S, cost: T) {
+    #[rustfmt::skip]
+    pub fn push(&mut self, mv: M, next: S, cost: T) { // the move comes first: `out.push((), next, cost)` if it has no name
         self.append((mv, next, cost));
+    }
+}
+
+impl<S, M, T: Cost> SuccessorList<S, M, MinBottleneck<T>> {
+    /// Adds the move `mv`, which leads to `next` and weighs `weight`.
+    #[inline]
+    #[rustfmt::skip]
+    pub fn push(&mut self, mv: M, next: S, weight: T) { // the move comes first: `out.push((), next, weight)` if it has no name
+        self.append((mv, next, weight));
     }
 }
 
 impl<S, M, T: Number> SuccessorList<S, M, MaxGain<T>> {
     /// Adds the move `mv`, which leads to `next` and gains `gain`.
     #[inline]
-    pub fn push(&mut self, mv: M, next: S, gain: T) {
+    #[rustfmt::skip]
+    pub fn push(&mut self, mv: M, next: S, gain: T) { // the move comes first: `out.push((), next, gain)` if it has no name
         self.append((mv, next, gain));
     }
 }

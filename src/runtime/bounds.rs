@@ -1,51 +1,12 @@
-//! Checked path arithmetic, and the record of which paths were given up and why.
+//! Branch and bound's test of whether a path is worth following, and the record of why paths were
+//! given up.
 
-use super::{Error, Halt, Status};
-use crate::problem::{Arithmetic, Estimate, Number, Objective};
+use super::{Error, Halt, Prospect, Status, Sum, beats, is_unbounded, prospect};
+use crate::problem::{Arithmetic, Estimate, Objective};
 
-/// Passes on a weight that the objective allows.
-#[inline]
-pub(crate) fn checked_weight<O: Objective>(weight: O::Value) -> Result<O::Value, Halt> {
-    let zero = O::Value::ZERO;
-    if weight >= zero || (O::MAXIMISE && weight < zero) {
-        return Ok(weight);
-    }
-    let expected = if O::MAXIMISE {
-        "a number"
-    } else {
-        "a cost of zero or more"
-    };
-    Err(bad_number("a move of weight", weight, expected))
-}
-
-#[cold]
-fn bad_number(what: &str, found: impl Number, expected: &str) -> Halt {
-    Error::Model(format!("found {what} {found}, expected {expected}")).into()
-}
-
-/// The value of a path after one more move. An overflowing cost is `None`, since a cheaper path
-/// may exist; an overflowing gain might have won, so it is an error.
-#[inline]
-pub(crate) fn add<O: Objective>(g: O::Value, weight: O::Value) -> Result<Option<O::Value>, Halt> {
-    match g.plus(checked_weight::<O>(weight)?) {
-        None if O::MAXIMISE => Err(Error::Overflow.into()),
-        sum => Ok(sum),
-    }
-}
-
-/// What a path may still come to.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Prospect<V> {
-    /// The estimate for the rest of the way.
-    pub(crate) h: V,
-    /// No solution along this path is better. `None` is an unbounded gain.
-    pub(crate) f: Option<V>,
-}
-
-/// Decides which paths are worth following.
 pub(crate) struct Bounds<O: Objective> {
-    /// The value of the best solution so far, which a path has to beat.
-    pub(crate) best: Option<O::Value>,
+    /// The value of the incumbent, the best solution so far, which a path has to beat.
+    pub(crate) best: Option<Sum<O::Value>>,
     /// The user's cost bound, which a path has to meet.
     pub(crate) bound: Option<O::Value>,
     pub(crate) depth_limit: Option<u32>,
@@ -78,63 +39,82 @@ impl<O: Objective> Bounds<O> {
         }
     }
 
-    /// The prospect of a path of value `g`, or `None` if it has none.
-    #[inline]
-    pub(crate) fn prospect(
+    /// The `f` and `h` of a path of value `g`, if it could end in a solution that
+    /// [is admitted](Self::admits).
+    #[inline(always)]
+    pub(crate) fn judge(
         &mut self,
-        g: O::Value,
+        g: Sum<O::Value>,
         estimate: Estimate<O::Value>,
-    ) -> Result<Option<Prospect<O::Value>>, Halt> {
-        let zero = O::Value::ZERO;
-        let h = match estimate {
-            Estimate::DeadEnd => return Ok(None),
-            Estimate::Unknown => {
-                return Ok(Some(Prospect {
-                    h: zero,
-                    f: (!O::MAXIMISE).then_some(g),
-                }));
+    ) -> Result<Option<(Sum<O::Value>, O::Value)>, Halt> {
+        Ok(match prospect::<O>(g, estimate)? {
+            Prospect::Open { f, h } => self.admits(f).then_some((f, h)),
+            Prospect::DeadEnd => None,
+            Prospect::Overflow => {
+                self.overflowed = true;
+                None
             }
-            Estimate::Bound(h) if h >= zero => h,
-            Estimate::Bound(h) if h < zero => {
-                if O::MAXIMISE {
-                    h
-                } else {
-                    zero
-                }
-            }
-            Estimate::Bound(nan) => return Err(bad_number("the estimate", nan, "a number")),
-        };
-        let f = g.plus(h);
-        if f.is_none() && !O::MAXIMISE {
-            self.overflowed = true;
-            return Ok(None);
-        }
-        Ok(Some(Prospect { h, f }))
+        })
     }
 
-    /// Whether a solution of value `f` would meet the bound and beat the best so far.
-    #[inline]
-    pub(crate) fn admits(&mut self, f: Option<O::Value>) -> bool {
-        let Some(f) = f else { return true };
-        if self.bound.is_some_and(|bound| O::better(bound, f)) {
-            self.cut = true;
-            return false;
+    /// Gives up a path whose value has overflowed. A cheaper path may exist, but a gain might have
+    /// won, so that is an error.
+    #[cold]
+    pub(crate) fn overflow(&mut self) -> Result<(), Halt> {
+        self.overflowed = true;
+        if O::MAXIMISE {
+            Err(Error::Overflow.into())
+        } else {
+            Ok(())
         }
-        self.best.is_none_or(|best| O::better(f, best))
     }
 
-    /// Takes a solution of this value as the best so far, if it is.
+    /// Whether a solution of value `f` could meet the bound, and would beat the incumbent.
+    #[inline(always)]
+    pub(crate) fn admits(&mut self, f: Sum<O::Value>) -> bool {
+        is_unbounded::<O>(f.value)
+            || (self.may_meet(f) && self.best.is_none_or(|best| beats::<O>(f, best)))
+    }
+
+    /// Whether a solution of this value would be the new incumbent. Here floats compare exactly.
+    #[inline(always)]
+    pub(crate) fn would_win(&mut self, value: Sum<O::Value>) -> bool {
+        self.may_meet(value)
+            && self
+                .best
+                .is_none_or(|best| O::better(value.value, best.value))
+    }
+
+    /// Takes a solution of this value as the incumbent, if it wins.
     #[inline]
-    pub(crate) fn improves(&mut self, value: O::Value) -> bool {
-        let admitted = self.admits(Some(value));
-        if admitted {
+    pub(crate) fn improves(&mut self, value: Sum<O::Value>) -> bool {
+        let wins = self.would_win(value);
+        if wins {
             self.best = Some(value);
         }
-        admitted
+        wins
+    }
+
+    /// The test of the cost bound inside a loop. For floats it is lax, since the rounding of the rest
+    /// of the path is not known yet; [`Self::is_met_by`] has the last word.
+    #[inline(always)]
+    pub(crate) fn may_meet(&mut self, f: Sum<O::Value>) -> bool {
+        let Some(bound) = self.bound else { return true };
+        let lax = Sum::exact(bound).loosened(0.0).error() + f.error();
+        let met = !beats::<O>(Sum::exact(bound), f.blurred(1024.0 * lax));
+        self.cut |= !met;
+        met
+    }
+
+    /// Whether a whole path, summed from its start, meets the cost bound. The bound may be the value
+    /// of an equal path, which has rounded as much again.
+    pub(crate) fn is_met_by(&self, value: Sum<O::Value>) -> bool {
+        self.bound
+            .is_none_or(|bound| !beats::<O>(Sum::exact(bound), value.blurred(value.error())))
     }
 
     /// Whether a path may be `depth` moves long.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn allows(&mut self, depth: usize) -> bool {
         let allowed = self.depth_limit.is_none_or(|limit| depth <= limit as usize);
         self.cut |= !allowed;
@@ -147,43 +127,18 @@ impl<O: Objective> Bounds<O> {
         self.overflowed |= other.overflowed;
     }
 
-    /// What has been proved once no path is left to follow.
-    pub(crate) fn verdict(&self) -> Result<Status, Error> {
-        match (self.best, self.overflowed) {
-            (Some(_), _) => Ok(Status::Optimal),
-            (None, true) if self.bound.is_none() => Err(Error::Overflow),
-            (None, overflowed) if overflowed || self.cut => Ok(Status::NoneWithinBound),
-            (None, _) => Ok(Status::Unsolvable),
+    pub(crate) fn best_value(&self) -> Option<O::Value> {
+        self.best.map(|best| best.value)
+    }
+
+    /// What has been proved once no path is left to follow, if no overflow has hidden a solution.
+    pub(crate) fn verdict(&self) -> Status {
+        match self.best {
+            Some(_) => Status::Optimal,
+            None if self.cut || (self.overflowed && self.bound.is_some()) => {
+                Status::NoneWithinBound
+            }
+            None => Status::Unsolvable,
         }
-    }
-}
-
-/// Remembers where the lowest estimate was met, for the partial path after a stop.
-pub(crate) struct Nearest<V, T>(pub(crate) Option<(V, T)>);
-
-impl<V: Number, T> Nearest<V, T> {
-    #[inline]
-    pub(crate) fn would_take(&self, estimate: Estimate<V>) -> bool {
-        matches!(estimate, Estimate::Bound(h) if self.0.as_ref().is_none_or(|(lowest, _)| h < *lowest))
-    }
-
-    #[inline]
-    pub(crate) fn offer(&mut self, estimate: Estimate<V>, place: impl FnOnce() -> T) {
-        if let Estimate::Bound(h) = estimate
-            && self.would_take(estimate)
-        {
-            self.0 = Some((h, place()));
-        }
-    }
-
-    /// Takes over what `other` has met.
-    pub(crate) fn merge(&mut self, other: &mut Self) {
-        if let Some((h, place)) = other.0.take() {
-            self.offer(Estimate::Bound(h), || place);
-        }
-    }
-
-    pub(crate) fn place(&self) -> Option<&T> {
-        self.0.as_ref().map(|(_, place)| place)
     }
 }

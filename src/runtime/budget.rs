@@ -1,16 +1,25 @@
 //! The one byte budget that every growing collection asks first.
 
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Limit;
+use super::heap::{Scale, release_free_memory};
+
+/// Until a search holds this much, its lists double.
+const SMALL: u64 = 16 << 20;
 
 /// Counts the bytes that a search holds. Threads share it.
 #[derive(Debug)]
 pub(crate) struct Budget {
     pub(crate) limit: u64,
     used: AtomicU64,
+    /// How much of what is used belongs to other loops than the one running.
+    pub(crate) aside: u64,
     peak: AtomicU64,
+    /// What lists have left behind as they grew, since the allocator last gave any of it back.
+    outgrown: AtomicU64,
+    pub(super) scale: Scale,
 }
 
 impl Budget {
@@ -19,12 +28,17 @@ impl Budget {
         Self {
             limit,
             used: AtomicU64::new(0),
+            aside: 0,
             peak: AtomicU64::new(0),
+            outgrown: AtomicU64::new(0),
+            scale: Scale::new(),
         }
     }
 
+    /// The bytes that the running loop holds.
+    #[inline]
     pub(crate) fn used(&self) -> u64 {
-        self.used.load(Relaxed)
+        self.used.load(Relaxed).saturating_sub(self.aside)
     }
 
     #[inline]
@@ -57,9 +71,16 @@ impl Budget {
         }
     }
 
-    /// Takes back everything, after its holder has been dropped.
-    pub(crate) fn refund_all(&self) {
-        self.used.store(0, Relaxed);
+    /// The heap memory that `state` owns, as far as is known.
+    #[inline]
+    pub(crate) fn owned_by<S: Hash>(&self, state: &S) -> u64 {
+        self.scale.owned_by(state)
+    }
+
+    /// Takes back all but `bytes`, after the holder of the rest has been dropped.
+    pub(crate) fn refund_down_to(&self, bytes: u64) {
+        self.used.fetch_min(self.aside + bytes, Relaxed);
+        self.note_outgrown(self.limit / 2);
     }
 
     /// Makes room for `more` items, or leaves `list` as it was.
@@ -86,42 +107,47 @@ impl Budget {
 
     #[cold]
     fn grow<T>(&self, list: &mut Vec<T>, more: usize) -> Result<(), Limit> {
-        let bytes = |items: usize| (items as u64).saturating_mul(size_of::<T>() as u64);
-        let old = list.capacity();
-        // Doubling would leave a quarter of a large search's memory unused, on average.
-        let step = if bytes(old) < 4096 {
-            old.max(8)
+        let (old, size) = (list.capacity(), size_of::<T>());
+        let new = self.charge_growth(old, list.len().saturating_add(more), size)?;
+        let grown = list.try_reserve_exact(new - list.len()).is_ok();
+        self.settle_growth(if grown { old } else { new } * size, grown)
+    }
+
+    /// Chooses a list's new capacity, and charges for all of it: both blocks exist while the items
+    /// move.
+    fn charge_growth(&self, old: usize, needed: usize, size: usize) -> Result<usize, Limit> {
+        let used = self.used.load(Relaxed);
+        let step = if used < SMALL.min(self.limit / 8) {
+            old.max(256 / size.max(8))
         } else {
-            old / 5
+            // Doubling would leave a quarter of a large search's memory unused, on average.
+            let fitting =
+                (self.limit.saturating_sub(used) / size.max(1) as u64).saturating_sub(old as u64);
+            fitting.clamp(old as u64 / 32, old as u64 / 5 + 8) as usize
         };
-        let new = (old + step).max(list.len().saturating_add(more));
-        // Both blocks exist while the items move.
-        self.charge(bytes(new))?;
-        let grown = list.try_reserve_exact(new - list.len());
-        self.refund(bytes(if grown.is_ok() { old } else { new }));
-        grown.map_err(|_| Limit::Memory)
+        let new = (old + step).max(needed);
+        self.charge((new as u64).saturating_mul(size as u64))?;
+        Ok(new)
     }
-}
 
-/// Roughly the heap memory that `state` owns: the bytes that it hashes, and a block's overhead.
-#[inline]
-pub(crate) fn heap_bytes<S: Hash>(state: &S) -> u64 {
-    struct Counter(u64);
+    fn settle_growth(&self, freed: usize, grown: bool) -> Result<(), Limit> {
+        self.refund(freed as u64);
+        self.note_outgrown(freed as u64);
+        if grown { Ok(()) } else { Err(Limit::Memory) }
+    }
 
-    impl Hasher for Counter {
-        #[inline]
-        fn write(&mut self, bytes: &[u8]) {
-            self.0 += bytes.len() as u64;
+    /// The allocator keeps freed blocks resident, which near the limit would carry the process past it.
+    pub(crate) fn note_outgrown(&self, bytes: u64) {
+        if self.limit < u64::MAX
+            && self.peak() > (self.limit / 2).max(1 << 20)
+            && self
+                .outgrown
+                .fetch_add(bytes, Relaxed)
+                .saturating_add(bytes)
+                > self.limit / 32
+        {
+            self.outgrown.store(0, Relaxed);
+            release_free_memory();
         }
-        fn finish(&self) -> u64 {
-            self.0
-        }
     }
-
-    if !std::mem::needs_drop::<S>() {
-        return 0;
-    }
-    let mut counter = Counter(16);
-    state.hash(&mut counter);
-    counter.finish()
 }

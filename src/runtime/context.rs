@@ -1,66 +1,6 @@
 //! What a loop is handed each time that it advances.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Instant;
-
-use super::{Budget, Limit, Workers};
-
-/// Stops a search from another thread or from a callback. Clones share one flag.
-#[derive(Clone, Debug, Default)]
-pub struct CancelToken(Arc<AtomicBool>);
-
-impl CancelToken {
-    /// A token that is not cancelled.
-    #[must_use]
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Stops every search that holds this token, now or later.
-    pub fn cancel(&self) {
-        self.0.store(true, Relaxed);
-    }
-
-    /// Whether [`cancel`](Self::cancel) has been called.
-    #[must_use]
-    pub fn is_cancelled(&self) -> bool {
-        self.0.load(Relaxed)
-    }
-}
-
-/// The limits that can strike at any moment, on any thread.
-#[derive(Debug, Default)]
-pub(crate) struct Watch {
-    pub(crate) deadline: Option<Instant>,
-    pub(crate) cancel: Option<CancelToken>,
-}
-
-impl Watch {
-    pub(crate) fn check(&self) -> Result<(), Limit> {
-        if self.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
-            Err(Limit::Cancelled)
-        } else if self
-            .deadline
-            .is_some_and(|deadline| Instant::now() >= deadline)
-        {
-            Err(Limit::Time)
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Checks on some values of a running `count` only, since reading the clock costs as much as
-    /// expanding a state.
-    #[inline]
-    pub(crate) fn poll(&self, count: u64) -> Result<(), Limit> {
-        if count % 128 == 127 {
-            self.check()
-        } else {
-            Ok(())
-        }
-    }
-}
+use super::{Budget, Watch, Workers};
 
 /// The resources and counters of one search.
 #[derive(Debug)]
@@ -81,6 +21,9 @@ impl Context {
     /// How many more states the loop may expand in this step.
     #[inline]
     pub(crate) fn allowance(&self) -> usize {
+        if self.watch.is_paused() {
+            return 0;
+        }
         usize::try_from(self.until.saturating_sub(self.expanded)).unwrap_or(usize::MAX)
     }
 

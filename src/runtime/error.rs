@@ -18,7 +18,8 @@ pub enum Error {
     /// A path's value does not fit its number type.
     #[error("the value of a path overflows its number type; use a wider type")]
     Overflow,
-    /// Under [`MaxGain`](crate::MaxGain), going round a cycle gains something.
+    /// Under [`MaxGain`](crate::MaxGain), going round a cycle gains something, and a goal can
+    /// be reached from there.
     #[error("found a cycle of positive gain, so no path is the best")]
     PositiveCycle,
     /// The [work folder](crate::Search::work_dir) cannot be used. Its saved layers are left as they

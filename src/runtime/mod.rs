@@ -1,24 +1,47 @@
-//! What every loop shares: limits, statistics, outcomes, errors and path replay.
+//! What every loop shares: limits, statistics, outcomes, errors, path values and replay.
 
 mod bounds;
 mod budget;
 mod context;
+mod count;
 mod error;
+mod heap;
 mod monitor;
+mod moves;
+mod nearest;
 mod outcome;
+mod paths;
 mod replay;
 mod strategy;
+mod sum;
+mod watch;
 mod workers;
 
-pub use context::CancelToken;
+pub use count::Count;
 pub use error::Error;
 pub use outcome::{Census, Limit, Outcome, PartialPath, Progress, Solution, Stats, Status};
 pub use strategy::Strategy;
+pub use watch::CancelToken;
 
-pub(crate) use bounds::{Bounds, Nearest, add, checked_weight};
-pub(crate) use budget::{Budget, heap_bytes};
-pub(crate) use context::{Context, Watch};
+pub(crate) use bounds::Bounds;
+pub(crate) use budget::Budget;
+pub(crate) use context::Context;
 pub(crate) use error::Halt;
+pub(crate) use heap::hashed_bytes;
 pub(crate) use monitor::{Flow, Limits, Monitor, Reporter};
-pub(crate) use replay::{Direction, generate, replay};
-pub(crate) use workers::Workers;
+pub(crate) use moves::{Direction, MoveList, generate};
+pub(crate) use nearest::Nearest;
+pub(crate) use outcome::SolutionOf;
+pub(crate) use paths::{
+    Prospect, SumOf, beats, checked_weight, extend, is_dead_end, is_unbounded, join, prospect,
+};
+pub(crate) use replay::{Step, Stepper, no_move, replay, step_into};
+pub(crate) use sum::{Rounded, Sum};
+pub(crate) use watch::Watch;
+pub(crate) use workers::{Workers, lock};
+
+/// A size at which a loop changes its method. The crate's own tests take the `tiny` one, so that
+/// problems small enough for brute force reach every method.
+pub(crate) const fn threshold(normal: usize, tiny: usize) -> usize {
+    if cfg!(test) { tiny } else { normal }
+}

@@ -1,7 +1,10 @@
 //! Runs a loop in steps, and between them keeps the limits and reports progress.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use web_time::Instant;
+
+use super::watch::Ticking;
 use super::{Budget, CancelToken, Context, Halt, Limit, Progress, Stats, Strategy, Watch, Workers};
 
 /// Whether a loop has more to do.
@@ -9,6 +12,8 @@ use super::{Budget, CancelToken, Context, Halt, Limit, Progress, Stats, Strategy
 pub(crate) enum Flow {
     Running,
     Finished,
+    /// The problem has turned out not to suit the loop, and another must take over.
+    Unsuited,
 }
 
 /// What a search may use.
@@ -46,6 +51,8 @@ const STEP: Duration = Duration::from_millis(20);
 pub(crate) struct Monitor<'a> {
     pub(crate) limits: Limits,
     pub(crate) cx: Context,
+    /// Memory that was taken before the first step, and is still to be charged.
+    pub(crate) unpaid: u64,
     strategy: Strategy,
     reporter: Option<Reporter<'a>>,
     /// Time spent inside steps, and its value at the last report.
@@ -71,6 +78,7 @@ impl<'a> Monitor<'a> {
         Self {
             limits,
             cx,
+            unpaid: 0,
             strategy,
             reporter,
             elapsed: Duration::ZERO,
@@ -95,13 +103,13 @@ impl<'a> Monitor<'a> {
         } = self.limits;
         let began = Instant::now();
         let deadline = time.and_then(|time| began.checked_add(time.saturating_sub(self.elapsed)));
-        self.cx.watch = Watch {
-            deadline,
-            cancel: cancel.clone(),
-        };
+        let paced = brief || time.is_some() || self.reporter.is_some();
+        let _ticking = paced.then(Ticking::start);
+        self.cx.watch = Watch::new(deadline, cancel.clone(), paced.then(|| began + 2 * STEP));
         self.cx.watch.check()?;
         self.cx.budget.limit = memory;
-        let paced = brief || time.is_some() || cancel.is_some() || self.reporter.is_some();
+        self.cx.budget.charge(self.unpaid)?;
+        self.unpaid = 0;
         let before = self.cx.expanded;
         self.cx.until = if paced {
             states.min(before + self.pace)
@@ -132,6 +140,17 @@ impl<'a> Monitor<'a> {
             Flow::Running if self.cx.expanded >= states => Err(Limit::States.into()),
             flow => Ok(flow),
         }
+    }
+
+    /// Steps until `advance` has finished, and reports progress on the way.
+    pub(crate) fn run(
+        &mut self,
+        advance: &mut dyn FnMut(&mut Context) -> Result<Flow, Halt>,
+    ) -> Result<(), Halt> {
+        while self.step(false, advance)? == Flow::Running {
+            self.report(None, None);
+        }
+        Ok(())
     }
 
     #[inline]

@@ -4,6 +4,9 @@ use std::fmt;
 use std::time::Duration;
 
 use super::Strategy;
+use crate::problem::{Problem, Value};
+
+pub(crate) type SolutionOf<P> = Solution<<P as Problem>::State, <P as Problem>::Move, Value<P>>;
 
 /// The result of [`Search::solve`](crate::Search::solve), over states `S`, moves `M` and values `V`.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,6 +57,9 @@ pub enum Limit {
     Depth,
     /// [`Search::tolerance`](crate::Search::tolerance): the solution is close enough.
     Tolerance,
+    /// [`Search::beam_width`](crate::Search::beam_width): the beam dropped a state that might
+    /// have won.
+    Width,
 }
 
 /// A path from a start to a goal.
@@ -78,6 +84,16 @@ pub struct PartialPath<S, M, V> {
     pub moves: Vec<M>,
     /// The states, start first.
     pub states: Vec<S>,
+}
+
+impl<S, M, V> Solution<S, M, V> {
+    pub(crate) fn into_partial(self) -> PartialPath<S, M, V> {
+        PartialPath {
+            value: self.value,
+            moves: self.moves,
+            states: self.states,
+        }
+    }
 }
 
 /// The result of [`Search::explore`](crate::Search::explore).
@@ -160,6 +176,7 @@ impl fmt::Display for Limit {
             Self::Cancelled => "cancellation",
             Self::Depth => "the depth limit",
             Self::Tolerance => "the tolerance",
+            Self::Width => "the beam's width",
         })
     }
 }

@@ -1,101 +1,73 @@
-//! Calls to `successors`, and the way back from canonical states to real moves.
+//! The way back from canonical states to real moves.
 
-use super::{Error, Halt, Solution, checked_weight};
-use crate::problem::{Arithmetic, Predecessors, Problem, Rules, Successors, Value};
+use super::{Error, Halt, Solution, SolutionOf, Sum, SumOf, checked_weight, extend, generate};
+use crate::problem::{Problem, Rules, Successors, Value};
 
-/// Replaces the contents of `list` with the moves from `state`.
-#[inline(always)]
-pub(crate) fn generate<P: Problem>(
-    problem: &P,
-    state: &P::State,
-    list: &mut Successors<P>,
-) -> Result<(), Halt> {
-    Direction::Forward.generate(problem, state, list)
-}
+/// A move, the real state that it leads to, and its weight.
+pub(crate) type Step<P> = (<P as Problem>::Move, <P as Problem>::State, Value<P>);
 
-/// Which way a search follows the moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Direction {
-    Forward,
-    /// Through the problem's predecessors, which it must have.
-    Backward,
-}
-
-impl Direction {
-    /// The direction that leads from the goals toward the start, if the problem has one.
-    pub(crate) fn from_goals(problem: &impl Problem) -> Option<Self> {
-        if problem.reversible() {
-            Some(Self::Forward)
-        } else {
-            problem.predecessors().map(|_| Self::Backward)
-        }
-    }
-
-    /// Replaces the contents of `list` with the neighbours of `state` in this direction.
-    #[inline(always)]
-    pub(crate) fn generate<P: Problem>(
-        self,
-        problem: &P,
-        state: &P::State,
-        list: &mut Successors<P>,
-    ) -> Result<(), Halt> {
-        list.clear();
-        if self == Self::Forward {
-            problem.successors(state, list);
-        } else if let Some(rule) = problem.predecessors() {
-            rule.predecessors(state, list);
-        }
-        list.take_error()
-            .map_or(Ok(()), |error| Err(Error::Problem(error).into()))
-    }
-}
+/// Finds the step from a real state into a class; see [`step_into`].
+pub(crate) type Stepper<'a, P> =
+    dyn FnMut(&<P as Problem>::State, &<P as Problem>::State) -> Result<Step<P>, Halt> + Send + 'a;
 
 /// The real path through the canonical states in `path`, from the one of `starts` that it begins
-/// with. Of parallel moves it takes the best, and of equal ones the first.
+/// with, and its value with the rounding.
 pub(crate) fn replay<P: Problem>(
     problem: &P,
     starts: &[P::State],
     mut path: Vec<P::State>,
-) -> Result<Solution<P::State, P::Move, Value<P>>, Halt> {
-    let belongs = |state: &P::State, class: &P::State| {
-        state == class || problem.canonical(state.clone()) == *class
-    };
-    let start = starts.iter().find(|start| belongs(start, &path[0]));
-    path[0] = start.ok_or_else(|| no_move(0))?.clone();
-
-    let mut list = Successors::<P>::new();
+    step: &mut Stepper<P>,
+) -> Result<(SolutionOf<P>, SumOf<P>), Halt> {
+    let start = starts
+        .iter()
+        .find(|start| belongs(problem, start, &path[0]));
+    path[0] = start.ok_or_else(no_move)?.clone();
     let mut moves = Vec::with_capacity(path.len() - 1);
-    let mut value = Value::<P>::ZERO;
-    for step in 1..path.len() {
-        generate(problem, &path[step - 1], &mut list)?;
-        let mut fitting = list
-            .drain()
-            .filter(|(_, next, _)| belongs(next, &path[step]));
-        let chosen = if P::Objective::UNIT {
-            fitting.next()
-        } else {
-            fitting
-                .by_ref()
-                .min_by(|a, b| P::Objective::order(a.2, b.2))
-        };
-        drop(fitting);
-        let (mv, next, weight) = chosen.ok_or_else(|| no_move(step))?;
-        value = value
-            .plus(checked_weight::<P::Objective>(weight)?)
-            .ok_or(Error::Overflow)?;
+    let mut sum = Sum::ZERO;
+    for at in 1..path.len() {
+        let (mv, next, weight) = step(&path[at - 1], &path[at])?;
+        sum = extend::<P::Objective>(sum, weight).ok_or(Error::Overflow)?;
         moves.push(mv);
-        path[step] = next;
+        path[at] = next;
     }
-    Ok(Solution {
-        value,
-        moves,
-        states: path,
-    })
+    Ok((
+        Solution {
+            value: sum.value,
+            moves,
+            states: path,
+        },
+        sum,
+    ))
 }
 
-fn no_move(step: usize) -> Error {
-    Error::Model(format!(
-        "step {step} of the path found cannot be replayed: `successors` is not pure, or \
-         `canonical`, `reversible`, `predecessors` or `ranking` is wrong; `Search::check` tells which"
-    ))
+/// Of the moves from `from` into `class`, the best, and of equal ones the first.
+pub(crate) fn step_into<P: Problem>(
+    problem: &P,
+    from: &P::State,
+    class: &P::State,
+    list: &mut Successors<P>,
+) -> Result<Step<P>, Halt> {
+    generate(problem, from, list)?;
+    let mut best: Option<Step<P>> = None;
+    for step in list.drain() {
+        let is_better = |best: &Step<P>| P::Objective::better(step.2, best.2);
+        if best.as_ref().is_none_or(is_better) && belongs(problem, &step.1, class) {
+            checked_weight::<P::Objective>(step.2)?;
+            best = Some(step);
+        }
+    }
+    best.ok_or_else(no_move)
+}
+
+fn belongs<P: Problem>(problem: &P, state: &P::State, class: &P::State) -> bool {
+    state == class || problem.canonical(state.clone()) == *class
+}
+
+pub(crate) fn no_move() -> Halt {
+    Error::Model(
+        "the path found cannot be replayed: `successors` is not pure, or `canonical`, \
+         `reversible`, `predecessors` or `ranking` is wrong; `Search::check` tells which"
+            .into(),
+    )
+    .into()
 }

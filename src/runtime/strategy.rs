@@ -12,7 +12,9 @@ use super::Error;
 #[non_exhaustive]
 pub enum Strategy {
     /// Picks from what the problem declares, and reports its pick in
-    /// [`Stats::strategy`](crate::Stats::strategy).
+    /// [`Stats::strategy`](crate::Stats::strategy). Given a time limit, a tolerance or
+    /// `on_solution`, it also runs ever wider beams, so that a search that is stopped still has a
+    /// good solution.
     #[default]
     Auto,
     /// Layer by layer. Under [`FewestMoves`](crate::FewestMoves) it runs on all cores, and uses
@@ -22,9 +24,11 @@ pub enum Strategy {
     /// solution early. If it keeps revisiting states, it finishes the proof best first.
     Dfs,
     /// Dynamic programming, which solves each state once. A cycle is an error.
+    #[doc(alias("memoization", "dp"))]
     Memo,
     /// Cheapest state first. Of the estimate it uses only dead ends. Not for
     /// [`MaxGain`](crate::MaxGain).
+    #[doc(alias = "uniform cost")]
     Dijkstra,
     /// Most promising state first, by path value plus estimate.
     AStar,
@@ -35,15 +39,41 @@ pub enum Strategy {
     /// Iterative deepening on all cores, in memory that grows only with the path.
     IdaStar,
     /// Layer by layer, keeping the most promising states of each, and again with a wider beam
-    /// until the optimum is proved.
+    /// until the optimum is proved. It runs on all cores, and follows the
+    /// [`guide`](crate::Problem::guide) if there is one.
+    #[doc(alias("CABS", "anytime"))]
     Beam,
     /// From both ends at once. It needs [`goal_states`](crate::Problem::goal_states), and
     /// [`reversible`](crate::Problem::reversible) or
     /// [`predecessors`](crate::Problem::predecessors). Not for [`MaxGain`](crate::MaxGain).
     Bidirectional,
+    /// Depth-first branch and bound on all cores, with no table. It suits problems in which paths
+    /// seldom meet, and it can [count](crate::Search::count_solutions) where there are cycles.
+    Backtrack,
+    /// Iterative deepening toward filters of the states around the goals, on all cores and in fixed
+    /// memory. It needs [`FewestMoves`](crate::FewestMoves) and what `Bidirectional` needs.
+    Perimeter,
 }
 
-const NAMES: [(&str, Strategy); 9] = [
+impl Strategy {
+    /// Every strategy, with a weight of 2 for `WeightedAStar`. Later releases may add more.
+    pub const ALL: &'static [Strategy] = &[
+        Self::Auto,
+        Self::Bfs,
+        Self::Dfs,
+        Self::Memo,
+        Self::Dijkstra,
+        Self::AStar,
+        Self::WeightedAStar(2.0),
+        Self::IdaStar,
+        Self::Beam,
+        Self::Bidirectional,
+        Self::Backtrack,
+        Self::Perimeter,
+    ];
+}
+
+const NAMES: [(&str, Strategy); 11] = [
     ("auto", Strategy::Auto),
     ("bfs", Strategy::Bfs),
     ("dfs", Strategy::Dfs),
@@ -53,6 +83,8 @@ const NAMES: [(&str, Strategy); 9] = [
     ("idastar", Strategy::IdaStar),
     ("beam", Strategy::Beam),
     ("bidirectional", Strategy::Bidirectional),
+    ("backtrack", Strategy::Backtrack),
+    ("perimeter", Strategy::Perimeter),
 ];
 const WEIGHTED: &str = "weighted-astar:";
 

@@ -1,12 +1,16 @@
 //! The threads of one search, started only when there is work for them.
 
 use std::num::NonZero;
-use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 static CORES: LazyLock<usize> =
-    LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+    LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+
+/// As much as a main thread has, since the problem's code may have been written for that.
+const STACK: usize = 8 << 20;
 
 #[derive(Debug)]
 pub(crate) struct Workers {
@@ -25,7 +29,7 @@ impl Workers {
     }
 
     pub(crate) fn count(&self) -> usize {
-        self.limit.min(*CORES)
+        self.limit.min(super::threshold(*CORES, 8))
     }
 
     /// Calls `work` on every item, taken in order by whichever thread is free. A panic in `work`
@@ -36,7 +40,7 @@ impl Workers {
     {
         let jobs = items.len();
         let items = Mutex::new(items);
-        let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let next = || lock(&items).next();
         self.share(jobs, &|| {
             while let Some(item) = next() {
                 work(item);
@@ -44,21 +48,49 @@ impl Workers {
         });
     }
 
-    // Not generic, so that rayon is compiled once and not for each problem.
+    // Not generic, so that the threads are compiled once and not for each problem.
     fn share(&self, jobs: usize, job: &(dyn Fn() + Sync)) {
         let helpers = jobs.min(self.count()).saturating_sub(1);
+        if helpers == 0 {
+            return job();
+        }
+        // A rayon thread that waits for a pool runs its own pool's other jobs meanwhile.
+        if rayon::current_thread_index().is_some() {
+            return on_fresh_threads(helpers, job);
+        }
         let start = || {
-            ThreadPoolBuilder::new()
-                .num_threads(self.count() - 1)
-                .build()
-                .ok()
+            let builder = ThreadPoolBuilder::new().stack_size(STACK);
+            builder.num_threads(self.count() - 1).build().ok()
         };
-        match (helpers > 0).then(|| self.pool.get_or_init(start)) {
-            Some(Some(pool)) => pool.in_place_scope(|scope| {
+        match self.pool.get_or_init(start) {
+            Some(pool) => pool.in_place_scope(|scope| {
                 (0..helpers).for_each(|_| scope.spawn(|_| job()));
                 job();
             }),
-            _ => job(),
+            None => job(),
         }
     }
+}
+
+fn on_fresh_threads(helpers: usize, job: &(dyn Fn() + Sync)) {
+    thread::scope(|scope| {
+        let spawn = |_| {
+            thread::Builder::new()
+                .stack_size(STACK)
+                .spawn_scoped(scope, job)
+                .ok()
+        };
+        let threads: Vec<_> = (0..helpers).filter_map(spawn).collect();
+        job();
+        for thread in threads {
+            thread
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        }
+    });
+}
+
+/// Locks `mutex` even after a panic, which is on its way to the caller.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,18 +3,16 @@
 use std::fmt;
 use std::time::Duration;
 
-use smallvec::smallvec;
-
+use super::anytime::Initial;
+use super::choice::{self, Parts};
 use super::options::Options;
 use super::scale::Placement;
-use crate::engine::{Starts, Task};
+use super::step_cache;
+use crate::engine::bfs::OnState;
 use crate::problem::{Problem, Value};
 use crate::runtime::{
-    Bounds, CancelToken, Limits, Monitor, Progress, Reporter, Solution, Strategy,
+    CancelToken, Limits, Monitor, Progress, Reporter, Solution, SolutionOf, Strategy,
 };
-
-/// A solution of problem `P`.
-pub(crate) type SolutionOf<P> = Solution<<P as Problem>::State, <P as Problem>::Move, Value<P>>;
 
 pub(crate) type OnSolution<'a, P> = Box<dyn FnMut(&SolutionOf<P>, Option<Value<P>>) + Send + 'a>;
 
@@ -50,7 +48,10 @@ pub struct Search<'a, P: Problem> {
     pub(crate) options: Options<P::State, Value<P>>,
     pub(crate) reporter: Option<Reporter<'a>>,
     pub(crate) on_solution: Option<OnSolution<'a, P>>,
+    pub(super) on_state: Option<OnState<'a, P::State>>,
+    pub(super) initial: Option<Initial<'a, P>>,
     pub(crate) placement: Option<Box<Placement<P>>>,
+    pub(crate) parts: Parts<P>,
 }
 
 impl<'a, P: Problem> Search<'a, P> {
@@ -64,18 +65,24 @@ impl<'a, P: Problem> Search<'a, P> {
             depth_limit: None,
             tolerance: None,
             memo_slots: None,
+            beam_width: None,
         };
         Self {
             problem,
             options,
             reporter: None,
             on_solution: None,
+            on_state: None,
+            initial: None,
             placement: None,
+            parts: Parts::NONE,
         }
     }
 
     /// Chooses the way to search.
+    #[inline(always)]
     pub fn strategy(mut self, strategy: Strategy) -> Self {
+        self.parts.named = choice::maker(strategy);
         self.options.strategy = strategy;
         self
     }
@@ -87,16 +94,19 @@ impl<'a, P: Problem> Search<'a, P> {
         self
     }
 
-    /// Stops after searching for this long.
+    /// Stops after searching for this long. [`Strategy::Auto`] then also runs beams, so that it has
+    /// a good solution when the time is up.
+    #[doc(alias("timeout", "deadline"))]
     pub fn time_limit(mut self, time: Duration) -> Self {
         self.options.limits.time = Some(time);
+        self.parts.anytime = Some(choice::with_beams);
         self
     }
 
     /// Stops before the search's tables would take more than `bytes`, even while one grows.
     ///
-    /// The memory that a state owns on the heap is estimated from the bytes that it hashes. The
-    /// returned path is not counted.
+    /// The memory that a state owns on the heap is estimated from the bytes that it hashes, and on
+    /// Linux with glibc from samples that the allocator weighs. The returned path is not counted.
     pub fn memory_limit(mut self, bytes: u64) -> Self {
         self.options.limits.memory = bytes;
         self
@@ -134,15 +144,19 @@ impl<'a, P: Problem> Search<'a, P> {
 
     /// Stops once the solution is proved to be within this fraction of the bound: with `0.1`, it
     /// costs at most 10% more than the optimum.
+    #[doc(alias = "optimality gap")]
     pub fn tolerance(mut self, fraction: f64) -> Self {
         self.options.tolerance = Some(fraction);
+        self.parts.anytime = Some(choice::with_beams);
         self
     }
 
     /// Lets [`Strategy::IdaStar`] remember this many states, which helps where many paths lead to
     /// the same one.
+    #[doc(alias = "transposition table")]
     pub fn memo_slots(mut self, slots: usize) -> Self {
         self.options.memo_slots = Some(slots);
+        self.parts.implied = Some(choice::ida_star);
         self
     }
 
@@ -166,26 +180,9 @@ impl<'a, P: Problem> Search<'a, P> {
         callback: impl FnMut(&Solution<P::State, P::Move, Value<P>>, Option<Value<P>>) + Send + 'a,
     ) -> Self {
         self.on_solution = Some(Box::new(callback));
+        self.parts.step_cache = Some(step_cache::cached);
+        self.parts.anytime = Some(choice::with_beams);
         self
-    }
-
-    /// The real states that the search begins from.
-    pub(crate) fn take_starts(&mut self) -> Starts<P::State> {
-        self.options
-            .starts
-            .take()
-            .unwrap_or_else(|| smallvec![self.problem.start()])
-    }
-
-    pub(crate) fn task(&self, starts: &[P::State]) -> Task<'a, P> {
-        Task {
-            problem: self.problem,
-            starts: starts
-                .iter()
-                .map(|start| self.problem.canonical(start.clone()))
-                .collect(),
-            bounds: Bounds::new(self.options.cost_bound, self.options.depth_limit),
-        }
     }
 
     pub(crate) fn take_monitor(&mut self, strategy: Strategy) -> Monitor<'a> {

@@ -1,12 +1,10 @@
 //! Searches that visit every reachable state.
 
 use super::{Extra, Search};
-use crate::engine::{
-    Engine, Task,
-    best_first::{Aim, BestFirst, Frontier, Guide},
-    bfs::BreadthFirst,
-};
-use crate::problem::{Absent, Arithmetic, Problem, Rules, Value};
+use crate::engine::Engine;
+use crate::engine::best_first::{BestFirst, Heuristic, Settings};
+use crate::engine::bfs::BreadthFirst;
+use crate::problem::{Arithmetic, Problem, Rules, Value};
 use crate::runtime::{Census, Direction, Error, Flow, Halt, Limit, Monitor, Strategy};
 
 impl<'a, P: Problem> Search<'a, P> {
@@ -30,70 +28,80 @@ impl<'a, P: Problem> Search<'a, P> {
     pub fn explore(mut self) -> Result<Census, Error> {
         self.check_options("`explore`", |extra| match extra {
             Extra::Strategy => self.options.strategy == Strategy::Bfs,
-            _ => matches!(extra, Extra::DepthLimit | Extra::Placement),
+            _ => matches!(extra, Extra::DepthLimit | Extra::Placement | Extra::OnState),
         })?;
-        let mut monitor = self.take_monitor(Strategy::Bfs);
-        let task = self.take_task();
-        let mut flood = self.flood::<false>(task)?;
-        let stopped = match flood_all(&mut flood, &mut monitor) {
-            Ok(()) => flood.bounds().cut.then_some(Limit::Depth),
+        let (task, mut monitor) = self.take_task(Strategy::Bfs);
+        let mut search = self.breadth_first::<false>(task)?;
+        search.on_state = self.on_state;
+        let stopped = match exhaust(&mut search, &mut monitor) {
+            Ok(()) => search.bounds().cut.then_some(Limit::Depth),
             Err(Halt::Limit(limit)) => Some(limit),
             Err(Halt::Error(error)) => return Err(*error),
         };
         Ok(Census {
-            per_depth: flood.census.unwrap_or_default(),
+            per_depth: search.census.unwrap_or_default(),
             stopped,
             stats: monitor.stats(),
         })
     }
 
+    /// Has [`explore`](Self::explore) call `callback` once with each canonical state of each
+    /// complete layer and its depth, in order of depth, on the calling thread.
+    ///
+    /// If a stop comes while a layer is being shown, and the rest of it takes more than a moment,
+    /// that layer is left unfinished and is not counted.
+    ///
+    /// ```
+    /// use statesearch::{FewestMoves, Search};
+    ///
+    /// let cube = FewestMoves::problem(0u8, |&s, out| (0..3).for_each(|i| out.push(i, s ^ 1 << i)), |_| false);
+    /// let mut hardest = (0, 0);
+    /// Search::new(&cube).on_state(|&state, depth| hardest = (state, depth)).explore()?;
+    /// assert_eq!(hardest, (0b111, 3));
+    /// # Ok::<(), statesearch::Error>(())
+    /// ```
+    #[doc(alias = "visitor")]
+    pub fn on_state(mut self, callback: impl FnMut(&P::State, u32) + Send + 'a) -> Self {
+        self.on_state = Some(Box::new(callback));
+        self
+    }
+
     /// Calls `visit`, on any thread and at least once, with each canonical state that the starts
     /// lead to in `direction`, and the cost of the best way there. Not for `MaxGain`.
-    pub(crate) fn distances(
+    pub(crate) fn visit_distances(
         mut self,
         direction: Direction,
         visit: impl Fn(&P::State, Value<P>) + Sync,
     ) -> Result<(), Error> {
-        if P::Objective::UNIT {
-            let mut monitor = self.take_monitor(Strategy::Bfs);
+        if const { P::Objective::UNIT } {
+            let (task, mut monitor) = self.take_task(Strategy::Bfs);
             let visitor =
                 |state: &P::State, depth: usize| visit(state, Value::<P>::from_f64(depth as f64));
-            let mut flood = BreadthFirst::new::<false>(self.take_task());
-            flood.expander.direction = direction;
-            flood.expander.visitor = Some(&visitor);
-            return Ok(flood_all(&mut flood, &mut monitor)?);
+            let mut search = BreadthFirst::new::<false>(task);
+            search.expander.direction = direction;
+            search.expander.visitor = Some(&visitor);
+            return Ok(exhaust(&mut search, &mut monitor)?);
         }
-        let mut monitor = self.take_monitor(Strategy::Dijkstra);
-        let frontier = Frontier::best_first(None);
-        let mut search = BestFirst::new(
-            self.take_task(),
-            frontier,
-            None::<Absent>,
-            Aim::Costs,
-            Guide::Nothing,
-        );
-        search.direction = direction;
-        while monitor.step(false, &mut |cx| search.advance(cx))? == Flow::Running {
-            monitor.report(None, search.bound().map(Arithmetic::to_f64));
+        let (task, mut monitor) = self.take_task(Strategy::Dijkstra);
+        let mut dijkstra = BestFirst::new(task, Settings::watched(Heuristic::Nothing, direction));
+        while monitor.step(false, &mut |cx| dijkstra.advance(cx))? == Flow::Running {
+            monitor.report(None, dijkstra.bound().map(Arithmetic::to_f64));
         }
-        if search.bounds.overflowed {
+        if dijkstra.search.has_lost_states() {
             return Err(Error::Overflow);
         }
-        (0..search.tree.len() as u32)
-            .map(|i| search.tree.label(i))
-            .for_each(|label| visit(&label.state, label.g));
+        dijkstra
+            .search
+            .nodes
+            .iter()
+            .for_each(|node| visit(&node.state, node.g.value));
         Ok(())
-    }
-
-    pub(super) fn take_task(&mut self) -> Task<'a, P> {
-        let starts = self.take_starts();
-        self.task(&starts)
     }
 }
 
-fn flood_all<P: Problem>(flood: &mut BreadthFirst<P>, monitor: &mut Monitor) -> Result<(), Halt> {
-    while monitor.step(false, &mut |cx| flood.advance(cx))? == Flow::Running {
-        monitor.report(None, Some((flood.expander.depth + 1) as f64));
+fn exhaust<P: Problem>(search: &mut BreadthFirst<P>, monitor: &mut Monitor) -> Result<(), Halt> {
+    while monitor.step(false, &mut |cx| search.advance(cx))? == Flow::Running {
+        monitor.report(None, Some((search.expander.depth + 1) as f64));
     }
     Ok(())
 }

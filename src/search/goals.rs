@@ -1,12 +1,10 @@
 //! Goals as a stream.
 
-use super::{Extra, Search};
-use crate::engine::{
-    Engine,
-    best_first::{Guide, Stream},
-};
+use super::{Extra, Search, step_cache};
+use crate::engine::Engine;
+use crate::engine::best_first::{GoalStream, Heuristic};
 use crate::problem::{Arithmetic, Problem, Rules, Value};
-use crate::runtime::{Error, Flow, Solution, Strategy, replay};
+use crate::runtime::{Error, Flow, Halt, Solution, Strategy, replay};
 
 impl<'a, P: Problem> Search<'a, P> {
     /// The best path to each goal in turn, best first. The search goes only as far as the items
@@ -36,27 +34,34 @@ impl<'a, P: Problem> Search<'a, P> {
                 Extra::Strategy | Extra::CostBound | Extra::DepthLimit
             )
         })?;
-        let (strategy, guide) = match self.options.strategy {
-            Strategy::Auto | Strategy::AStar => (Strategy::AStar, Guide::Estimate),
-            Strategy::Dijkstra if !P::Objective::MAXIMISE => (Strategy::Dijkstra, Guide::DeadEnds),
+        let (strategy, heuristic) = match self.options.strategy {
+            Strategy::Auto | Strategy::AStar => (Strategy::AStar, Heuristic::Estimate),
+            Strategy::Dijkstra if !P::Objective::MAXIMISE => {
+                (Strategy::Dijkstra, Heuristic::DeadEnds)
+            }
             other => {
                 return Err(Error::Unsupported(format!(
                     "{other:?} cannot give these goals in order; use AStar"
                 )));
             }
         };
-        let (problem, starts) = (self.problem, self.take_starts());
-        let mut monitor = self.take_monitor(strategy);
-        let mut stream = Stream::new(self.task(&starts), guide);
-        let mut next = move || {
+        let (problem, origins) = (self.problem, self.take_origins());
+        let (task, mut monitor) = self.prepare(&origins, strategy);
+        let mut stream = GoalStream::new(task, heuristic);
+        let mut step = step_cache::cached(problem, self.options.limits.memory);
+        let mut next = move || -> Result<_, Halt> {
             while monitor.step(false, &mut |cx| stream.advance(cx))? == Flow::Running {
                 monitor.report(None, stream.search.bound().map(Arithmetic::to_f64));
             }
-            stream
-                .next
-                .take()
-                .map(|path| replay(problem, &starts, path))
-                .transpose()
+            let Some(path) = stream.next.take() else {
+                return Ok(None);
+            };
+            let (solution, _) = if origins.are_canonical() {
+                replay(problem, &[path[0].clone()], path, &mut *step)?
+            } else {
+                origins.replay(problem, path, &mut *step)?
+            };
+            Ok(Some(solution))
         };
         let mut failed = false;
         Ok(std::iter::from_fn(move || {

@@ -1,12 +1,16 @@
 //! The builder, the choice of a loop, and the search as a value.
 
+mod anytime;
 mod builder;
 mod census;
 mod choice;
 mod goals;
+mod incumbent;
 mod options;
+mod origins;
 mod run;
 mod scale;
+mod step_cache;
 
 pub use builder::Search;
 pub(crate) use options::Extra;

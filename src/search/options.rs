@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Search;
 use crate::engine::Starts;
-use crate::problem::Problem;
+use crate::problem::{Arithmetic, Problem};
 use crate::runtime::{Error, Limits, Strategy};
 
 /// The options that are plain data.
@@ -17,6 +17,7 @@ pub(crate) struct Options<S, V> {
     pub(crate) depth_limit: Option<u32>,
     pub(crate) tolerance: Option<f64>,
     pub(crate) memo_slots: Option<usize>,
+    pub(crate) beam_width: Option<usize>,
 }
 
 /// An option that only some methods take. All take limits, starts and progress.
@@ -27,7 +28,11 @@ pub(crate) enum Extra {
     DepthLimit,
     Tolerance,
     MemoSlots,
+    BeamWidth,
+    Lns,
+    InitialSolution,
     OnSolution,
+    OnState,
     Placement,
 }
 
@@ -38,41 +43,87 @@ impl<P: Problem> Search<'_, P> {
         method: impl fmt::Display,
         takes: impl Fn(Extra) -> bool,
     ) -> Result<(), Error> {
-        let Options {
-            strategy,
-            ref limits,
-            cost_bound,
-            depth_limit,
-            tolerance,
-            memo_slots,
-            ..
-        } = self.options;
-        let given = [
-            (Extra::Strategy, "strategy", strategy != Strategy::Auto),
-            (Extra::CostBound, "cost_bound", cost_bound.is_some()),
-            (Extra::DepthLimit, "depth_limit", depth_limit.is_some()),
-            (Extra::Tolerance, "tolerance", tolerance.is_some()),
-            (Extra::MemoSlots, "memo_slots", memo_slots.is_some()),
-            (Extra::OnSolution, "on_solution", self.on_solution.is_some()),
-        ];
-        let unwanted = given
-            .into_iter()
-            .find(|&(extra, _, set)| set && !takes(extra));
-        let complaint = if let Some((_, name, _)) = unwanted {
-            format!("the option `{name}` does not apply to {method}; leave it out")
-        } else if let Some(placement) = &self.placement
-            && !takes(Extra::Placement)
-        {
-            placement.refusal(method)
-        } else if limits.threads == 0 {
-            "found 0 threads, expected at least 1".into()
-        } else if cost_bound.is_some_and(|bound| bound.partial_cmp(&bound).is_none()) {
-            "found the cost bound NaN, expected a number".into()
-        } else if let Some(tolerance) = tolerance.filter(|tolerance| !(0.0..).contains(tolerance)) {
-            format!("found the tolerance {tolerance}, expected zero or more")
-        } else {
-            return Ok(());
-        };
-        Err(Error::Unsupported(complaint))
+        self.check_all(&method, &takes)
     }
+
+    fn check_all(
+        &self,
+        method: &dyn fmt::Display,
+        takes: &dyn Fn(Extra) -> bool,
+    ) -> Result<(), Error> {
+        let options = &self.options;
+        let given = [
+            (
+                Extra::Strategy,
+                "strategy",
+                options.strategy != Strategy::Auto,
+            ),
+            (Extra::CostBound, "cost_bound", options.cost_bound.is_some()),
+            (
+                Extra::DepthLimit,
+                "depth_limit",
+                options.depth_limit.is_some(),
+            ),
+            (Extra::Tolerance, "tolerance", options.tolerance.is_some()),
+            (Extra::MemoSlots, "memo_slots", options.memo_slots.is_some()),
+            (Extra::BeamWidth, "beam_width", options.beam_width.is_some()),
+            (Extra::Lns, "lns", self.parts.beams.is_some()),
+            (
+                Extra::InitialSolution,
+                "initial_solution",
+                self.initial.is_some(),
+            ),
+            (Extra::OnSolution, "on_solution", self.on_solution.is_some()),
+            (Extra::OnState, "on_state", self.on_state.is_some()),
+        ];
+        check_given(&given, method, takes)?;
+        if let Some(placement) = &self.placement {
+            if !takes(Extra::Placement) {
+                return Err(Error::Unsupported(placement.refusal(method)));
+            }
+            // A store may skip the layers that it has saved, and a cluster's processes must agree.
+            let option = format_args!("a search with `{}`", placement.option());
+            check_given(&given, &option, &|extra| {
+                !matches!(extra, Extra::OnState | Extra::InitialSolution | Extra::Lns)
+            })?;
+        }
+        check_values(
+            &options.limits,
+            options.cost_bound.map(Arithmetic::to_f64),
+            options.tolerance,
+            options.beam_width,
+        )
+    }
+}
+
+fn check_given(
+    given: &[(Extra, &str, bool)],
+    method: &dyn fmt::Display,
+    takes: &dyn Fn(Extra) -> bool,
+) -> Result<(), Error> {
+    match given.iter().find(|&&(extra, _, set)| set && !takes(extra)) {
+        Some((_, name, _)) => Err(Error::Unsupported(format!(
+            "the option `{name}` does not apply to {method}; leave it out"
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn check_values(
+    limits: &Limits,
+    cost_bound: Option<f64>,
+    tolerance: Option<f64>,
+    beam_width: Option<usize>,
+) -> Result<(), Error> {
+    Err(Error::Unsupported(if limits.threads == 0 {
+        "found 0 threads, expected at least 1".into()
+    } else if beam_width == Some(0) {
+        "found the beam width 0, expected at least 1".into()
+    } else if cost_bound.is_some_and(f64::is_nan) {
+        "found the cost bound NaN, expected a number".into()
+    } else if let Some(tolerance) = tolerance.filter(|tolerance| !(0.0..).contains(tolerance)) {
+        format!("found the tolerance {tolerance}, expected zero or more")
+    } else {
+        return Ok(());
+    }))
 }

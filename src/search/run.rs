@@ -3,14 +3,15 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::builder::{OnSolution, SolutionOf};
-use super::choice::root_bound;
+use web_time::Instant;
+
+use super::incumbent::Incumbent;
 use super::{Extra, Search};
-use crate::engine::{Engine, Found, Starts};
+use crate::engine::{Boxed, Reach, Reached, tighter};
 use crate::problem::{Arithmetic, Problem, Rules, Value};
 use crate::runtime::{
-    CancelToken, Error, Flow, Halt, Limit, Monitor, Outcome, PartialPath, Solution, Stats, Status,
-    Strategy, replay,
+    CancelToken, Context, Error, Flow, Halt, Limit, Monitor, Outcome, Prospect, Stats, Status,
+    Strategy, Sum, is_unbounded, prospect,
 };
 
 type OutcomeOf<P> = Outcome<<P as Problem>::State, <P as Problem>::Move, Value<P>>;
@@ -27,7 +28,7 @@ impl<'a, P: Problem> Search<'a, P> {
     ///
     /// A panic in the problem's code, on any thread, resumes on the calling one.
     pub fn solve(self) -> Result<Outcome<P::State, P::Move, Value<P>>, Error> {
-        self.begin()?.solve()
+        self.into_run(false)?.solve()
     }
 
     /// Sets up the search of [`solve`](Self::solve) without running it.
@@ -35,27 +36,60 @@ impl<'a, P: Problem> Search<'a, P> {
     /// # Errors
     ///
     /// If the strategy or an option does not suit the problem.
-    pub fn begin(mut self) -> Result<Run<'a, P>, Error> {
-        let starts = self.take_starts();
-        let task = self.task(&starts);
-        let strategy = self.pick(&task);
+    pub fn begin(self) -> Result<Run<'a, P>, Error> {
+        self.into_run(true)
+    }
+
+    fn into_run(mut self, resumable: bool) -> Result<Run<'a, P>, Error> {
+        let (problem, origins) = (self.problem, self.take_origins());
+        let strategy = self.pick(&origins.canonical);
+        let is_auto = self.options.strategy == Strategy::Auto;
         self.check_options(format_args!("{strategy:?}"), |extra| match extra {
             Extra::MemoSlots => strategy == Strategy::IdaStar,
+            Extra::BeamWidth => strategy == Strategy::Beam,
+            Extra::Lns if self.options.beam_width.is_some() => false,
+            Extra::Lns => strategy == Strategy::Beam || (is_auto && strategy != Strategy::IdaStar),
             Extra::Placement => strategy == Strategy::Bfs,
-            _ => true,
+            extra => extra != Extra::OnState,
         })?;
-        let mut monitor = self.take_monitor(strategy);
+        let (mut task, mut monitor) = self.prepare(&origins, strategy);
         monitor.cx.eager = self.on_solution.is_some() || self.options.tolerance.is_some();
+        let cache = self
+            .parts
+            .step_cache
+            .map(|cached| cached(problem, monitor.limits.memory));
+        let listener = self.on_solution.take().zip(cache);
+        let mut incumbent = Incumbent {
+            problem,
+            origins,
+            bounds: task.bounds.clone(),
+            solution: None,
+            is_new: false,
+            listener,
+        };
+        let mut suggestion = Vec::new();
+        if let Some(initial) = self.initial.take() {
+            let (solution, sum) = initial(&incumbent.origins.real)?;
+            for state in &solution.states {
+                suggestion.push(problem.canonical(state.clone()));
+            }
+            task.bounds.best = incumbent.offer(solution, sum).then_some(sum);
+        }
+        let seen = task.bounds.best_value();
+        let mut engine = self.engine(strategy, task, resumable)?;
+        if seen.is_some() {
+            engine.suggest(&suggestion);
+        }
         Ok(Run {
-            problem: self.problem,
-            starts,
-            engine: self.engine(strategy, task)?,
+            engine,
             monitor,
-            on_solution: self.on_solution,
+            incumbent,
+            seen,
             tolerance: self.options.tolerance,
-            announced: None,
+            unfound: None,
             bound_due: 0,
-            ended: None,
+            stage: Stage::Searching,
+            resumable,
         })
     }
 }
@@ -76,18 +110,28 @@ impl<'a, P: Problem> Search<'a, P> {
 /// ```
 #[must_use = "a run does nothing until `step` or `solve` is called"]
 pub struct Run<'a, P: Problem> {
-    problem: &'a P,
-    starts: Starts<P::State>,
-    engine: Box<dyn Engine<P> + 'a>,
+    engine: Boxed<'a, P>,
     monitor: Monitor<'a>,
-    on_solution: Option<OnSolution<'a, P>>,
+    incumbent: Incumbent<'a, P>,
+    /// The loop's best value when its solution was last fetched.
+    seen: Option<Value<P>>,
     tolerance: Option<f64>,
-    /// The value of the last solution passed to `on_solution`.
-    announced: Option<Value<P>>,
-    /// A bound can take a scan of the frontier, so the tolerance waits for this many expansions.
+    /// The tightest bound so far on the solutions still to be found, once one has been asked for.
+    unfound: Option<Option<Value<P>>>,
+    /// A bound can take a scan of the open list, so the tolerance waits for this many expansions.
     bound_due: u64,
-    /// The proved status, or `Err` after an error.
-    ended: Option<Result<Status, ()>>,
+    stage: Stage,
+    /// Whether more than one outcome may be asked for.
+    resumable: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Searching,
+    /// The loop has ended without a solution, but an overflow may have hidden one.
+    Doubting,
+    Proved(Status),
+    Failed,
 }
 
 impl<P: Problem> Run<'_, P> {
@@ -98,9 +142,7 @@ impl<P: Problem> Run<'_, P> {
     ///
     /// As for [`Search::solve`]. A run cannot go on after an error.
     pub fn step(&mut self) -> Result<Option<Outcome<P::State, P::Move, Value<P>>>, Error> {
-        self.advance(true)?
-            .map(|status| self.outcome(status))
-            .transpose()
+        self.advance(true)
     }
 
     /// Works until the search ends or reaches a limit. After a limit, raise it and call again.
@@ -110,8 +152,8 @@ impl<P: Problem> Run<'_, P> {
     /// As for [`Search::solve`]. A run cannot go on after an error.
     pub fn solve(&mut self) -> Result<Outcome<P::State, P::Move, Value<P>>, Error> {
         loop {
-            if let Some(status) = self.advance(self.tolerance.is_some())? {
-                return self.outcome(status);
+            if let Some(outcome) = self.advance(self.tolerance.is_some())? {
+                return Ok(outcome);
             }
         }
     }
@@ -142,68 +184,95 @@ impl<P: Problem> Run<'_, P> {
         self.monitor.limits.cancel = Some(token);
     }
 
-    fn advance(&mut self, brief: bool) -> Result<Option<Status>, Error> {
-        match self.ended {
-            Some(Ok(status)) => Ok(Some(status)),
-            Some(Err(())) => Err(Error::Unsupported(
-                "a run cannot go on after an error; begin a new one".into(),
-            )),
-            None => self.work(brief).inspect_err(|_| self.ended = Some(Err(()))),
+    fn advance(&mut self, brief: bool) -> Result<Option<OutcomeOf<P>>, Error> {
+        let outcome = match self.stage {
+            Stage::Failed => {
+                return Err(Error::Unsupported(
+                    "a run cannot go on after an error; begin a new one".into(),
+                ));
+            }
+            Stage::Proved(status) => Ok(Some(status)),
+            _ => self.work(brief),
+        };
+        match outcome.and_then(|status| status.map(|status| self.outcome(status)).transpose()) {
+            Ok(outcome) => Ok(outcome),
+            Err(halt) => {
+                self.stage = Stage::Failed;
+                Err(halt.into())
+            }
         }
     }
 
-    fn work(&mut self, brief: bool) -> Result<Option<Status>, Error> {
-        let before = self.engine.bounds().best;
-        let mut status = match self.monitor.step(brief, &mut |cx| self.engine.advance(cx)) {
-            Ok(Flow::Running) => None,
-            Ok(Flow::Finished) => {
-                let verdict = self.engine.bounds().verdict()?;
-                self.ended = Some(Ok(verdict));
-                Some(verdict)
+    /// Takes one step, and returns the status if that was the last.
+    fn work(&mut self, brief: bool) -> Result<Option<Status>, Halt> {
+        self.announce();
+        let (engine, incumbent, stage) = (&mut self.engine, &self.incumbent, &mut self.stage);
+        let stepped = self.monitor.step(brief, &mut |cx| {
+            if *stage == Stage::Searching && engine.advance(cx)? == Flow::Running {
+                return Ok(Flow::Running);
             }
-            Err(Halt::Limit(limit)) => Some(Status::Stopped(limit)),
-            Err(Halt::Error(error)) => return Err(*error),
+            *stage = Stage::Doubting;
+            let bounds = engine.bounds();
+            let is_proved = bounds.best.is_some() || bounds.bound.is_some() || !bounds.overflowed;
+            *stage = Stage::Proved(if is_proved {
+                bounds.verdict()
+            } else {
+                after_overflow(incumbent, cx)?
+            });
+            Ok(Flow::Finished)
+        });
+        let mut status = match (stepped, self.stage) {
+            (Err(Halt::Limit(limit)), _) => Some(Status::Stopped(limit)),
+            (Err(error), _) => return Err(error),
+            (_, Stage::Proved(status)) => Some(status),
+            _ => None,
         };
-        let best = self.engine.bounds().best;
-        if best != before {
-            self.announce()?;
-            self.bound_due = 0;
+        // The path to a goal can improve while its stored value stays, so the last step looks again.
+        if status.is_some()
+            || (self.monitor.cx.eager && self.engine.bounds().best_value() != self.seen)
+        {
+            self.fetch_solution()?;
         }
-        if status.is_none() {
-            if self.is_close_enough() {
-                // Asked to go on from here, the search heads for the optimum.
-                (status, self.tolerance) = (Some(Status::Stopped(Limit::Tolerance)), None);
-            } else if self.monitor.report_is_due() {
-                self.monitor.report(
-                    best.map(Arithmetic::to_f64),
-                    self.bound().map(Arithmetic::to_f64),
-                );
-            }
+        if status == Some(Status::Optimal) && self.incumbent.solution.is_none() {
+            // The loop's test of a float bound is lax, and the best that it let through has failed.
+            (status, self.stage) = (
+                Some(Status::NoneWithinBound),
+                Stage::Proved(Status::NoneWithinBound),
+            );
+        }
+        self.announce();
+        if status.is_none() && self.is_close_enough() {
+            // Asked to go on from here, the search heads for the optimum.
+            (status, self.tolerance) = (Some(Status::Stopped(Limit::Tolerance)), None);
+        } else if status.is_none() && self.monitor.report_is_due() {
+            let (best, bound) = (self.best(), self.bound());
+            self.monitor
+                .report(best.map(Arithmetic::to_f64), bound.map(Arithmetic::to_f64));
         }
         Ok(status)
     }
 
-    fn announce(&mut self) -> Result<(), Error> {
-        if self.on_solution.is_some()
-            && let Some(solution) = self.replay(self.engine.solution())?
-            && self
-                .announced
-                .is_none_or(|last| P::Objective::better(solution.value, last))
-        {
-            self.announced = Some(solution.value);
-            let bound = self.bound();
-            self.on_solution
-                .iter_mut()
-                .for_each(|callback| callback(&solution, bound));
+    fn fetch_solution(&mut self) -> Result<(), Halt> {
+        (self.seen, self.bound_due) = (self.engine.bounds().best_value(), 0);
+        if let Some(path) = self.engine.solution()? {
+            let (solution, sum) = self.incumbent.replay(path)?;
+            self.incumbent.offer(solution, sum);
         }
         Ok(())
+    }
+
+    fn announce(&mut self) {
+        if self.incumbent.is_new && self.incumbent.listener.is_some() {
+            let bound = self.bound();
+            self.incumbent.announce(bound);
+        }
     }
 
     fn is_close_enough(&mut self) -> bool {
         let expanded = self.monitor.cx.expanded;
         let (Some(tolerance), Some(best), true) = (
             self.tolerance,
-            self.engine.bounds().best,
+            self.incumbent.value(),
             expanded >= self.bound_due,
         ) else {
             return false;
@@ -217,56 +286,69 @@ impl<P: Problem> Run<'_, P> {
         bound.is_some_and(|bound| (best.to_f64() - bound).abs() <= tolerance * bound.abs())
     }
 
+    /// The value of the best solution, whether or not it has been fetched.
+    fn best(&mut self) -> Option<Value<P>> {
+        let bounds = self.engine.bounds();
+        let unfetched = bounds
+            .best
+            .filter(|&best| Some(best.value) != self.seen && bounds.is_met_by(best));
+        let values = unfetched
+            .map(|best| best.value)
+            .into_iter()
+            .chain(self.incumbent.value());
+        values.reduce(P::Objective::best)
+    }
+
     /// No solution is better than this.
-    fn bound(&self) -> Option<Value<P>> {
-        let best = self.engine.bounds().best;
-        if self.ended.is_some() {
+    fn bound(&mut self) -> Option<Value<P>> {
+        let best = self.best();
+        if matches!(self.stage, Stage::Proved(_)) {
             return best;
         }
-        // Dijkstra is what one uses with an estimate that cannot be trusted.
-        let root = (self.stats().strategy != Strategy::Dijkstra).then(|| {
-            let starts: Starts<_> = self
-                .starts
-                .iter()
-                .map(|start| self.problem.canonical(start.clone()))
-                .collect();
-            root_bound(self.problem, &starts)
-        });
-        let unfound = self
-            .engine
-            .bound()
-            .into_iter()
-            .chain(root.flatten())
-            .reduce(P::Objective::worst)?;
+        let earlier = self.unfound.unwrap_or_else(|| self.root_bound());
+        let unfound = (*self
+            .unfound
+            .insert(tighter::<P>(earlier, self.engine.bound())))?;
+        let unfound = Sum::optimistic(unfound, P::Objective::MAXIMISE);
         Some(best.map_or(unfound, |best| P::Objective::best(best, unfound)))
     }
 
-    fn replay(&self, path: Found<P>) -> Result<Option<SolutionOf<P>>, Error> {
-        Ok(path?
-            .map(|path| replay(self.problem, &self.starts, path))
-            .transpose()?)
+    /// What the estimates of the starts prove about every solution, unless they take too long.
+    fn root_bound(&self) -> Option<Value<P>> {
+        // Dijkstra is what one uses with an estimate that cannot be trusted.
+        if self.stats().strategy == Strategy::Dijkstra {
+            return None;
+        }
+        let (began, mut bound) = (Instant::now(), None);
+        for start in self.incumbent.origins.canonical.iter() {
+            if let Prospect::Open { f, .. } =
+                prospect::<P::Objective>(Sum::ZERO, self.incumbent.problem.estimate(start)).ok()?
+            {
+                bound = Some(bound.map_or(f.value, |bound| P::Objective::best(bound, f.value)));
+            }
+            if self.incumbent.origins.canonical.len() > 1
+                && began.elapsed() > Duration::from_millis(20)
+            {
+                return None;
+            }
+        }
+        bound.filter(|&bound| !is_unbounded::<P::Objective>(bound))
     }
 
-    fn outcome(&self, status: Status) -> Result<OutcomeOf<P>, Error> {
-        let solution = self.replay(self.engine.solution())?;
-        let (bound, partial) = match status {
-            Status::Stopped(_) if solution.is_none() => {
-                (self.bound(), self.replay(self.engine.partial())?)
-            }
-            Status::Stopped(_) => (self.bound(), None),
-            _ => (solution.as_ref().map(|solution| solution.value), None),
+    fn outcome(&mut self, status: Status) -> Result<OutcomeOf<P>, Halt> {
+        let mut partial = None;
+        if matches!(status, Status::Stopped(_))
+            && self.incumbent.solution.is_none()
+            && let Some(path) = self.engine.partial(&self.monitor.cx.watch)?
+        {
+            partial = Some(self.incumbent.replay(path)?.0.into_partial());
+        }
+        let bound = self.bound();
+        let solution = if self.resumable {
+            self.incumbent.solution.clone()
+        } else {
+            self.incumbent.solution.take()
         };
-        let partial = partial.map(
-            |Solution {
-                 value,
-                 moves,
-                 states,
-             }| PartialPath {
-                value,
-                moves,
-                states,
-            },
-        );
         Ok(Outcome {
             status,
             solution,
@@ -274,6 +356,19 @@ impl<P: Problem> Run<'_, P> {
             partial,
             stats: self.stats(),
         })
+    }
+}
+
+/// An overflow matters only if a goal can be reached at all.
+fn after_overflow<P: Problem>(incumbent: &Incumbent<P>, cx: &Context) -> Result<Status, Halt> {
+    let extent = (incumbent.bounds.depth_limit, (1 << 16) + 4 * cx.expanded);
+    let mut reach = Reach::new();
+    let reached = reach.spread(incumbent.problem, &incumbent.origins.canonical, extent, cx);
+    reach.free(cx);
+    match reached? {
+        Reached::Goal => Err(Error::Overflow.into()),
+        Reached::DepthLimit => Ok(Status::NoneWithinBound),
+        Reached::Nothing => Ok(Status::Unsolvable),
     }
 }
 

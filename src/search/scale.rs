@@ -9,8 +9,8 @@ use crate::engine::Task;
 #[cfg(feature = "cluster")]
 use crate::engine::bfs::cluster::{Cluster, ClusterLayers, Terms};
 use crate::engine::bfs::{BreadthFirst, Layers};
-use crate::engine::bfs::{disk::DiskLayers, records::Codec};
-use crate::problem::{Encoding, Problem};
+use crate::engine::bfs::{disk::DiskLayers, records::codec};
+use crate::problem::Problem;
 use crate::runtime::{Error, Limits};
 
 type Store<'a, P> = Box<dyn Layers<P> + 'a>;
@@ -34,7 +34,7 @@ pub(crate) struct Placement<P: Problem> {
 
 impl<P: Problem> Placement<P> {
     /// The method that made the choice.
-    fn option(&self) -> &'static str {
+    pub(super) fn option(&self) -> &'static str {
         match self.place {
             Place::Folder(_) => "work_dir",
             #[cfg(feature = "cluster")]
@@ -61,16 +61,16 @@ impl<P: Problem> Placement<P> {
                 "the options `work_dir` and `cluster` do not go together; leave one out".into(),
             ));
         }
-        let Some(encoding) = task.problem.encoding() else {
+        if task.problem.encoding().is_none() {
             return Err(Error::Unsupported(format!(
                 "`{}` needs the problem's `encoding`, such as `LittleEndian`",
                 self.option()
             )));
-        };
+        }
         if solve {
-            self.store(task, limits, Codec::<_, true>(encoding))
+            self.store::<true>(task, limits)
         } else {
-            self.store(task, limits, Codec::<_, false>(encoding))
+            self.store::<false>(task, limits)
         }
     }
 
@@ -78,19 +78,18 @@ impl<P: Problem> Placement<P> {
         &self,
         task: &Task<'a, P>,
         #[cfg_attr(not(feature = "cluster"), expect(unused_variables))] limits: &Limits,
-        codec: Codec<impl Encoding<P::State> + 'a, SOLVE>,
     ) -> Result<Store<'a, P>, Error> {
-        let identity = codec.identify(&self.name, task.problem, &task.starts)?;
+        let identity =
+            codec::<P, SOLVE>(task.problem)?.identify(&self.name, task.problem, &task.starts)?;
         Ok(match &self.place {
-            Place::Folder(path) => Box::new(DiskLayers::open(path, identity, codec)?),
+            Place::Folder(path) => Box::new(DiskLayers::<SOLVE>::open(path, identity)?),
             #[cfg(feature = "cluster")]
             Place::Cluster(cluster) => {
                 let terms = Terms::new(&task.bounds, limits);
-                Box::new(ClusterLayers::new(
+                Box::new(ClusterLayers::<SOLVE>::new(
                     cluster.clone(),
                     terms,
                     identity,
-                    codec,
                     limits.states,
                 ))
             }
@@ -121,6 +120,7 @@ impl<'a, P: Problem> Search<'a, P> {
     /// assert_eq!(rest.stats.expanded, 4);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[doc(alias("checkpoint", "resume", "external memory"))]
     pub fn work_dir(self, path: impl Into<PathBuf>, name: impl Into<String>) -> Self {
         self.place(Place::Folder(path.into()), name.into())
     }
@@ -162,7 +162,7 @@ impl<'a, P: Problem> Search<'a, P> {
     }
 
     /// The breadth-first loop, on the store that the options ask for.
-    pub(super) fn flood<const SOLVE: bool>(
+    pub(super) fn breadth_first<const SOLVE: bool>(
         &self,
         task: Task<'a, P>,
     ) -> Result<BreadthFirst<'a, P>, Error> {

@@ -9,8 +9,8 @@ use std::collections::BinaryHeap;
 use petgraph::graph::NodeIndex;
 
 use super::{Checker, Rule};
+use crate::analysis::sense::{Ranked, Sense};
 use crate::analysis::space::in_one_step;
-use crate::analysis::sum::{Ranked, Sense};
 use crate::engine::Starts;
 use crate::problem::{Arithmetic, Estimate, Problem, Successors, Value};
 use crate::runtime::{Context, Flow, Halt, Limit, Monitor, Watch, checked_weight, generate};
@@ -40,7 +40,7 @@ impl<P: Problem> Checker<'_, P> {
         let mut starts = starts.into_iter();
         in_one_step(monitor, |cx| {
             starts.try_for_each(|start| {
-                cx.watch.poll(u64::MAX)?;
+                cx.watch.poll()?;
                 let is_goal = |state: &P::State| self.problem.is_goal(state);
                 self.space.add_start(start, is_goal, &cx.budget)?;
                 self.expanded.resize(self.space.len(), false);

@@ -113,7 +113,7 @@ impl<P: Problem> Checker<'_, P> {
 
     pub(super) fn check_identity(&mut self, cx: &Context) -> Result<(), Halt> {
         for i in 0..self.space.len() {
-            cx.watch.poll(i as u64)?;
+            cx.watch.poll()?;
             let (node, nodes) = (NodeIndex::new(i), self.space.graph.raw_nodes());
             let (near, far) = if i < THOROUGH {
                 (0, 0)

@@ -15,9 +15,9 @@ use petgraph::graph::NodeIndex;
 
 pub use findings::{CheckReport, Finding, Rule, Witness};
 
-use super::distances::Distances;
+use super::cost_to_go::CostToGo;
+use super::sense::{Sense, Sum};
 use super::space::{Space, SpaceOf, in_one_step};
-use super::sum::{Sense, Sum};
 use super::text::abridged;
 use crate::problem::{Arithmetic, Estimate, Problem, Rules, Value};
 use crate::runtime::{Context, Error, Halt, Limit, Monitor, Strategy, Watch};
@@ -60,7 +60,7 @@ impl<P: Problem> Search<'_, P> {
             (limits.memory, limits.states) = (DEFAULT_MEMORY, DEFAULT_STATES);
         }
         let mut monitor = self.take_monitor(Strategy::Bfs);
-        let scratch = Distances::<Value<P>>::NODE_BYTES
+        let scratch = CostToGo::<Value<P>>::NODE_BYTES
             + explore::NODE_BYTES
             + values::node_bytes(self.problem);
         let mut checker = Checker {
@@ -136,7 +136,7 @@ impl<P: Problem> Checker<'_, P> {
 
     /// The problem, for one call. Any call may be slow, so the limits come first.
     fn ask(&self, watch: &Watch) -> Result<&P, Limit> {
-        watch.poll(u64::MAX)?;
+        watch.poll()?;
         Ok(self.problem)
     }
 
@@ -163,7 +163,7 @@ impl<P: Problem> Checker<'_, P> {
         mut check: impl FnMut(&mut Self, NodeIndex, &Watch) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
         for node in self.space.graph.node_indices() {
-            cx.watch.poll(node.index() as u64)?;
+            cx.watch.poll()?;
             if self.expanded[node.index()] && !self.has(rule) {
                 check(self, node, &cx.watch)?;
             }

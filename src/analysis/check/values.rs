@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use petgraph::graph::NodeIndex;
 
 use super::{Checker, Rule};
-use crate::analysis::distances::{Distances, Failure};
+use crate::analysis::cost_to_go::{CostToGo, Failure};
+use crate::analysis::sense::{Sense, Sum};
 use crate::analysis::space::UNREACHED;
-use crate::analysis::sum::{Sense, Sum};
 use crate::analysis::text::moves;
 use crate::index::hash;
 use crate::problem::{Arithmetic, Dominance, Estimate, Number, Problem, Value};
@@ -28,7 +28,7 @@ pub(super) fn node_bytes<P: Problem>(problem: &P) -> usize {
 
 impl<P: Problem> Checker<'_, P> {
     pub(super) fn check_values(&mut self, cx: &Context) -> Result<(), Halt> {
-        let distances = match Distances::new(&self.space, cx) {
+        let distances = match CostToGo::new(&self.space, cx) {
             Ok(distances) => distances,
             Err(Failure::Halt(halt)) => return Err(halt),
             Err(Failure::Cycle(node)) => {
@@ -52,7 +52,7 @@ impl<P: Problem> Checker<'_, P> {
     fn check_estimate(
         &mut self,
         node: NodeIndex,
-        distances: &Distances<Value<P>>,
+        distances: &CostToGo<Value<P>>,
         scale: f64,
         watch: &Watch,
     ) -> Result<(), Limit> {
@@ -108,7 +108,7 @@ impl<P: Problem> Checker<'_, P> {
     fn check_dominance(
         &mut self,
         rule: &impl Dominance<P::State>,
-        distances: &Distances<Value<P>>,
+        distances: &CostToGo<Value<P>>,
         scale: f64,
         cx: &Context,
     ) -> Result<(), Halt> {
@@ -152,7 +152,7 @@ impl<P: Problem> Checker<'_, P> {
                 let shift = (STRIDE % members.len() as u64 * round % members.len() as u64) as usize;
                 let partners = members[shift..].iter().chain(&members);
                 for ((a, a_key, a_class), (b, b_key, b_class)) in members.iter().zip(partners) {
-                    cx.watch.poll(u64::MAX)?;
+                    cx.watch.poll()?;
                     if a_key == b_key
                         && rule.dominates(a_class, b_class)
                         && let Some(shortfall) = futures.shortfall(a.index(), b.index())
@@ -172,7 +172,7 @@ impl<P: Problem> Checker<'_, P> {
 
 struct Futures<'d, V> {
     sense: Sense,
-    distances: &'d Distances<V>,
+    distances: &'d CostToGo<V>,
     /// For each node, how many moves ahead the graph is known in full.
     horizons: Vec<u32>,
     scale: f64,
@@ -181,7 +181,7 @@ struct Futures<'d, V> {
 impl<V: Number> Futures<'_, V> {
     /// What node `b` does that node `a` is proved unable to do.
     fn shortfall(&self, a: usize, b: usize) -> Option<String> {
-        let Distances {
+        let CostToGo {
             values,
             moves: lengths,
             steps,
@@ -192,7 +192,7 @@ impl<V: Number> Futures<'_, V> {
         let theirs =
             values[b].filter(|_| lengths[b] != UNREACHED && self.horizons[a] >= lengths[b])?;
         let falls_short = values[a].is_none_or(|ours| {
-            let same = ours.value == theirs.value && ours.error + theirs.error == 0.0;
+            let same = ours.value == theirs.value && ours.error() + theirs.error() == 0.0;
             self.sense.beats(theirs.loosened(self.scale), ours) || (same && lengths[a] > lengths[b])
         });
         let what = if self.sense == Sense::Gain {

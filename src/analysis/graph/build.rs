@@ -3,10 +3,10 @@
 use petgraph::graph::NodeIndex;
 
 use super::StateGraph;
-use crate::analysis::distances::{Distances, Failure};
+use crate::analysis::cost_to_go::{CostToGo, Failure};
 
+use crate::analysis::sense::{Sense, needs_sums};
 use crate::analysis::space::{Space, in_one_step};
-use crate::analysis::sum::Sense;
 use crate::problem::{Problem, Successors, Value};
 use crate::runtime::{Error, Flow, Strategy, checked_weight, generate};
 use crate::search::{Extra, Search};
@@ -30,7 +30,7 @@ impl<P: Problem> Search<'_, P> {
     /// It is for problems whose real states are too many.
     ///
     /// Look states up in their canonical form. Each move belongs to the canonical state that it
-    /// leaves, so paths in this graph need not replay. Distances are the real ones. So is
+    /// leaves, so paths in this graph need not replay. CostToGo are the real ones. So is
     /// [`count_optimal`](StateGraph::count_optimal) from one start, if symmetric states have
     /// equally many moves into each class, as they do under mirroring or renaming.
     ///
@@ -47,18 +47,19 @@ impl<P: Problem> Search<'_, P> {
         method: &str,
         form: impl Fn(P::State) -> P::State,
     ) -> Result<StateGraph<P::State, P::Move, Value<P>>, Error> {
+        needs_sums::<P::Objective>(method)?;
         self.check_options(method, |extra| extra == Extra::DepthLimit)?;
         let problem = self.problem;
         let is_goal = |state: &P::State| problem.is_goal(state);
         let mut monitor = self.take_monitor(Strategy::Bfs);
         let mut space = Space::new(
             Sense::of::<P::Objective>(),
-            Distances::<Value<P>>::NODE_BYTES,
+            CostToGo::<Value<P>>::NODE_BYTES,
         );
         let mut starts = self.take_starts().into_iter();
         in_one_step(&mut monitor, |cx| {
             starts.try_for_each(|start| {
-                cx.watch.poll(u64::MAX)?;
+                cx.watch.poll()?;
                 Ok(space.add_start(form(start), is_goal, &cx.budget)?)
             })
         })?;
@@ -71,14 +72,14 @@ impl<P: Problem> Search<'_, P> {
                 if cx.allowance() == 0 {
                     return Ok(Flow::Running);
                 }
-                cx.watch.poll(u64::MAX)?;
+                cx.watch.poll()?;
                 let node = NodeIndex::new(cx.expanded as usize);
                 if node.index() == layer_end {
                     (depth, layer_end) = (depth + 1, space.len());
                 }
                 generate(problem, &space.graph[node], &mut list)?;
                 for (mv, next, weight) in list.drain() {
-                    cx.watch.poll(u64::MAX)?;
+                    cx.watch.poll()?;
                     moves.push((mv, form(next), checked_weight::<P::Objective>(weight)?));
                 }
                 if self.options.depth_limit == Some(depth) {
@@ -93,7 +94,7 @@ impl<P: Problem> Search<'_, P> {
         }
 
         let distances = in_one_step(&mut monitor, |cx| {
-            Distances::new(&space, cx).map_err(|failure| match failure {
+            CostToGo::new(&space, cx).map_err(|failure| match failure {
                 Failure::Halt(halt) => halt,
                 Failure::Cycle(_) => Error::PositiveCycle.into(),
             })

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use fxhash::FxHashSet;
 
 use super::StateGraph;
-use crate::analysis::sum::Sense;
+use crate::analysis::sense::Sense;
 use crate::problem::Number;
 
 const MARKED: &str = r##", color="#d9480f", penwidth=2.5"##;

@@ -10,9 +10,9 @@ use std::hash::Hash;
 
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 
-use super::distances::Distances;
+use super::cost_to_go::CostToGo;
+use super::sense::Sense;
 use super::space::Space;
-use super::sum::Sense;
 use crate::problem::Number;
 use crate::runtime::{Error, Solution, Stats};
 
@@ -39,7 +39,7 @@ use crate::runtime::{Error, Solution, Stats};
 /// ```
 pub struct StateGraph<S, M, V> {
     space: Space<S, M, V>,
-    distances: Distances<V>,
+    distances: CostToGo<V>,
     stats: Stats,
 }
 

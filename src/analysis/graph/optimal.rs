@@ -10,9 +10,9 @@ use petgraph::Direction::Outgoing;
 use petgraph::graph::{EdgeIndex, NodeIndex};
 
 use super::StateGraph;
-use crate::analysis::Count;
 use crate::analysis::text::abridged;
 use crate::problem::Number;
+use crate::runtime::Count;
 use crate::runtime::{Error, Solution};
 
 impl<S: Clone + Eq + Hash, M: Clone, V: Number> StateGraph<S, M, V> {

@@ -12,7 +12,7 @@ use fxhash::{FxHashMap, FxHashSet};
 use petgraph::graph::{EdgeIndex, NodeIndex};
 
 use super::StateGraph;
-use crate::analysis::sum::Sense;
+use crate::analysis::sense::Sense;
 use crate::problem::Number;
 use crate::runtime::{Error, Solution};
 

@@ -1,356 +1,614 @@
-//! The loop that keeps the best known path to each state, and extends paths in the order that its
-//! [`Frontier`] gives: A*, Dijkstra, branch and bound, weighted BFS and beam search.
+//! A* (Hart, Nilsson and Raphael), and by the order of its open list also Dijkstra's algorithm,
+//! weighted A*, depth-first branch and bound, and Bellman-Ford.
 //!
-//! A state is reopened whenever a better path reaches it, and the loop ends only when no waiting
-//! path can beat the best solution. So neither the order nor an inconsistent estimate can change
-//! the value found.
+//! Invariant: any solution better than the incumbent passes through an open node that has its best
+//! value. A closed node is reopened whenever a better path reaches it, so neither the order nor an
+//! inconsistent heuristic can change the value found.
+//!
+//! Unlike the textbook, it tests for a goal when a node is generated, and ends when no open node can
+//! beat the incumbent. Once the table outgrows the cache, it expands nodes of equal `f` in batches.
 
-use smallvec::SmallVec;
+use super::open::{OpenEntry, OpenList, Order, has_own_key, key_of, tie_of, value_of};
+use super::unbounded::Unbounded;
+use crate::engine::expansion::{Child, Expansion, Relax};
+use crate::engine::{Boxed, Engine, Found, Relay, Task};
+use crate::index::{Lookup, NO_PARENT, Node, NodeTable, Place, prefetch};
+use crate::problem::{Arithmetic, Estimate, Problem, Rules, Value};
+use crate::runtime::{
+    Bounds, Context, Direction, Error, Flow, Halt, Nearest, Sum, SumOf, Watch, is_dead_end,
+    is_unbounded, threshold,
+};
 
-use super::{Engine, Found, Starts, Task};
-use super::{Frontier, Label, NodeTable, OpenEntry, Place};
-use crate::problem::{Arithmetic, Dominance, Estimate, Problem, Rules, Successors, Value};
-use crate::runtime::{Bounds, Context, Direction, Flow, Halt, Nearest, add};
-
-/// Once the tree outgrows the cache, this many equally good paths are extended together, so that
-/// their cache misses overlap.
-const BATCH: usize = 16;
-const CACHED_LABELS: usize = 1 << 14;
-/// Where many paths meet, depth first can reopen each state as often as there are states. After
-/// this many expansions a state, the search is finished best first.
-const REOPENINGS: u64 = 16;
-
-/// What the loop is after.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Aim {
-    BestGoal,
-    /// Every state. Goals are left to the caller, who reads the `fresh` labels after each step.
-    Everything,
-    /// The cost of every state, which the caller reads from the tree at the end.
-    Costs,
-}
+/// A table of up to this many nodes is in the cache, and gains nothing from batches.
+const CACHED: usize = threshold(1 << 15, 2);
+const LARGEST_BATCH: usize = 1 << 14;
+/// An order other than the best is given up once it has expanded each state this often.
+const REOPENINGS: u64 = 3;
 
 /// How much of the problem's estimate the loop uses.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Guide {
+pub(crate) enum Heuristic {
     Estimate,
     DeadEnds,
     Nothing,
 }
 
-pub(crate) struct BestFirst<'a, P: Problem, D> {
-    problem: &'a P,
-    starts: Starts<P::State>,
-    pub(crate) bounds: Bounds<P::Objective>,
-    pub(crate) tree: NodeTable<P::State, P::Objective, D>,
-    frontier: Frontier<P::Objective>,
-    aim: Aim,
-    guide: Guide,
+#[derive(Clone, Copy)]
+pub(crate) struct Settings {
+    pub(crate) order: Order,
+    pub(crate) heuristic: Heuristic,
     pub(crate) direction: Direction,
-    /// Labels just stored, with the value that each then had.
-    pub(crate) fresh: Vec<(u32, Value<P>)>,
-    /// The tickets being served, and how many of them are expanded.
-    batch: SmallVec<[OpenEntry<Value<P>>; BATCH]>,
-    served: usize,
-    /// The batch's successors with their hashes. Once it is all expanded, the last comes first.
-    children: Vec<(Label<P::State, Value<P>>, u64)>,
-    list: Successors<P>,
-    phase: Phase,
-    goal: Option<u32>,
-    nearest: Nearest<Value<P>, u32>,
-    /// What earlier passes found: the solution, and the bound.
-    earlier: (Option<Vec<P::State>>, Option<Value<P>>),
+    /// Whether to look for the best goal. If not, goals are left to a [`Watcher`], and dominance,
+    /// which would drop states that it wants, is not used.
+    pub(crate) seeks_goal: bool,
+    /// Whether to give up on reopening states again and again, when no estimate can end that.
+    pub(crate) impatient: bool,
+    /// Whether a path of fewer moves counts beside a better one. If not, the loop gives up when the
+    /// depth limit first ends a path.
+    pub(crate) depth_matters: bool,
 }
 
-/// Where a step resumes after a limit.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Phase {
-    Seed,
-    Expand,
-    Offer,
-}
-
-impl<'a, P: Problem, D: Dominance<P::State>> BestFirst<'a, P, D> {
-    pub(crate) fn new(
-        task: Task<'a, P>,
-        frontier: Frontier<P::Objective>,
-        dominance: Option<D>,
-        aim: Aim,
-        guide: Guide,
-    ) -> Self {
+impl Settings {
+    pub(crate) const fn solving(order: Order, heuristic: Heuristic) -> Self {
         Self {
-            problem: task.problem,
-            starts: task.starts,
-            tree: NodeTable::new(dominance, task.bounds.depth_limit.is_some()),
-            bounds: task.bounds,
-            frontier,
-            aim,
-            guide,
+            order,
+            heuristic,
             direction: Direction::Forward,
-            fresh: Vec::new(),
-            batch: SmallVec::new(),
-            served: 0,
-            children: Vec::new(),
-            list: Successors::<P>::new(),
-            phase: Phase::Seed,
-            goal: None,
+            seeks_goal: true,
+            impatient: false,
+            depth_matters: false,
+        }
+    }
+
+    pub(crate) const fn watched(heuristic: Heuristic, direction: Direction) -> Self {
+        Self {
+            direction,
+            seeks_goal: false,
+            ..Self::solving(Order::Best, heuristic)
+        }
+    }
+}
+
+/// Sees each batch just before it is expanded.
+pub(crate) type Watcher<'w, 'a, P> =
+    &'w mut dyn FnMut(&AStar<'a, P>, &Context) -> Result<Verdict, Halt>;
+
+#[derive(PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Expand,
+    /// End the step. The next one begins by showing the same batch again.
+    Pause,
+}
+
+pub(crate) struct BestFirst<'a, P: Problem> {
+    pub(crate) search: AStar<'a, P>,
+    expansion: Expansion<P>,
+    seeded: usize,
+    shown: bool,
+    expanded: u64,
+}
+
+/// All that relaxing a path reads and writes.
+pub(crate) struct AStar<'a, P: Problem> {
+    pub(crate) task: Task<'a, P>,
+    settings: Settings,
+    pub(crate) nodes: NodeTable<P::State, P::Objective>,
+    open: OpenList,
+    /// The nodes being expanded, with the values that they had when they were closed.
+    pub(crate) batch: Vec<(u32, SumOf<P>)>,
+    /// The least key in the batch.
+    batch_key: u64,
+    /// The least rank at this level, and how many nodes have been closed since it was met.
+    plateau: (OpenEntry, usize),
+    /// No path whose key is this or more can beat the incumbent.
+    cutoff: u64,
+    incumbent: Option<u32>,
+    nearest: Nearest<Value<P>, u32>,
+    beaten: Vec<u32>,
+    /// If wanted: each node with another parent that reached it as well, and the value then.
+    pub(super) ties: Option<Vec<(u32, u32, SumOf<P>)>>,
+    pub(super) unbounded: Unbounded<P::State>,
+    unsuited: bool,
+}
+
+impl<'a, P: Problem> BestFirst<'a, P> {
+    pub(crate) fn new(task: Task<'a, P>, settings: Settings) -> Self {
+        let by_depth = task.bounds.depth_limit.is_some();
+        let search = AStar {
+            task,
+            settings,
+            nodes: NodeTable::new(by_depth, by_depth && settings.depth_matters),
+            open: OpenList::new(settings.order),
+            batch: Vec::new(),
+            batch_key: 0,
+            plateau: (
+                OpenEntry {
+                    key: 0,
+                    tie: u32::MAX,
+                    node: 0,
+                },
+                0,
+            ),
+            cutoff: u64::MAX,
+            incumbent: None,
             nearest: Nearest(None),
-            earlier: (None, None),
+            beaten: Vec::new(),
+            ties: None,
+            unbounded: Unbounded::new(),
+            unsuited: false,
+        };
+        Self {
+            search,
+            expansion: Expansion::new(),
+            seeded: 0,
+            shown: true,
+            expanded: 0,
         }
     }
 
-    /// Whether the last step ran to its end, or was cut short.
-    pub(crate) fn is_between_steps(&self) -> bool {
-        self.phase == Phase::Expand && self.served == 0
-    }
-
-    /// Expands one batch, stores the paths that are worth it, and takes the next batch. The first
-    /// step stores the starts.
-    #[inline]
-    pub(crate) fn step(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
-        if self.phase == Phase::Seed {
-            cx.budget.reserve(&mut self.children, self.starts.len())?;
-            self.tree.reserve(32, &cx.budget)?;
-            for state in self.starts.iter().cloned() {
-                let hash = self.tree.hash(&state);
-                self.children
-                    .push((Label::start(state, Value::<P>::ZERO), hash));
-            }
-        }
-        if self.phase != Phase::Offer {
-            while let Some(&ticket) = self.batch.get(self.served) {
-                if self.tree.is_current(ticket.label, ticket.g) {
-                    if cx.allowance() == 0 {
-                        return Ok(Flow::Running);
-                    }
-                    self.expand(ticket, cx)?;
-                }
-                self.served += 1;
-            }
-            self.children.reverse();
-            self.phase = Phase::Offer;
-        }
-        self.offer_children(cx)?;
-        self.phase = Phase::Expand;
-        self.take_batch(cx);
-        Ok(if self.batch.is_empty() {
-            Flow::Finished
-        } else {
-            Flow::Running
-        })
-    }
-
-    #[inline(always)]
-    fn expand(&mut self, ticket: OpenEntry<Value<P>>, cx: &mut Context) -> Result<(), Halt> {
-        cx.watch.poll(cx.expanded)?;
-        // A cycle of positive gain keeps the loop going for ever, so looking now and then will do.
-        if P::Objective::MAXIMISE && cx.expanded.is_power_of_two() {
-            self.tree.check_path(ticket.label)?;
-        }
-        self.direction.generate(
-            self.problem,
-            &self.tree.label(ticket.label).state,
-            &mut self.list,
-        )?;
-        cx.budget.reserve(&mut self.children, self.list.len())?;
-        cx.expanded += 1;
-        cx.generated += self.list.len() as u64;
-        for (_, next, weight) in self.list.drain() {
-            let state = self.problem.canonical(next);
-            if let Some(g) = add::<P::Objective>(ticket.g, weight)? {
-                let hash = self.tree.hash(&state);
-                self.tree.prefetch_slot(hash);
-                self.children.push((
-                    Label {
-                        state,
-                        g,
-                        parent: ticket.label,
+    /// The loop as an engine. It ignores the depth limit for as long as that ends no path.
+    pub(crate) fn boxed(task: Task<'a, P>, settings: Settings) -> Boxed<'a, P> {
+        let with = move |depth_matters| {
+            move |task| -> Boxed<'a, P> {
+                Box::new(Self::new(
+                    task,
+                    Settings {
+                        depth_matters,
+                        ..settings
                     },
-                    hash,
-                ));
-            } else if self.tree.find(&state).is_none() {
-                self.bounds.overflowed |=
-                    !matches!(self.problem.estimate(&state), Estimate::DeadEnd);
+                ))
             }
+        };
+        if const { P::Objective::UNIT } || task.bounds.depth_limit.is_none() {
+            with(false)(task)
+        } else {
+            Relay::boxed(task, with(false), with(true))
         }
-        Ok(())
     }
 
-    #[inline(always)]
-    fn offer_children(&mut self, cx: &mut Context) -> Result<(), Halt> {
-        self.tree.reserve(self.children.len(), &cx.budget)?;
-        if self.aim == Aim::Everything {
-            cx.budget.reserve(&mut self.fresh, self.children.len())?;
-        }
-        if self.tree.len() > CACHED_LABELS {
-            self.children
-                .iter()
-                .rev()
-                .for_each(|&(_, hash)| self.tree.prefetch_match(hash));
-        }
-        while let Some((child, hash)) = self.children.pop() {
-            let Some(place) = self.tree.place(&child, hash) else {
-                continue;
-            };
-            match self.judge(&child, place, cx) {
-                Ok(true) => self.tree.store(child, place),
-                Ok(false) => {}
-                Err(halt) => {
-                    self.children.push((child, hash));
-                    return Err(halt);
-                }
-            }
-        }
-        cx.hold(self.tree.len() as u64);
-        Ok(())
-    }
-
-    /// Decides whether to store a path that beats the stored ones, and if so notes it everywhere
-    /// but in the tree. A limit leaves nothing changed.
-    #[inline(always)]
-    fn judge(
+    pub(crate) fn run(
         &mut self,
-        child: &Label<P::State, Value<P>>,
+        cx: &mut Context,
+        mut watcher: Option<Watcher<'_, 'a, P>>,
+    ) -> Result<Flow, Halt> {
+        let search = &mut self.search;
+        let (problem, before) = (search.task.problem, search.task.bounds.best_value());
+        let lookup = &(
+            problem.ranking(),
+            problem.dominance().filter(|_| search.settings.seeks_goal),
+        );
+        search.set_cutoff();
+        while self.seeded < search.task.starts.len() {
+            search.seed(lookup, self.seeded, cx)?;
+            self.seeded += 1;
+        }
+        loop {
+            if !self.shown
+                && let Some(watcher) = &mut watcher
+            {
+                if watcher(search, cx)? == Verdict::Pause {
+                    return Ok(Flow::Running);
+                }
+                self.shown = true;
+            }
+            let expanded = self.expansion.run(search, lookup, search.batch.len(), cx);
+            cx.hold(search.nodes.len() as u64);
+            if !expanded? {
+                return Ok(Flow::Running);
+            }
+            if search.is_unsuited(lookup, self.expanded, cx)? {
+                return Ok(Flow::Unsuited);
+            }
+            self.expansion.served = 0;
+            search.close_batch(cx)?;
+            self.expanded += search.batch.len() as u64;
+            self.shown = false;
+            if search.batch.is_empty() {
+                self.shown = true;
+                return Ok(Flow::Finished);
+            }
+            if cx.eager && search.task.bounds.best_value() != before {
+                return Ok(Flow::Running);
+            }
+        }
+    }
+}
+
+impl<P: Problem> AStar<'_, P> {
+    /// Takes the next nodes from the open list. After a limit the batch is empty.
+    #[inline(always)]
+    fn close_batch(&mut self, cx: &Context) -> Result<(), Halt> {
+        self.batch.clear();
+        let most = if self.nodes.len() <= CACHED {
+            1
+        } else {
+            (self.nodes.len() / threshold(32, 1)).min(LARGEST_BATCH)
+        };
+        cx.budget.reserve(&mut self.batch, most)?;
+        let first = loop {
+            match self.open.pop(self.cutoff, &cx.budget)? {
+                None => return Ok(()),
+                Some(entry) if self.close(entry) => break entry,
+                Some(_) => {}
+            }
+        };
+        self.batch_key = first.key;
+        if most > 1 {
+            self.fill_batch(first, most);
+        }
+        Ok(())
+    }
+
+    fn fill_batch(&mut self, first: OpenEntry, mut most: usize) {
+        // While the heuristic keeps falling, a goal may be one dive away, and a batch would be waste.
+        if first.key != self.plateau.0.key || first.tie < self.plateau.0.tie {
+            self.plateau = (first, 0);
+        }
+        if first.tie != tie_of::<P::Objective>(Arithmetic::ZERO)
+            && self.open.level == Some(first.key)
+        {
+            most = most.min(self.plateau.1 / threshold(2, 1));
+        }
+        while self.batch.len() < most
+            && let Some(entry) = self.open.pop_peer(&first)
+        {
+            prefetch(&self.nodes, self.open.upcoming());
+            self.batch_key = self.batch_key.min(entry.key);
+            self.close(entry);
+        }
+        self.plateau.1 += self.batch.len();
+    }
+
+    #[inline(always)]
+    fn close(&mut self, entry: OpenEntry) -> bool {
+        let node = &mut self.nodes[entry.node as usize];
+        let is_open =
+            !node.is_closed() && !(P::Objective::MAXIMISE && self.unbounded.is_dead(&node.state));
+        if is_open {
+            node.close();
+            self.batch.push((entry.node, node.g));
+        }
+        is_open
+    }
+
+    /// Judges a path that is better than the stored ones, and stores it if it may lead anywhere.
+    #[inline(always)]
+    fn offer(
+        &mut self,
+        lookup: &impl Lookup<P::State>,
+        child: Child<P>,
         place: Place,
         cx: &Context,
-    ) -> Result<bool, Halt> {
-        let (g, label) = (child.g, place.label);
-        if !self
-            .bounds
-            .allows(self.tree.depth_after(child.parent) as usize)
+    ) -> Result<(), Halt> {
+        let (mut node, forecast) = (child.node, child.forecast);
+        let (problem, bounds) = (self.task.problem, &mut self.task.bounds);
+        if !P::Objective::UNIT
+            && bounds.depth_limit.is_some()
+            && !bounds.allows(self.nodes.depth_after(node.parent()) as usize)
         {
-            return Ok(false);
+            self.unsuited |= !self.settings.depth_matters;
+            return Ok(());
         }
-        let is_goal = self.aim == Aim::BestGoal && self.problem.is_goal(&child.state);
-        let wins = is_goal && self.bounds.admits(Some(g));
-        let estimate = match self.guide {
+        let is_goal = self.settings.seeks_goal && problem.is_goal(&node.state);
+        let wins = is_goal && bounds.would_win(node.g);
+        let estimate = match forecast {
             // Going on from a goal can only add cost.
             _ if is_goal && !P::Objective::MAXIMISE => Estimate::DeadEnd,
-            Guide::Nothing => Estimate::Unknown,
-            _ => self.problem.estimate(&child.state),
+            _ if self.settings.heuristic == Heuristic::Nothing => Estimate::Unknown,
+            Some((estimate, _)) => estimate,
+            None => problem.estimate(&node.state),
         };
-        let used = match estimate {
-            Estimate::Bound(_) if self.guide != Guide::Estimate => Estimate::Unknown,
-            _ => estimate,
-        };
-        let prospect = self
-            .bounds
-            .prospect(g, used)?
-            .filter(|prospect| self.bounds.admits(prospect.f));
+        let trusted =
+            self.settings.heuristic == Heuristic::Estimate || is_dead_end::<P::Objective>(estimate);
+        let prospect = bounds.judge(node.g, if trusted { estimate } else { Estimate::Unknown })?;
         if !wins && prospect.is_none() {
-            return Ok(false);
+            return Ok(());
         }
 
-        let extra = self.tree.extra_bytes(child, place);
-        cx.budget.charge(extra)?;
-        if let Some(prospect) = prospect {
-            let ticket = OpenEntry {
-                label,
-                g,
-                h: prospect.f.map(|_| prospect.h),
-            };
-            self.frontier
-                .push(ticket, &cx.budget)
-                .inspect_err(|_| cx.budget.refund(extra))?;
-            self.nearest.offer(estimate, || label);
+        let number = self.nodes.charge(&node.state, place, &cx.budget)?;
+        if let Some((f, h)) = prospect {
+            self.push(number, node.g, f, h, cx)?;
+            self.nearest.offer(estimate, || number);
+        } else {
+            node.close();
         }
         if wins {
-            (self.bounds.best, self.goal) = (Some(g), Some(label));
-        } else if self.aim == Aim::Everything {
-            self.fresh.push((label, g));
+            self.take_incumbent(number, node.g);
+        }
+        self.nodes.store(lookup, node, place, &self.beaten);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn push(
+        &mut self,
+        node: u32,
+        g: SumOf<P>,
+        f: SumOf<P>,
+        h: Value<P>,
+        cx: &Context,
+    ) -> Result<(), Halt> {
+        let unbounded = is_unbounded::<P::Objective>(f.value);
+        let mut key = key_of::<P::Objective>(f.value);
+        // A float that only rounding tells from the level is on it, so that the tie goes by `h`.
+        if Value::<P>::FLOAT
+            && let Some(level) = self.open.level
+            && f.blurred(f.error())
+                .ties(Sum::exact(value_of::<P::Objective>(level)))
+        {
+            key = level;
+        }
+        let tie = if unbounded {
+            !tie_of::<P::Objective>(g.value)
+        } else {
+            tie_of::<P::Objective>(h)
+        };
+        Ok(self.open.push(
+            OpenEntry { key, tie, node },
+            unbounded,
+            (g.value.to_f64(), h.to_f64()),
+            &cx.budget,
+        )?)
+    }
+
+    #[cold]
+    fn take_incumbent(&mut self, node: u32, value: SumOf<P>) {
+        (self.task.bounds.best, self.incumbent) = (Some(value), Some(node));
+        self.set_cutoff();
+    }
+
+    #[inline]
+    fn set_cutoff(&mut self) {
+        let Some(best) = self.task.bounds.best else {
+            return;
+        };
+        let (mut value, margin) = (best.value, 2.0 * best.error());
+        if Value::<P>::FLOAT {
+            value = Arithmetic::from_f64(
+                value.to_f64()
+                    + if P::Objective::MAXIMISE {
+                        margin
+                    } else {
+                        -margin
+                    },
+            );
+        }
+        let is_shared = !has_own_key(value) || is_unbounded::<P::Objective>(value);
+        self.cutoff = key_of::<P::Objective>(value) + u64::from(is_shared);
+    }
+
+    /// Handles a path to `at` that ties with the stored one, which is never a reason to reopen.
+    #[cold]
+    fn tie(&mut self, at: u32, new: &Node<P::State, Value<P>>, cx: &Context) -> Result<(), Halt> {
+        let old = &mut self.nodes[at as usize];
+        if let Some(ties) = &mut self.ties {
+            cx.budget.push(ties, (at, new.parent(), new.g))?;
+        } else if !P::Objective::MAXIMISE && new.g.value < old.g.value {
+            old.reroute(new.g, new.parent());
+            if self.incumbent == Some(at) && self.task.bounds.would_win(new.g) {
+                self.take_incumbent(at, new.g);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether `place` holds a tie that [`Self::tie`] has a use for.
+    #[inline(always)]
+    fn is_tie(&self, at: u32, g: SumOf<P>) -> bool {
+        let old = self.nodes[at as usize].g;
+        (Value::<P>::FLOAT && P::Objective::better(g.value, old.value))
+            || (self.ties.is_some() && g.ties(old))
+    }
+
+    #[inline(never)]
+    fn seed(
+        &mut self,
+        lookup: &impl Lookup<P::State>,
+        at: usize,
+        cx: &Context,
+    ) -> Result<(), Halt> {
+        cx.watch.poll()?;
+        self.nodes.reserve(lookup, 1, &cx.budget)?;
+        let state = self.task.starts[at].clone();
+        let key = self.nodes.index().key(lookup, &state);
+        let node = Node::open(state, Sum::ZERO, NO_PARENT);
+        self.relax_apart(
+            lookup,
+            Child {
+                node,
+                key,
+                origin: (0, 0),
+                forecast: None,
+            },
+            cx,
+        )
+    }
+
+    /// Between batches: checks for what would keep the loop from ending in good time.
+    #[inline(always)]
+    fn is_unsuited(
+        &mut self,
+        lookup: &impl Lookup<P::State>,
+        expanded: u64,
+        cx: &Context,
+    ) -> Result<bool, Halt> {
+        if const { P::Objective::MAXIMISE }
+            && let Some(&(node, _)) = self.batch.last()
+        {
+            self.unbounded
+                .look_for_cycle(self.task.problem, &self.nodes, node, expanded, cx)?;
+        }
+        if self.open.order != Order::Best
+            && expanded > REOPENINGS * self.nodes.distinct(lookup) as u64
+        {
+            self.unsuited |= self.settings.impatient && self.nearest.0.is_none();
+            let top = P::Objective::MAXIMISE.then(|| key_of::<P::Objective>(Arithmetic::TOP_VALUE));
+            self.open.sort(top, &cx.budget)?;
+        }
+        Ok(self.unsuited)
+    }
+
+    /// No path that is still to be expanded leads to a better solution than this.
+    pub(crate) fn bound(&self) -> Option<Value<P>> {
+        if self.batch.is_empty() && self.open.level.is_none() || self.unsuited {
+            return None;
+        }
+        let bound = value_of::<P::Objective>(self.open.least_key(self.batch_key)?);
+        (!is_unbounded::<P::Objective>(bound)).then_some(bound)
+    }
+
+    pub(crate) fn path_to(&self, node: u32) -> Result<Vec<P::State>, Halt> {
+        self.nodes
+            .path_to(node)
+            .ok_or_else(|| Error::PositiveCycle.into())
+    }
+
+    /// Whether some state was reached only by paths whose values overflow.
+    pub(crate) fn has_lost_states(&self) -> bool {
+        let lookup = &(
+            self.task.problem.ranking(),
+            self.task.problem.dominance().filter(|_| false),
+        );
+        let lost = self.task.bounds.overflowed
+            || self
+                .unbounded
+                .overflowed
+                .iter()
+                .any(|state| !self.nodes.knows(lookup, state));
+        lost && self.task.bounds.bound.is_none()
+    }
+}
+
+impl<P: Problem> Relax<P> for AStar<'_, P> {
+    #[inline(always)]
+    fn problem(&self) -> (&P, Direction) {
+        (self.task.problem, self.settings.direction)
+    }
+
+    #[inline(always)]
+    fn table(&self) -> &NodeTable<P::State, P::Objective> {
+        &self.nodes
+    }
+
+    #[inline(always)]
+    fn parent(&self, at: usize) -> (&P::State, SumOf<P>, u32) {
+        let (node, mut g) = self.batch[at];
+        // No solution is below the level, so paths below it are equally good, and reopen nothing.
+        if P::Objective::BOTTLENECK
+            && self.settings.seeks_goal
+            && let Some(level) = self.open.level
+        {
+            g.value = P::Objective::worst(g.value, value_of::<P::Objective>(level));
+        }
+        (&self.nodes[node as usize].state, g, node)
+    }
+
+    #[inline(always)]
+    fn reserve(
+        &mut self,
+        lookup: &impl Lookup<P::State>,
+        more: usize,
+        cx: &Context,
+    ) -> Result<(), Halt> {
+        Ok(self.nodes.reserve(lookup, more, &cx.budget)?)
+    }
+
+    #[inline(always)]
+    fn sift(
+        &self,
+        lookup: &impl Lookup<P::State>,
+        child: &mut Child<P>,
+        watch: &Watch,
+    ) -> Result<bool, Halt> {
+        let place = self
+            .nodes
+            .place(lookup, &child.node, child.key, None, watch)?;
+        if !self.nodes.is_gain(place, child.node.g) {
+            return Ok(matches!(place, Place::Known(at) if self.is_tie(at, child.node.g)));
+        }
+        if self.settings.heuristic != Heuristic::Nothing {
+            child.forecast = Some((self.task.problem.estimate(&child.node.state), None));
         }
         Ok(true)
     }
 
     #[inline(always)]
-    fn take_batch(&mut self, cx: &Context) {
-        self.batch.clear();
-        self.served = 0;
-        let large = self.tree.len() > CACHED_LABELS && !self.frontier.is_depth_first();
-        loop {
-            let wanted = |ticket: &OpenEntry<Value<P>>| {
-                self.tree.is_current(ticket.label, ticket.g) && self.bounds.admits(ticket.f())
-            };
-            let Some(ticket) = self.frontier.pop(&cx.budget, wanted) else {
-                return;
-            };
-            if self.bounds.admits(ticket.f()) {
-                self.tree.prefetch_label(ticket.label);
-                self.batch.push(ticket);
-            } else if self.frontier.is_sorted() {
-                return;
-            }
-            if let Some(first) = self.batch.first()
-                && !(large && self.batch.len() < BATCH && self.frontier.continues(first))
-            {
-                return;
-            }
+    fn relax(
+        &mut self,
+        lookup: &impl Lookup<P::State>,
+        child: Child<P>,
+        cx: &Context,
+    ) -> Result<(), Halt> {
+        let place = self.nodes.place(
+            lookup,
+            &child.node,
+            child.key,
+            Some(&mut self.beaten),
+            &cx.watch,
+        )?;
+        match place {
+            _ if self.nodes.is_gain(place, child.node.g) => self.offer(lookup, child, place, cx),
+            Place::Known(at) if self.is_tie(at, child.node.g) => self.tie(at, &child.node, cx),
+            _ => Ok(()),
         }
     }
 
-    /// Starts another pass, which has to beat the best solution so far.
     #[cold]
-    fn restart(&mut self, cx: &Context) -> Result<(), Halt> {
-        self.earlier = (self.solution()?, self.bound());
-        (self.goal, self.nearest.0, self.phase) = (None, None, Phase::Seed);
-        self.batch.clear();
-        self.tree.clear(&cx.budget);
-        self.frontier.restart();
-        Ok(())
+    fn overflow(
+        &mut self,
+        lookup: &impl Lookup<P::State>,
+        state: P::State,
+        parent: u32,
+        weight: Value<P>,
+        cx: &Context,
+    ) -> Result<(), Halt> {
+        let is_loss = !P::Objective::better(weight, Arithmetic::ZERO);
+        let is_beaten = is_loss && !lookup.has_dominance() && self.nodes.knows(lookup, &state);
+        if is_beaten && !self.settings.depth_matters
+            || is_dead_end::<P::Objective>(self.task.problem.estimate(&state))
+        {
+            Ok(())
+        } else if const { P::Objective::MAXIMISE } {
+            self.unbounded.judge_overflow(
+                self.task.problem,
+                &self.nodes,
+                (parent, state),
+                is_beaten,
+                cx,
+            )
+        } else if self.settings.seeks_goal || self.task.bounds.bound.is_some() {
+            self.task.bounds.overflow()
+        } else {
+            Ok(cx.budget.push(&mut self.unbounded.overflowed, state)?)
+        }
     }
 }
 
-impl<P: Problem, D: Dominance<P::State>> Engine<P> for BestFirst<'_, P, D> {
+impl<P: Problem> Engine<P> for BestFirst<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
-        let before = self.bounds.best;
-        loop {
-            if self.step(cx)? == Flow::Finished {
-                let dropped = self.frontier.dropped();
-                if !dropped.is_some_and(|ticket| self.bounds.admits(ticket.f())) {
-                    return Ok(Flow::Finished);
-                }
-                self.restart(cx)?;
-            } else if self.frontier.is_depth_first()
-                && cx.expanded > REOPENINGS * self.tree.len() as u64
-            {
-                self.restart(cx)?;
-            }
-            if cx.allowance() == 0 || (cx.eager && self.bounds.best != before) {
-                return Ok(Flow::Running);
-            }
-        }
+        self.run(cx, None)
     }
 
-    fn bounds(&self) -> &Bounds<P::Objective> {
-        &self.bounds
+    fn bounds(&mut self) -> &mut Bounds<P::Objective> {
+        &mut self.search.task.bounds
     }
 
-    fn solution(&self) -> Found<P> {
-        match self.goal {
-            Some(goal) => Ok(Some(self.tree.path_to(goal)?)),
-            None => Ok(self.earlier.0.clone()),
-        }
+    fn solution(&mut self) -> Found<P> {
+        self.search
+            .incumbent
+            .map(|goal| self.search.path_to(goal))
+            .transpose()
     }
 
-    fn partial(&self) -> Found<P> {
+    fn partial(&mut self, _: &Watch) -> Found<P> {
         Ok(self
+            .search
             .nearest
             .place()
-            .map(|&label| self.tree.path_to(label))
-            .transpose()?)
+            .and_then(|&node| self.search.nodes.path_to(node)))
     }
 
     fn bound(&self) -> Option<Value<P>> {
-        let seeding = self.batch.is_empty() && self.phase != Phase::Expand;
-        let tickets = self.batch.iter().copied().chain(self.frontier.leaders());
-        // One unbounded ticket leaves the whole search without a bound.
-        let best = tickets
-            .map(|ticket| ticket.f())
-            .reduce(|a, b| Some(P::Objective::best(a?, b?)));
-        best.flatten()
-            .filter(|_| !seeding)
-            .into_iter()
-            .chain(self.earlier.1)
-            .reduce(P::Objective::worst)
+        self.search.bound()
     }
 }

@@ -1,16 +1,15 @@
-//! Best-first search.
+//! Best-first search, and the questions that are answered by watching one.
 
 mod astar;
 mod bidirectional;
 mod goals;
-mod heap;
-mod nodes;
 mod open;
-mod queue;
+mod optimal;
+mod radix;
+mod unbounded;
 
-use super::{Engine, Found, Starts, Task};
-pub(crate) use astar::{Aim, BestFirst, Guide};
+pub(crate) use astar::{BestFirst, Heuristic, Settings, Verdict};
 pub(crate) use bidirectional::Bidirectional;
-pub(crate) use goals::Stream;
-use nodes::{Label, NodeTable, Place};
-pub(crate) use open::{Frontier, OpenEntry};
+pub(crate) use goals::GoalStream;
+pub(crate) use open::Order;
+pub(crate) use optimal::OptimalClasses;

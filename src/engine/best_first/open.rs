@@ -1,198 +1,223 @@
-//! The paths that wait to be extended. The order in which they leave is what tells A*, DFS, BFS
-//! and beam search apart.
+//! The open list. The order in which paths leave it is all that tells A*, weighted A*, branch and
+//! bound and Bellman-Ford apart.
+//!
+//! It holds values as keys, of which the least is the best, so it is compiled only once.
 
-use std::cmp::Ordering;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::mem::take;
 
-use super::queue::Queue;
-use crate::problem::{Number, Objective};
+use super::radix::RadixHeap;
+use crate::problem::{Arithmetic, Objective};
 use crate::runtime::{Budget, Limit};
 
-/// A label's claim to be expanded. It lapses when the label gets a better value than `g`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct OpenEntry<V> {
-    pub(crate) label: u32,
-    pub(crate) g: V,
-    /// The estimate, or `None` for an unbounded gain.
-    pub(crate) h: Option<V>,
+/// A node's claim to be expanded. It lapses when the node is closed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct OpenEntry {
+    /// The key of `f`.
+    pub(super) key: u64,
+    /// Among equal keys the least goes first.
+    pub(super) tie: u32,
+    pub(super) node: u32,
 }
 
-impl<V: Number> OpenEntry<V> {
-    /// No solution along this path is better. `None` is an unbounded gain.
+impl OpenEntry {
     #[inline(always)]
-    pub(crate) fn f(&self) -> Option<V> {
-        self.g.plus(self.h?)
+    pub(super) fn rank(&self) -> u128 {
+        u128::from(self.key) << 32 | u128::from(self.tie)
     }
 }
 
-/// Sorts the most promising ticket first.
-fn promise<O: Objective>(a: &OpenEntry<O::Value>, b: &OpenEntry<O::Value>) -> Ordering {
-    match (a.f(), b.f()) {
-        (Some(x), Some(y)) => O::order(x, y).then(a.h.partial_cmp(&b.h).unwrap_or(Ordering::Equal)),
-        (x, y) => x.is_some().cmp(&y.is_some()).then(O::order(a.g, b.g)),
+#[inline(always)]
+pub(super) fn key_of<O: Objective>(value: O::Value) -> u64 {
+    if O::MAXIMISE {
+        !value.to_order_key()
+    } else {
+        value.to_order_key()
     }
 }
 
-enum Order<O: Objective> {
-    /// Best first. Unbounded gains go before all others, in layers.
-    Best(Queue<O>),
+/// Whether no other value has the key of `value`.
+#[inline(always)]
+pub(super) fn has_own_key<V: Arithmetic>(value: V) -> bool {
+    size_of::<V>() <= 8 || value.to_f64().abs() < (1u64 << 53) as f64
+}
+
+/// No value with this key is better than the one returned.
+#[inline(always)]
+pub(super) fn value_of<O: Objective>(key: u64) -> O::Value {
+    let decode = |key: u64| O::Value::from_order_key(if O::MAXIMISE { !key } else { key });
+    if has_own_key(decode(key)) {
+        decode(key)
+    } else {
+        decode(key - 1)
+    }
+}
+
+/// Sorts roughly as `value` does.
+#[inline(always)]
+pub(super) fn tie_of<O: Objective>(value: O::Value) -> u32 {
+    if size_of::<O::Value>() <= 4 && !O::Value::FLOAT && !O::MAXIMISE {
+        value.to_order_key() as u32
+    } else {
+        (value.to_f64().to_order_key() >> 32) as u32
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Order {
+    /// Least `f` first. Gains that nothing bounds go before all others, oldest first.
+    Best,
+    /// Least `g + weight * h` first.
+    Weighted(f64),
+    /// Oldest first.
+    Breadth,
     /// Newest first, and of one state's children the most promising.
     Depth,
-    /// Layer by layer.
-    Layers,
-    /// Layer by layer, keeping only the most promising of each.
-    Beam { width: usize, depth: usize },
 }
 
-pub(crate) struct Frontier<O: Objective> {
-    order: Order<O>,
-    /// The tickets to hand out next, last one first.
-    ready: Vec<OpenEntry<O::Value>>,
-    /// The tickets that have come since `ready` was filled.
-    arrived: Vec<OpenEntry<O::Value>>,
-    /// The most promising ticket that the beam has dropped.
-    dropped: Option<OpenEntry<O::Value>>,
+pub(super) struct OpenList {
+    pub(super) order: Order,
+    /// Under `Best`, the greatest key that has been the least in the list.
+    pub(super) level: Option<u64>,
+    radix: RadixHeap,
+    /// Entries with a priority of their own.
+    heap: BinaryHeap<Reverse<(u64, u32, OpenEntry)>>,
+    /// A queue from `mark` on, or under `Depth` a stack that is sorted up to `mark`.
+    line: Vec<OpenEntry>,
+    mark: usize,
 }
 
-/// A narrow beam could dive for ever, so it may go only this many moves deep per unit of width.
-const BEAM_REACH: usize = 64;
-
-impl<O: Objective> Frontier<O> {
-    fn new(order: Order<O>) -> Self {
+impl OpenList {
+    #[inline]
+    pub(super) fn new(order: Order) -> Self {
         Self {
             order,
-            ready: Vec::new(),
-            arrived: Vec::new(),
-            dropped: None,
+            level: None,
+            radix: RadixHeap::new(Vec::new()),
+            heap: BinaryHeap::new(),
+            line: Vec::new(),
+            mark: 0,
         }
     }
 
-    /// Best first, with the estimate multiplied by `weight` if there is one.
-    pub(crate) fn best_first(weight: Option<f64>) -> Self {
-        Self::new(Order::Best(Queue::new(weight)))
-    }
-
-    pub(crate) fn depth_first() -> Self {
-        Self::new(Order::Depth)
-    }
-
-    pub(crate) fn layered() -> Self {
-        Self::new(Order::Layers)
-    }
-
-    pub(crate) fn beam(width: usize) -> Self {
-        Self::new(Order::Beam { width, depth: 0 })
-    }
-
-    /// Whether no ticket has a better bound than the one handed out before it.
-    #[inline]
-    pub(crate) fn is_sorted(&self) -> bool {
-        matches!(&self.order, Order::Best(queue) if queue.is_sorted())
-    }
-
-    #[inline]
-    pub(crate) fn is_depth_first(&self) -> bool {
-        matches!(self.order, Order::Depth)
-    }
-
+    /// Adds the `entry` of a path with the value `g` and the heuristic `h`.
     #[inline(always)]
-    pub(crate) fn push(
+    pub(super) fn push(
         &mut self,
-        ticket: OpenEntry<O::Value>,
+        entry: OpenEntry,
+        unbounded: bool,
+        (g, h): (f64, f64),
         budget: &Budget,
     ) -> Result<(), Limit> {
-        if let (Order::Best(queue), Some(h), Some(f)) = (&mut self.order, ticket.h, ticket.f()) {
-            return queue.push(ticket.label, [ticket.g, h, f], budget);
+        match self.order {
+            Order::Best if unbounded => budget.push(&mut self.line, entry),
+            Order::Best if self.level.is_none_or(|level| entry.key >= level) => {
+                self.radix.push(entry, budget)
+            }
+            // Only an inconsistent heuristic gives a key below the level. All such paths have to be
+            // expanded, and taking them as Dijkstra would reopens none (Martelli's algorithm B).
+            Order::Best => self.push_with(g.abs(), entry, budget),
+            Order::Weighted(weight) => self.push_with(g + weight * h, entry, budget),
+            Order::Breadth | Order::Depth => budget.push(&mut self.line, entry),
         }
-        if let Order::Depth = self.order {
-            budget.reserve(&mut self.ready, self.arrived.len() + 1)?;
-        }
-        budget.push(&mut self.arrived, ticket)
     }
 
-    /// The next ticket. `wanted` tells the beam which tickets still deserve a place in it.
+    fn push_with(&mut self, priority: f64, entry: OpenEntry, budget: &Budget) -> Result<(), Limit> {
+        if self.heap.len() == self.heap.capacity() {
+            let mut list = take(&mut self.heap).into_vec();
+            let grown = budget.reserve(&mut list, 1);
+            self.heap = list.into();
+            grown?;
+        }
+        self.heap
+            .push(Reverse((priority.to_order_key(), entry.tie, entry)));
+        Ok(())
+    }
+
+    /// The next entry, unless all that are left have keys of `cutoff` or more.
     #[inline(always)]
-    pub(crate) fn pop(
-        &mut self,
-        budget: &Budget,
-        wanted: impl FnMut(&OpenEntry<O::Value>) -> bool,
-    ) -> Option<OpenEntry<O::Value>> {
-        if !self.arrived.is_empty() && (self.ready.is_empty() || matches!(self.order, Order::Depth))
+    pub(super) fn pop(&mut self, cutoff: u64, budget: &Budget) -> Result<Option<OpenEntry>, Limit> {
+        if !(self.line.is_empty() && self.heap.is_empty())
+            && let Some(entry) = self.pop_unsorted(cutoff)
         {
-            self.refill(wanted);
+            return Ok(Some(entry));
         }
-        match &mut self.order {
-            Order::Best(queue) if self.ready.is_empty() => queue.pop(budget),
-            _ => self.ready.pop(),
+        let Some(entry) = self.radix.pop(budget)? else {
+            return Ok(None);
+        };
+        self.level = Some(entry.key);
+        Ok((entry.key < cutoff || cutoff == u64::MAX).then_some(entry))
+    }
+
+    fn pop_unsorted(&mut self, cutoff: u64) -> Option<OpenEntry> {
+        loop {
+            let entry = self.pop_line().or_else(|| Some(self.heap.pop()?.0.2))?;
+            if entry.key < cutoff || cutoff == u64::MAX {
+                return Some(entry);
+            }
         }
     }
 
-    /// Whether the next ticket belongs in one batch with `first`: it is of the same layer, or has
-    /// the same value and estimate.
+    #[inline]
+    fn pop_line(&mut self) -> Option<OpenEntry> {
+        if self.order == Order::Depth {
+            self.line[self.mark..].sort_unstable_by(|a, b| b.cmp(a));
+            self.mark = self.line.len().saturating_sub(1);
+            return self.line.pop();
+        }
+        let entry = *self.line.get(self.mark)?;
+        self.mark += 1;
+        if 2 * self.mark > self.line.len() {
+            self.line.drain(..take(&mut self.mark));
+        }
+        Some(entry)
+    }
+
+    /// Straight after popping `first`, another entry that may as well be expanded with it.
     #[inline(always)]
-    pub(crate) fn continues(&self, first: &OpenEntry<O::Value>) -> bool {
-        match &self.order {
-            Order::Best(queue) if first.h.is_some() => queue
-                .peek()
-                .is_some_and(|next| (next.g, next.h) == (first.g, first.h)),
-            _ => !self.ready.is_empty(),
+    pub(super) fn pop_peer(&mut self, first: &OpenEntry) -> Option<OpenEntry> {
+        match self.order {
+            Order::Best if self.level == Some(first.key) => self.radix.pop_equal(first.key),
+            Order::Best | Order::Breadth => self.pop_line(),
+            Order::Weighted(_) | Order::Depth => None,
         }
     }
 
-    fn refill(&mut self, wanted: impl FnMut(&OpenEntry<O::Value>) -> bool) {
-        match &mut self.order {
-            Order::Depth => {
-                self.arrived.sort_by(promise::<O>);
-                return self.ready.extend(self.arrived.drain(..).rev());
-            }
-            Order::Beam { width, depth } => {
-                self.arrived.retain(wanted);
-                *depth += 1;
-                let astray = self.dropped.is_some() && *depth / BEAM_REACH > *width;
-                let kept = if astray { 0 } else { *width };
-                if self.arrived.len() > kept {
-                    let order = |a: &_, b: &_| promise::<O>(a, b).then(a.label.cmp(&b.label));
-                    let best_dropped = *self.arrived.select_nth_unstable_by(kept, order).1;
-                    self.dropped = self
-                        .dropped
-                        .into_iter()
-                        .chain([best_dropped])
-                        .min_by(promise::<O>);
-                    self.arrived.truncate(kept);
-                }
-            }
-            Order::Best(_) | Order::Layers => {}
+    /// A node that will soon be popped.
+    #[inline(always)]
+    pub(super) fn upcoming(&self) -> usize {
+        self.radix.ahead(12).map_or(0, |entry| entry.node as usize)
+    }
+
+    /// Goes on in the order `Best`. The entries of `unbounded` key stay in line.
+    #[cold]
+    pub(super) fn sort(&mut self, unbounded: Option<u64>, budget: &Budget) -> Result<(), Limit> {
+        let mut entries = Vec::new();
+        budget.reserve(&mut entries, self.line.len() + self.heap.len())?;
+        let served = take(&mut self.mark);
+        if self.order != Order::Depth {
+            self.line.drain(..served);
         }
-        self.arrived.reverse();
-        std::mem::swap(&mut self.ready, &mut self.arrived);
+        entries.extend(
+            self.line
+                .extract_if(.., |entry| Some(entry.key) != unbounded),
+        );
+        entries.extend(self.heap.drain().map(|item| item.0.2));
+        (self.order, self.radix) = (Order::Best, RadixHeap::new(entries));
+        Ok(())
     }
 
-    /// The most promising ticket that the beam has dropped since it was last widened.
-    pub(crate) fn dropped(&self) -> Option<OpenEntry<O::Value>> {
-        self.dropped
-    }
-
-    /// Forgets every ticket, for a more thorough pass: a beam widens, and depth first gives way to
-    /// best first.
-    pub(crate) fn restart(&mut self) {
-        self.order = match self.order {
-            Order::Beam { width, .. } => Order::Beam {
-                width: width.saturating_mul(4),
-                depth: 0,
-            },
-            _ => Order::Best(Queue::new(None)),
+    /// No solution through an entry, or through `batch`, has a lesser key than this.
+    pub(super) fn least_key(&self, batch: u64) -> Option<u64> {
+        let served = match self.order {
+            Order::Best => return self.level,
+            Order::Depth => 0,
+            _ => self.mark,
         };
-        self.ready.clear();
-        self.arrived.clear();
-        self.dropped = None;
-    }
-
-    /// Some of the waiting and dropped tickets, among them one with the best bound.
-    pub(crate) fn leaders(&self) -> impl Iterator<Item = OpenEntry<O::Value>> {
-        let queue = match &self.order {
-            Order::Best(queue) => Some(queue.leaders()),
-            _ => None,
-        };
-        let listed = self.ready.iter().chain(&self.arrived).chain(&self.dropped);
-        listed.copied().chain(queue.into_iter().flatten())
+        let waiting = self.line[served..]
+            .iter()
+            .chain(self.heap.iter().map(|item| &item.0.2));
+        Some(waiting.fold(batch, |least, entry| least.min(entry.key)))
     }
 }

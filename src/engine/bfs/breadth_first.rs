@@ -1,9 +1,25 @@
 //! Breadth-first search when every move weighs 1, over any store of [`Layers`].
+//!
+//! Invariant: the current layer is all the states at its depth, and no goal is at that depth or
+//! less. Unlike the textbook it has no queue: a store expands a layer in any size of round, on any
+//! threads, and a goal ends the search as soon as it is generated.
 
-use super::{Advance, Expander, Goal, Layers, hashed::HashedLayers, ranked::RankedLayers};
-use crate::engine::{Engine, Found, Starts, Task};
-use crate::problem::{Arithmetic, Problem, Ranking, Successors, Value};
-use crate::runtime::{Bounds, Context, Flow, Halt, Limit, Nearest, generate};
+use std::time::Duration;
+
+use web_time::Instant;
+
+use super::hashed::HashedLayers;
+use super::ranked::RankedLayers;
+use super::{Advance, Expander, Goal, Layers};
+use crate::engine::{Engine, Found, Task};
+use crate::problem::{Arithmetic, Problem, Ranking, Rules, Value};
+use crate::runtime::{Bounds, Context, Flow, Halt, Limit, Sum, Watch};
+
+/// Sees each state of each complete layer once, with its depth.
+pub(crate) type OnState<'a, S> = Box<dyn FnMut(&S, u32) + Send + 'a>;
+
+/// How long a layer may go on being shown after a stop, so that it need not be left out.
+const GRACE: Duration = Duration::from_millis(50);
 
 type Store<'a, P> = Box<dyn Layers<P> + 'a>;
 
@@ -19,7 +35,7 @@ struct Upgrade<'a, P: Problem> {
 }
 
 impl<'a, P: Problem> Upgrade<'a, P> {
-    fn new<R: Ranking<P::State> + 'a, const SOLVE: bool>(
+    fn new<R: Ranking<P::State>, const SOLVE: bool>(
         ranking: Option<R>,
         reversible: bool,
     ) -> Option<Self> {
@@ -28,7 +44,7 @@ impl<'a, P: Problem> Upgrade<'a, P> {
             return None;
         }
         let size = ranking.as_ref()?.size();
-        let table = RankedLayers::<_, SOLVE>::new(ranking?, size, reversible);
+        let table = RankedLayers::<SOLVE>::new(size, reversible);
         Some(Self {
             size,
             bytes: table.bytes(),
@@ -52,8 +68,7 @@ enum Ending<S> {
 }
 
 pub(crate) struct BreadthFirst<'a, P: Problem> {
-    starts: Starts<P::State>,
-    bounds: Bounds<P::Objective>,
+    pub(crate) task: Task<'a, P>,
     layers: Store<'a, P>,
     upgrade: Option<Upgrade<'a, P>>,
     pub(crate) expander: Expander<'a, P>,
@@ -62,7 +77,11 @@ pub(crate) struct BreadthFirst<'a, P: Problem> {
     total: u64,
     /// The sizes of the layers. A search for a goal does not keep them.
     pub(crate) census: Option<Vec<u64>>,
+    pub(crate) on_state: Option<OnState<'a, P::State>>,
     ending: Option<Ending<P::State>>,
+    /// The memory in use before the store took any, and the states expanded and generated on it.
+    baseline: Option<u64>,
+    work: (u64, u64),
 }
 
 impl<'a, P: Problem> BreadthFirst<'a, P> {
@@ -85,15 +104,17 @@ impl<'a, P: Problem> BreadthFirst<'a, P> {
     #[inline]
     pub(crate) fn on<const SOLVE: bool>(task: Task<'a, P>, layers: Store<'a, P>) -> Self {
         Self {
-            starts: task.starts,
-            bounds: task.bounds,
             layers,
             upgrade: None,
             expander: Expander::new(task.problem),
             width: None,
             total: 0,
             census: (!SOLVE).then(Vec::new),
+            on_state: None,
             ending: None,
+            baseline: None,
+            work: (0, 0),
+            task,
         }
     }
 
@@ -110,26 +131,40 @@ impl<'a, P: Problem> BreadthFirst<'a, P> {
             return false;
         };
         self.layers = upgrade.table;
-        cx.budget.refund_all();
-        (cx.expanded, cx.generated) = (0, 0);
+        cx.budget.refund_down_to(self.baseline.unwrap_or(0));
+        let (expanded, generated) = std::mem::take(&mut self.work);
+        (cx.expanded, cx.generated) = (cx.expanded - expanded, cx.generated - generated);
         (self.width, self.total) = (None, 0);
         (self.expander.depth, self.expander.nearest.0) = (0, None);
         true
     }
 
-    fn enter_layer(&mut self, width: u64, cx: &mut Context) {
+    fn enter_layer(&mut self, width: u64, cx: &mut Context) -> Result<(), Limit> {
         let before = self.width.replace(width).unwrap_or(width);
         self.total += width;
         if let Some(census) = &mut self.census
             && width > 0
             && census.len() == self.expander.depth
         {
+            if let Some(on_state) = &mut self.on_state {
+                let (depth, mut stopped) = (census.len() as u32, None);
+                self.layers.visit(self.task.problem, &mut |state| {
+                    if let Err(limit) = cx.watch.poll()
+                        && stopped.get_or_insert_with(Instant::now).elapsed() > GRACE
+                    {
+                        return Err(limit);
+                    }
+                    on_state(state, depth);
+                    Ok(())
+                })?;
+            }
             census.push(width);
         }
         if self.upgrade.is_some() && width > 0 {
             let expected = self.total + width.saturating_mul(width) / before;
             self.move_to_table(cx, |upgrade| upgrade.pays(expected));
         }
+        Ok(())
     }
 
     /// The value of a path that ends in the next layer.
@@ -138,41 +173,48 @@ impl<'a, P: Problem> BreadthFirst<'a, P> {
     }
 
     fn finish(&mut self, ending: Ending<P::State>, value: Value<P>) -> Flow {
-        if self.bounds.improves(value) {
+        if self.task.bounds.improves(Sum::exact(value)) {
             self.ending = Some(ending);
         }
         Flow::Finished
     }
 
-    fn flood(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
+    fn search(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         loop {
             let Some(width) = self.width else {
                 let problem = self.expander.problem;
                 if self.census.is_none()
-                    && let Some(goal) = self.starts.iter().find(|start| problem.is_goal(start))
+                    && let Some(goal) = self.task.starts.iter().find(|start| problem.is_goal(start))
                 {
                     return Ok(self.finish(Ending::Start(goal.clone()), Value::<P>::ZERO));
                 }
-                let width = self.layers.seed(&self.starts, cx)?;
-                self.enter_layer(width, cx);
+                self.baseline.get_or_insert(cx.budget.used());
+                let width = self.layers.seed(problem, &self.task.starts, cx)?;
+                self.enter_layer(width, cx)?;
                 continue;
             };
+            let (value, bounds) = (Sum::exact(self.next_depth()), &mut self.task.bounds);
             if width == 0
-                || !self.bounds.allows(self.expander.depth + 1)
-                || (self.bounds.bound.is_some() && !self.bounds.admits(Some(self.next_depth())))
+                || !bounds.allows(self.expander.depth + 1)
+                || (P::Objective::UNIT && !bounds.admits(value))
             {
                 return Ok(Flow::Finished);
             }
             if cx.allowance() == 0 {
                 return Ok(Flow::Running);
             }
+            let before = (cx.expanded, cx.generated);
             let advance = self.layers.advance(&mut self.expander, cx);
             self.expander.report(cx);
+            self.work = (
+                self.work.0 + cx.expanded - before.0,
+                self.work.1 + cx.generated - before.1,
+            );
             match advance? {
                 Advance::Partway => {}
                 Advance::Layer(width) => {
                     self.expander.depth += 1;
-                    self.enter_layer(width, cx);
+                    self.enter_layer(width, cx)?;
                 }
                 Advance::Goal(goal) => {
                     return Ok(self.finish(Ending::Beyond(goal), self.next_depth()));
@@ -184,7 +226,7 @@ impl<'a, P: Problem> BreadthFirst<'a, P> {
 
 impl<P: Problem> Engine<P> for BreadthFirst<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
-        match self.flood(cx) {
+        match self.search(cx) {
             Err(Halt::Limit(Limit::Memory)) if self.move_to_table(cx, |_| true) => {
                 Ok(Flow::Running)
             }
@@ -192,11 +234,11 @@ impl<P: Problem> Engine<P> for BreadthFirst<'_, P> {
         }
     }
 
-    fn bounds(&self) -> &Bounds<P::Objective> {
-        &self.bounds
+    fn bounds(&mut self) -> &mut Bounds<P::Objective> {
+        &mut self.task.bounds
     }
 
-    fn solution(&self) -> Found<P> {
+    fn solution(&mut self) -> Found<P> {
         Ok(match &self.ending {
             None => None,
             Some(Ending::Start(start)) => Some(vec![start.clone()]),
@@ -208,22 +250,8 @@ impl<P: Problem> Engine<P> for BreadthFirst<'_, P> {
         })
     }
 
-    fn partial(&self) -> Found<P> {
-        let problem = self.expander.problem;
-        let Some((h, spot)) = &self.expander.nearest.0 else {
-            return Ok(None);
-        };
-        let mut path = self.layers.path_to(problem, spot)?;
-        // States are estimated only when expanded, so a successor may be nearer still.
-        let mut list = Successors::<P>::new();
-        let mut nearest = Nearest(Some((*h, None)));
-        generate(problem, &spot.state, &mut list)?;
-        for (_, next, _) in list.drain() {
-            let next = problem.canonical(next);
-            nearest.offer(problem.estimate(&next), || Some(next));
-        }
-        path.extend(nearest.0.and_then(|(_, next)| next));
-        Ok(Some(path))
+    fn partial(&mut self, watch: &Watch) -> Found<P> {
+        self.expander.partial(&*self.layers, watch)
     }
 
     fn bound(&self) -> Option<Value<P>> {

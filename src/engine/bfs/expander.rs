@@ -1,8 +1,9 @@
 //! The expansion step that all stores of layers share.
 
-use super::{Advance, Goal, Spot};
-use crate::problem::{Estimate, Problem, Successors, Value};
-use crate::runtime::{Context, Direction, Halt, Nearest, Watch};
+use super::{Advance, Goal, Layers, Spot};
+use crate::engine::Found;
+use crate::problem::{Estimate, Problem, Value};
+use crate::runtime::{Context, Direction, Halt, MoveList, Nearest, Watch, generate};
 
 /// Why a run of expansions ended early.
 pub(crate) enum Interrupt<S> {
@@ -28,10 +29,12 @@ pub(crate) struct Expander<'a, P: Problem> {
     pub(crate) direction: Direction,
     pub(crate) visitor: Option<Visitor<'a, P::State>>,
     pub(crate) nearest: Nearest<Value<P>, Spot<P::State>>,
-    list: Successors<P>,
-    /// Keeps counting across layers, so that a run of thin ones still polls the limits.
+    /// Whether this is the search from the goals, which has no use for goals and dead ends.
+    pub(crate) from_goals: bool,
+    /// Whether this fork has left part of its share for a later round.
+    pub(crate) stopped_short: bool,
+    list: MoveList<P>,
     expanded: u64,
-    reported: u64,
     generated: u64,
 }
 
@@ -43,9 +46,10 @@ impl<'a, P: Problem> Expander<'a, P> {
             direction: Direction::Forward,
             visitor: None,
             nearest: Nearest(None),
-            list: Successors::<P>::new(),
+            from_goals: false,
+            stopped_short: false,
+            list: MoveList::new(),
             expanded: 0,
-            reported: 0,
             generated: 0,
         }
     }
@@ -56,6 +60,7 @@ impl<'a, P: Problem> Expander<'a, P> {
             depth: self.depth,
             direction: self.direction,
             visitor: self.visitor,
+            from_goals: self.from_goals,
             ..Self::new(self.problem)
         }
     }
@@ -69,7 +74,7 @@ impl<'a, P: Problem> Expander<'a, P> {
     /// Moves the counts of expansions so far into `cx`.
     #[inline]
     pub(crate) fn report(&mut self, cx: &mut Context) {
-        cx.expanded += self.expanded - std::mem::replace(&mut self.reported, self.expanded);
+        cx.expanded += std::mem::take(&mut self.expanded);
         cx.generated += std::mem::take(&mut self.generated);
     }
 
@@ -80,13 +85,13 @@ impl<'a, P: Problem> Expander<'a, P> {
         &mut self,
         state: &P::State,
         handle: u64,
-        watch: &Watch,
+        cx: &Context,
     ) -> Result<(), Halt> {
-        watch.poll(self.expanded)?;
-        self.expanded += 1;
-        if SOLVE {
+        if SOLVE && !self.from_goals {
             let estimate = self.problem.estimate(state);
             if matches!(estimate, Estimate::DeadEnd) {
+                cx.watch.poll()?;
+                self.expanded += 1;
                 self.list.clear();
                 return Ok(());
             }
@@ -96,15 +101,11 @@ impl<'a, P: Problem> Expander<'a, P> {
                 depth,
                 handle,
             });
-        } else if let Some(visit) = self.visitor {
+        } else if !SOLVE && let Some(visit) = self.visitor {
             visit(state, self.depth);
         }
-        let direction = if SOLVE {
-            Direction::Forward
-        } else {
-            self.direction
-        };
-        direction.generate(self.problem, state, &mut self.list)?;
+        self.list.fill(self.problem, self.direction, state, cx)?;
+        self.expanded += 1;
         self.generated += self.list.len() as u64;
         Ok(())
     }
@@ -119,12 +120,14 @@ impl<'a, P: Problem> Expander<'a, P> {
     #[inline(always)]
     pub(crate) fn emit<const SOLVE: bool>(
         &mut self,
+        cx: &Context,
         mut take: impl FnMut(P::State) -> Result<(), Interrupt<P::State>>,
     ) -> Result<(), Interrupt<P::State>> {
         let problem = self.problem;
         for (_, next, _) in self.list.drain() {
+            cx.watch.poll()?;
             let next = problem.canonical(next);
-            if SOLVE && problem.is_goal(&next) {
+            if SOLVE && problem.is_goal(&next) && !self.from_goals {
                 return Err(Interrupt::Goal(next));
             }
             take(next)?;
@@ -151,6 +154,29 @@ impl<'a, P: Problem> Expander<'a, P> {
         }
     }
 
+    /// The path through `layers` to the lowest estimate so far.
+    pub(crate) fn partial(&mut self, layers: &dyn Layers<P>, watch: &Watch) -> Found<P> {
+        let Some((h, spot)) = &self.nearest.0 else {
+            return Ok(None);
+        };
+        let mut path = layers.path_to(self.problem, spot)?;
+        // States are estimated only when expanded, so a successor may be nearer still.
+        let mut nearest = Nearest(Some((*h, None)));
+        if watch.check().is_ok() {
+            generate(self.problem, &spot.state, &mut self.list)?;
+        }
+        while watch.check().is_ok()
+            && let Some((_, next, _)) = self.list.pop()
+        {
+            let next = self.problem.canonical(next);
+            nearest.offer(self.problem.estimate(&next), || Some(next));
+        }
+        if let Some((_, Some(next))) = nearest.0 {
+            path.push(next);
+        }
+        Ok(Some(path))
+    }
+
     /// Runs `work` on each share of a layer, in parallel, and returns what the first share to
     /// end early came to. One thread would have met that first too.
     pub(crate) fn share<T: Send>(
@@ -165,11 +191,13 @@ impl<'a, P: Problem> Expander<'a, P> {
             // On the worker's own stack, so that no two threads write to one cache line.
             let mut expander = fork.fork();
             let result = work(&mut expander, share);
+            expander.list.release(&cx.budget);
             *done = Some((expander, result));
         });
         for (expander, result) in tasks.into_iter().filter_map(|(_, done)| done) {
+            let stopped_short = expander.stopped_short;
             self.join(expander);
-            if !matches!(result, Ok(Advance::Partway)) {
+            if stopped_short || !matches!(result, Ok(Advance::Partway)) {
                 return result;
             }
         }

@@ -2,13 +2,13 @@
 
 use super::Expander;
 use crate::problem::Problem;
-use crate::runtime::{Context, Halt};
+use crate::runtime::{Context, Halt, Limit};
 
 /// The states of a breadth-first search, layer by layer. The first way to a state is the best, so
 /// a store keeps no costs.
-pub(crate) trait Layers<P: Problem> {
+pub(crate) trait Layers<P: Problem>: Send {
     /// Makes the canonical `starts` the current layer, and returns how many are distinct.
-    fn seed(&mut self, starts: &[P::State], cx: &mut Context) -> Result<u64, Halt>;
+    fn seed(&mut self, problem: &P, starts: &[P::State], cx: &mut Context) -> Result<u64, Halt>;
 
     /// Expands some of the current layer, at most `cx.allowance()` states, through `expander` or
     /// forks of it.
@@ -23,6 +23,15 @@ pub(crate) trait Layers<P: Problem> {
 
     /// The canonical states from a start to `spot`. Only a search for a goal asks.
     fn path_to(&self, problem: &P, spot: &Spot<P::State>) -> Result<Vec<P::State>, Halt>;
+
+    /// Shows `visit` each state of the current layer. Only a census in memory asks.
+    fn visit(
+        &self,
+        _: &P,
+        _visit: &mut dyn FnMut(&P::State) -> Result<(), Limit>,
+    ) -> Result<(), Limit> {
+        Ok(())
+    }
 }
 
 /// How far a call got.

@@ -1,5 +1,6 @@
 //! Breadth-first search, and the four places where its layers can live.
 
+mod bidirectional;
 mod breadth_first;
 #[cfg(feature = "cluster")]
 pub(crate) mod cluster;
@@ -10,7 +11,8 @@ mod layers;
 mod ranked;
 pub(crate) mod records;
 
-pub(crate) use breadth_first::BreadthFirst;
+pub(crate) use bidirectional::BidirectionalBfs;
+pub(crate) use breadth_first::{BreadthFirst, OnState};
 pub(crate) use layers::Layers;
 
 use expander::Expander;

@@ -1,7 +1,8 @@
 //! Solving a map: construct, bound, and search only where the two differ.
 
 use std::collections::HashMap;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::bound::{lower_bound, rough_bound};
 use super::improve::{Improver, STEPS};

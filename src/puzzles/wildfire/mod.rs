@@ -32,7 +32,7 @@ pub use draw::draw;
 pub use field::{Cell, Field, Visited};
 pub use model::Escape;
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::{Answer, Settings};
 use crate::{Error, Stats, Status, Strategy};

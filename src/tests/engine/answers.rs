@@ -4,7 +4,7 @@ use statesearch::{
     Error, Estimate, FewestMoves, Limit, MaxGain, MinCost, Search, Status, Strategy,
 };
 
-use crate::table::{Table, assert_solved, at, chain, grid, named, with_each};
+use super::table::{Table, assert_solved, at, chain, grid, named, with_each};
 
 type Costs = Table<MinCost<u32>>;
 
@@ -363,7 +363,7 @@ fn no_option_is_ignored_in_silence() {
 
 #[test]
 fn strategies_parse_as_they_print() {
-    for strategy in crate::table::STRATEGIES {
+    for strategy in super::table::STRATEGIES {
         assert_eq!(strategy.to_string().parse::<Strategy>().unwrap(), strategy);
     }
     assert!(

@@ -8,7 +8,7 @@ use statesearch::{
     Successors,
 };
 
-use crate::table::{Table, at, chain, grid, named, with_each};
+use super::table::{Table, at, chain, grid, named, with_each};
 
 type Costs = Table<MinCost<u32>>;
 

@@ -8,7 +8,7 @@ use statesearch::{
     Bits, Estimate, FewestMoves, Limit, MinCost, Objective, Problem, Search, Status, Strategy,
 };
 
-use crate::table::{OutcomeOf, Table, grid};
+use super::table::{OutcomeOf, Table, grid};
 
 /// The distance of each state from state 0, by a textbook Dijkstra.
 fn distances(edges: &[Vec<(u32, u32)>]) -> Vec<Option<u32>> {

@@ -6,7 +6,7 @@ use statesearch::{
     Error, Estimate, FewestMoves, Limit, MaxGain, MinCost, Objective, Search, Status, Strategy,
 };
 
-use crate::table::{STRATEGIES, Table};
+use super::table::{STRATEGIES, Table};
 
 /// An objective whose values are whole numbers, so that brute force is exact.
 trait Kind: Objective {

@@ -5,35 +5,30 @@ use std::cell::Cell;
 use super::process::{Process, RoundOutcome};
 
 use super::{Cluster, Terms};
-use crate::engine::bfs::records::{Codec, Identity};
+use crate::engine::bfs::records::{Identity, codec};
 use crate::engine::bfs::{Advance, Expander, Goal, Layers, Spot};
 use crate::problem::{Encoding, Problem};
 use crate::runtime::{Context, Halt};
 
-pub(crate) struct ClusterLayers<E, const SOLVE: bool> {
-    codec: Codec<E, SOLVE>,
+pub(crate) struct ClusterLayers<const SOLVE: bool> {
     process: Process,
 }
 
-impl<E, const SOLVE: bool> ClusterLayers<E, SOLVE> {
+impl<const SOLVE: bool> ClusterLayers<SOLVE> {
     pub(crate) fn new(
         cluster: Cluster,
         terms: Terms,
         identity: Identity,
-        codec: Codec<E, SOLVE>,
         state_limit: u64,
     ) -> Self {
         Self {
-            codec,
             process: Process::new(cluster, terms, identity, state_limit),
         }
     }
 
     /// Expands a few of this process's states into its buffers, and stops when the round is full.
-    fn expand<P: Problem>(&mut self, expander: &mut Expander<P>, cx: &Context) -> Result<(), Halt>
-    where
-        E: Encoding<P::State>,
-    {
+    fn expand<P: Problem>(&mut self, expander: &mut Expander<P>, cx: &Context) -> Result<(), Halt> {
+        let codec = codec::<P, SOLVE>(expander.problem)?;
         let process = &mut self.process;
         let shape = process.shard.shape;
         let parts = process.take_parts(cx);
@@ -57,7 +52,7 @@ impl<E, const SOLVE: bool> ClusterLayers<E, SOLVE> {
                     sent.set(sent.get() + record.len());
                     buffer.push(hash, record, &cx.budget)
                 };
-                let ending = self.codec.expand(records, expander, &cx.watch, send);
+                let ending = codec.expand(records, expander, cx, send);
                 rest.start += done;
                 ending
             },
@@ -67,8 +62,8 @@ impl<E, const SOLVE: bool> ClusterLayers<E, SOLVE> {
         process.postpone(if whole { rests } else { parts }.into_iter());
         if let Advance::Goal(Goal { parent, state }) = ending? {
             let mut goal = vec![0; 2 * shape.width];
-            self.codec.encode(&parent.state, &mut goal[..shape.width])?;
-            self.codec.encode(&state, &mut goal[shape.width..])?;
+            codec.encode(&parent.state, &mut goal[..shape.width])?;
+            codec.encode(&state, &mut goal[shape.width..])?;
             process.offer_goal(&goal);
         }
         Ok(())
@@ -78,10 +73,8 @@ impl<E, const SOLVE: bool> ClusterLayers<E, SOLVE> {
         &mut self,
         expander: &mut Expander<P>,
         cx: &mut Context,
-    ) -> Result<Advance<P::State>, Halt>
-    where
-        E: Encoding<P::State>,
-    {
+    ) -> Result<Advance<P::State>, Halt> {
+        let codec = codec::<P, SOLVE>(expander.problem)?;
         self.expand(expander, cx)?;
         Ok(match self.process.exchange(expander.depth, cx)? {
             RoundOutcome::Partway => Advance::Partway,
@@ -90,23 +83,24 @@ impl<E, const SOLVE: bool> ClusterLayers<E, SOLVE> {
                 let goal = self.process.goal.as_deref().unwrap_or_default();
                 let (parent, state) = goal.split_at(self.process.shard.shape.width);
                 let parent = Spot {
-                    state: self.codec.0.decode(parent),
+                    state: codec.0.decode(parent),
                     depth: expander.depth,
                     handle: 0,
                 };
                 Advance::Goal(Goal {
                     parent,
-                    state: self.codec.0.decode(state),
+                    state: codec.0.decode(state),
                 })
             }
         })
     }
 }
 
-impl<P: Problem, E: Encoding<P::State>, const SOLVE: bool> Layers<P> for ClusterLayers<E, SOLVE> {
-    fn seed(&mut self, starts: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
+impl<P: Problem, const SOLVE: bool> Layers<P> for ClusterLayers<SOLVE> {
+    fn seed(&mut self, problem: &P, starts: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
+        let codec = codec::<P, SOLVE>(problem)?;
         let identity = &mut self.process.identity;
-        let complete = self.codec.complete(identity, starts, &cx.budget, &cx.watch);
+        let complete = codec.complete(identity, starts, &cx.budget, &cx.watch);
         let width = complete.and_then(|()| self.process.seed(cx));
         self.process.note(width.as_ref().err(), cx);
         width
@@ -126,8 +120,9 @@ impl<P: Problem, E: Encoding<P::State>, const SOLVE: bool> Layers<P> for Cluster
     }
 
     /// Only the goal's parent is ever asked for, and its path is traced already.
-    fn path_to(&self, _: &P, _: &Spot<P::State>) -> Result<Vec<P::State>, Halt> {
-        let mut path = self.codec.decode_all(&self.process.path);
+    fn path_to(&self, problem: &P, _: &Spot<P::State>) -> Result<Vec<P::State>, Halt> {
+        let codec = codec::<P, SOLVE>(problem)?;
+        let mut path = codec.decode_all(&self.process.path);
         path.reverse();
         Ok(path)
     }

@@ -295,10 +295,7 @@ impl Process {
 
     /// Notes how a call ended, in case it was the last.
     pub(super) fn note(&mut self, halt: Option<&Halt>, cx: &Context) {
-        self.watch = Watch {
-            deadline: cx.watch.deadline,
-            cancel: cx.watch.cancel.clone(),
-        };
+        self.watch = Watch::new(cx.watch.deadline, cx.watch.cancel.clone(), None);
         self.leave_reason = match halt {
             None => {
                 (cx.expanded >= self.state_limit).then_some(LeaveReason::Stopped(Limit::States))

@@ -8,7 +8,9 @@ use std::io::{self, ErrorKind};
 use std::net::TcpStream;
 use std::rc::Rc;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use serde_bytes::ByteBuf;
 use timely::WorkerConfig;

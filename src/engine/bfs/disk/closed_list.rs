@@ -4,7 +4,9 @@
 //! of a binary counter, so a search of any depth has few files open and few to look in.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::error::damaged;
 use super::filter::Filter;

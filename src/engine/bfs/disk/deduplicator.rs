@@ -89,7 +89,7 @@ impl Deduplicator {
     ) -> Result<Vec<Bucket>, Halt> {
         let shape = self.shape;
         self.table = Table::new(shape);
-        self.budget.refund_all();
+        self.budget.refund_down_to(0);
         let bytes: u64 = bucket.lists.iter().map(|list| list.bytes()).sum();
         let partition = self.plan.split(bytes / shape.size as u64);
         let mut partitioner = Partitioner::new(bucket.range, partition, self.thread);
@@ -146,7 +146,7 @@ impl Deduplicator {
         };
         if suspects.len() as u64 * lookup <= segment.span.records >> range.bits {
             for at in suspects.iter().map(|&at| at as usize) {
-                watch.poll(at as u64)?;
+                watch.poll()?;
                 known[at] = known[at] || reader.find(self.table.record(at))?.is_some();
             }
             return Ok(());

@@ -6,30 +6,24 @@ use super::closed_list::ClosedList;
 use super::next_layer::NextLayer;
 
 use super::spool::Spool;
-use crate::engine::bfs::records::{Codec, Identity, SHARE};
+use crate::engine::bfs::records::{Identity, SHARE, codec};
 use crate::engine::bfs::{Advance, Expander, Layers, Spot};
-use crate::problem::{Encoding, Problem};
+use crate::problem::Problem;
 use crate::runtime::{Context, Error, Halt};
 
 /// The most states that a thread expands between looks at what the others have found.
 const ROUND: u64 = 1 << 16;
 
-pub(crate) struct DiskLayers<E, const SOLVE: bool> {
-    codec: Codec<E, SOLVE>,
+pub(crate) struct DiskLayers<const SOLVE: bool> {
     next: Option<NextLayer>,
     spool: Spool,
     /// Last, so that the folder stays locked until the scratch files are gone.
     closed: ClosedList,
 }
 
-impl<E, const SOLVE: bool> DiskLayers<E, SOLVE> {
-    pub(crate) fn open(
-        path: &Path,
-        identity: Identity,
-        codec: Codec<E, SOLVE>,
-    ) -> Result<Self, Error> {
+impl<const SOLVE: bool> DiskLayers<SOLVE> {
+    pub(crate) fn open(path: &Path, identity: Identity) -> Result<Self, Error> {
         Ok(Self {
-            codec,
             next: None,
             spool: Spool::default(),
             closed: ClosedList::open(path, identity)?,
@@ -37,10 +31,10 @@ impl<E, const SOLVE: bool> DiskLayers<E, SOLVE> {
     }
 }
 
-impl<P: Problem, E: Encoding<P::State>, const SOLVE: bool> Layers<P> for DiskLayers<E, SOLVE> {
-    fn seed(&mut self, starts: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
-        self.codec
-            .complete(&mut self.closed.identity, starts, &cx.budget, &cx.watch)?;
+impl<P: Problem, const SOLVE: bool> Layers<P> for DiskLayers<SOLVE> {
+    fn seed(&mut self, problem: &P, starts: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
+        let codec = codec::<P, SOLVE>(problem)?;
+        codec.complete(&mut self.closed.identity, starts, &cx.budget, &cx.watch)?;
         let width = self.closed.begin(cx)?;
         cx.hold(self.closed.records());
         Ok(width)
@@ -64,6 +58,7 @@ impl<P: Problem, E: Encoding<P::State>, const SOLVE: bool> Layers<P> for DiskLay
         let layer = self.closed.current();
         let (first, left) = (next.done, layer.span.records - next.done);
         if left > 0 {
+            let codec = codec::<P, SOLVE>(expander.problem)?;
             let threads = next.partitioners.len() as u64;
             let size = left.min(cx.allowance() as u64).min(ROUND * threads);
             let shares = threads.min(size.div_ceil(SHARE));
@@ -82,7 +77,7 @@ impl<P: Problem, E: Encoding<P::State>, const SOLVE: bool> Layers<P> for DiskLay
                         let send =
                             |hash, record: &[u8]| partitioner.push(hash, record, &self.spool);
                         if let goal @ Advance::Goal(_) =
-                            self.codec.expand(records, expander, &cx.watch, send)?
+                            codec.expand(records, expander, cx, send)?
                         {
                             return Ok(goal);
                         }
@@ -104,11 +99,10 @@ impl<P: Problem, E: Encoding<P::State>, const SOLVE: bool> Layers<P> for DiskLay
         })
     }
 
-    fn path_to(&self, _: &P, spot: &Spot<P::State>) -> Result<Vec<P::State>, Halt> {
+    fn path_to(&self, problem: &P, spot: &Spot<P::State>) -> Result<Vec<P::State>, Halt> {
+        let codec = codec::<P, SOLVE>(problem)?;
         let mut state = vec![0; self.closed.identity.shape.width];
-        self.codec.encode(&spot.state, &mut state)?;
-        Ok(self
-            .codec
-            .decode_all(&self.closed.trace(&state, spot.depth)?))
+        codec.encode(&spot.state, &mut state)?;
+        Ok(codec.decode_all(&self.closed.trace(&state, spot.depth)?))
     }
 }

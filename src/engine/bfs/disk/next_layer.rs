@@ -1,6 +1,8 @@
 //! The making of the next layer, from the first successor to its place in the closed list.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::closed_list::ClosedList;
 use super::deduplicator::{Deduplicated, Deduplicator};
@@ -86,7 +88,7 @@ impl NextLayer {
         let began = Instant::now();
         while !self.pending.is_empty() {
             // With no allowance left this may be the last step, and it should save the layer.
-            if cx.allowance() > 0 && began.elapsed() > TIME_SLICE {
+            if cx.until > cx.expanded && began.elapsed() > TIME_SLICE {
                 cx.until = cx.expanded;
                 return Ok(false);
             }

@@ -101,7 +101,7 @@ impl Writer {
         let (mut left, mut right) = (older.reader(), newer.reader());
         let (mut lefts, mut rights) = (0..older.span.records, 0..newer.span.records);
         while !lefts.is_empty() && !rights.is_empty() {
-            watch.poll(self.segment.span.records)?;
+            watch.poll()?;
             let (a, b) = (left.record(lefts.start)?, right.record(rights.start)?);
             let order = shape.order(a, b);
             self.push(if order.is_le() { a } else { b }, folder)?;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use crate::index::{Index, hash};
 use crate::index::{prefetch, prefetch_owned, warm};
-use crate::runtime::{Budget, Limit, heap_bytes};
+use crate::runtime::{Budget, Limit};
 
 /// What is kept beside each state: its parent's number, or nothing in a census.
 pub(crate) trait Link: Copy + Send + Sync {
@@ -66,6 +66,10 @@ pub(crate) struct Bucket<S, L> {
     /// States before this cannot be generated again. They leave the index when it is next full,
     /// and the bucket too unless links lead to them.
     pub(crate) stale: usize,
+    /// The states before this have been looked up in the search from the other end.
+    pub(crate) compared: usize,
+    /// Whether this is the only bucket, and so may be generous while it is small.
+    pub(crate) alone: bool,
     /// The index covers the states from here on.
     indexed: usize,
     index: Index,
@@ -79,6 +83,8 @@ impl<S, L> Default for Bucket<S, L> {
             links,
             layer: 0..0,
             stale: 0,
+            compared: 0,
+            alone: false,
             indexed: 0,
             index,
         }
@@ -99,8 +105,13 @@ impl<S: Clone + Eq + Hash, L: Link> Bucket<S, L> {
     #[cold]
     fn reindex(&mut self, more: usize, budget: &Budget) -> Result<(), Limit> {
         let live = &self.states[self.stale..];
-        // Far less than double: the index is a third of all memory, and quick to rebuild.
-        let capacity = (live.len() + live.len() / if L::KEPT { 2 } else { 3 } + more).max(48);
+        let spare = if self.alone && live.len() < 1 << 15 && budget.limit > 1 << 24 {
+            3 * live.len() + 256
+        } else {
+            // Far less than double: the index is a third of all memory, and quick to rebuild.
+            live.len() / if L::KEPT { 2 } else { 3 }
+        };
+        let capacity = (live.len() + spare + more).max(48);
         self.index
             .rebuild(capacity, live.iter().map(hash), budget)?;
         if !L::KEPT {
@@ -108,7 +119,7 @@ impl<S: Clone + Eq + Hash, L: Link> Bucket<S, L> {
             budget.refund(
                 self.states
                     .drain(..gone)
-                    .map(|state| heap_bytes(&state))
+                    .map(|state| budget.owned_by(&state))
                     .sum(),
             );
             self.links.drain(..gone);
@@ -118,12 +129,24 @@ impl<S: Clone + Eq + Hash, L: Link> Bucket<S, L> {
         Ok(())
     }
 
+    /// The place of `state`, if it is indexed.
+    #[inline(always)]
+    pub(crate) fn find(&self, state: &S, hash: u64) -> Option<usize> {
+        let known = &self.states[self.indexed..];
+        Some(self.indexed + self.index.find(hash, |at| known[at] == *state).ok()?)
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, hash: u64) {
+        self.index.prefetch(hash);
+    }
+
     /// Adds `state` and leaves it out of the index, which must not have been built yet.
     #[inline(always)]
     pub(crate) fn push(&mut self, state: S, link: L, budget: &Budget) -> Result<(), Limit> {
         budget.reserve(&mut self.states, 1)?;
         budget.reserve(&mut self.links, 1)?;
-        budget.charge(heap_bytes(&state))?;
+        budget.charge(budget.owned_by(&state))?;
         self.states.push(state);
         self.links.push(link);
         Ok(())
@@ -146,7 +169,7 @@ impl<S: Clone + Eq + Hash, L: Link> Bucket<S, L> {
     ) -> Result<(), Limit> {
         let known = &self.states[self.indexed..];
         if let Err(slot) = self.index.find(hash, |at| known[at] == state) {
-            budget.charge(heap_bytes(&state))?;
+            budget.charge(budget.owned_by(&state))?;
             self.index.fill(slot, known.len());
             self.states.push(state);
             self.links.push(link);
@@ -245,7 +268,7 @@ impl<S: Clone + Eq + Hash, L: Link> Bucket<S, L> {
     }
 
     pub(crate) fn free(self, budget: &Budget) {
-        budget.refund(self.states.iter().map(heap_bytes).sum());
+        budget.refund(self.states.iter().map(|state| budget.owned_by(state)).sum());
         budget.free(self.states);
         budget.free(self.links);
         self.index.free(budget);

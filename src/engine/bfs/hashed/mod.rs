@@ -12,6 +12,7 @@
 //! threads nor the size of a round changes the result.
 
 mod bucket;
+mod meeting;
 mod tiny;
 
 use std::mem::{needs_drop, take};
@@ -24,17 +25,17 @@ use super::{Advance, Expander, Layers, Spot};
 use crate::index::hash;
 use crate::index::{LINE, prefetch};
 use crate::problem::Problem;
-use crate::runtime::{Budget, Context, Halt, Limit, heap_bytes};
+use crate::runtime::{Budget, Context, Halt, Limit, threshold};
 use bucket::{Bucket, Link};
 use tiny::TinyIndex;
 
-const BUCKET_BITS: u32 = 8;
+const BUCKET_BITS: u32 = threshold(8, 2) as u32;
 pub(crate) const BUCKETS: usize = 1 << BUCKET_BITS;
 /// One table is faster until it outgrows the cache and a layer has work for every bucket.
-const SPLIT_STATES: usize = 1 << 15;
-const SPLIT_WIDTH: usize = 1 << 11;
+const SPLIT_STATES: usize = threshold(1 << 15, 3);
+const SPLIT_WIDTH: usize = threshold(1 << 11, 2);
 /// Fewer states than this are not worth waking a thread for.
-const SHARE: usize = 512;
+const SHARE: usize = threshold(512, 1);
 /// Successors that own memory are checked this many at a time, while the allocator still has them
 /// at hand.
 const UNSIFTED: usize = 48;
@@ -45,8 +46,14 @@ fn bucket_of(hash: u64) -> usize {
     (hash >> (u64::BITS - BUCKET_BITS)) as usize
 }
 
-/// One share's successors, by bucket.
-type Outbox<S, L> = Box<[Vec<(S, L)>; BUCKETS]>;
+/// One share of a round.
+struct Outbox<S, L> {
+    /// The successors, by bucket, and how many they are.
+    lists: Vec<Vec<(S, L)>>,
+    listed: usize,
+    /// The part of the layer that is still to expand, counted across the buckets in order.
+    left: Range<usize>,
+}
 
 /// Layers of states `S`. With links `L` of `u32` it looks for a goal; with `()` it only counts.
 ///
@@ -67,8 +74,10 @@ pub(crate) struct HashedLayers<S, L> {
 
 impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> {
     pub(crate) fn new(reversible: bool) -> Self {
+        let mut only = Bucket::default();
+        only.alone = true;
         Self {
-            buckets: smallvec![Bucket::default()],
+            buckets: smallvec![only],
             tiny: None,
             shift: 0,
             reversible,
@@ -79,17 +88,32 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
         }
     }
 
-    fn stored(&self) -> usize {
-        self.buckets.iter().map(|bucket| bucket.states.len()).sum()
+    pub(crate) fn stored(&self) -> usize {
+        let mut stored = 0;
+        for bucket in &self.buckets[..] {
+            stored += bucket.states.len();
+        }
+        stored
+    }
+
+    /// The state of this number, which is at `depth`, and those before it, back to a start.
+    pub(crate) fn ancestors(&self, mut number: u32, depth: usize) -> Vec<S> {
+        let mut path = Vec::with_capacity(depth + 2);
+        for _ in 0..=depth {
+            let bucket = &self.buckets[number as usize & ((1 << self.shift) - 1)];
+            let at = (number >> self.shift) as usize;
+            path.push(bucket.states[at].clone());
+            number = bucket.links[at].number();
+        }
+        path
     }
 
     #[inline]
     fn turn(&mut self, cx: &mut Context) -> u64 {
-        self.width = self
-            .buckets
-            .iter_mut()
-            .map(|bucket| bucket.turn(self.reversible))
-            .sum();
+        self.width = 0;
+        for bucket in &mut self.buckets[..] {
+            self.width += bucket.turn(self.reversible);
+        }
         self.done = 0;
         cx.hold(self.stored() as u64);
         self.width as u64
@@ -106,18 +130,21 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
         for _ in 0..cx.allowance().min(self.width - self.done) {
             let at = bucket.layer.start + self.done;
             let link = L::to(u32::try_from(at).map_err(|_| Limit::States)?);
-            expander.expand::<SOLVE>(&bucket.states[at], at as u64, &cx.watch)?;
+            expander.expand::<SOLVE>(&bucket.states[at], at as u64, cx)?;
             let sent = match &mut self.tiny {
                 Some(tiny) if bucket.states.len() + expander.listed() <= TinyIndex::CAPACITY => {
-                    expander.emit::<SOLVE>(|next| match tiny.admits(&next, &bucket.states) {
-                        true => Ok(bucket.push(next, link, &cx.budget)?),
-                        false => Ok(()),
+                    expander.emit::<SOLVE>(cx, |next| {
+                        if let Err(slot) = tiny.find(&next, &bucket.states) {
+                            bucket.push(next, link, &cx.budget)?;
+                            tiny.fill(slot, bucket.states.len() - 1);
+                        }
+                        Ok(())
                     })
                 }
                 tiny => {
                     *tiny = None;
                     bucket.reserve(expander.listed(), &cx.budget)?;
-                    expander.emit::<SOLVE>(|next| Ok(bucket.insert(next, link, &cx.budget)?))
+                    expander.emit::<SOLVE>(cx, |next| Ok(bucket.insert(next, link, &cx.budget)?))
                 }
             };
             if let Err(why) = sent {
@@ -128,6 +155,9 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
                 );
             }
             self.done += 1;
+            if cx.watch.is_paused() {
+                break;
+            }
         }
         Ok(Advance::Partway)
     }
@@ -156,6 +186,7 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
             bucket.stale += usize::from(at < old.stale);
             bucket.layer.start += usize::from(at < old.layer.start);
             bucket.layer.end += 1;
+            bucket.compared += 1;
             Ok(())
         });
         let dealt = dealt.and_then(|()| {
@@ -164,7 +195,7 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
         });
         if dealt.is_ok() {
             std::mem::swap(&mut self.buckets, &mut new);
-            self.shift = BUCKET_BITS;
+            (self.shift, self.tiny) = (BUCKET_BITS, None);
             if let Some(handle) = nearest {
                 *handle = numbers[*handle as usize].into();
             }
@@ -174,21 +205,16 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
         dealt
     }
 
-    /// How many states to expand before absorbing their successors.
+    /// The bytes of successors to list before absorbing them.
     ///
     /// Large rounds use each fetched cache line more often, but the successors wait in memory.
-    fn round_size(&self, cx: &Context) -> usize {
+    fn round_bytes(cx: &Context) -> usize {
         let wanted = if needs_drop::<S>() {
             0
         } else {
             cx.budget.used() / if L::KEPT { 12 } else { 20 }
         };
-        let bytes = wanted.max(2 << 20).min(cx.budget.limit / 32);
-        let states = (bytes as usize).checked_div(self.fanout).unwrap_or(64);
-        states
-            .max(1)
-            .min(self.width - self.done)
-            .min(cx.allowance())
+        wanted.max(2 << 20).min(cx.budget.limit / 32) as usize
     }
 
     #[inline(never)]
@@ -197,65 +223,77 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
         expander: &mut Expander<P>,
         cx: &Context,
     ) -> Result<Advance<S>, Halt> {
-        let size = self.round_size(cx);
+        let bytes = Self::round_bytes(cx);
+        let size = bytes
+            .checked_div(self.fanout)
+            .unwrap_or(64)
+            .max(1)
+            .min(self.width - self.done)
+            .min(cx.allowance());
         let shares = cx.workers.count().min(size.div_ceil(SHARE));
         while self.outboxes.len() < shares {
             cx.budget.charge(size_of::<[Vec<S>; BUCKETS]>() as u64)?;
-            self.outboxes
-                .push(Box::new(std::array::from_fn(|_| Vec::new())));
+            self.outboxes.push(Outbox {
+                lists: std::iter::repeat_with(Vec::new).take(BUCKETS).collect(),
+                left: 0..0,
+                listed: 0,
+            });
         }
         let mut outboxes = take(&mut self.outboxes);
-        let edge = |share: usize| self.done + size * share / shares;
-        let parts = outboxes[..shares]
-            .iter_mut()
-            .enumerate()
-            .map(|(i, out)| (edge(i)..edge(i + 1), out));
-        let mut result = expander.share(parts, cx, |expander, (part, outbox)| {
-            self.scatter::<P, SOLVE>(part.clone(), outbox, expander, cx)
+        for (i, outbox) in outboxes[..shares].iter_mut().enumerate() {
+            outbox.left = self.done + size * i / shares..self.done + size * (i + 1) / shares;
+        }
+        let recent = self.buckets[0].states.last();
+        let each = size_of::<(S, L)>().max(1)
+            + recent.map_or(0, |state| cx.budget.owned_by(state)) as usize;
+        // The last round says little about this one's successors, so a share ends when it is full.
+        let room = 2 * bytes / each / shares.max(1);
+        let mut result = expander.share(outboxes[..shares].iter_mut(), cx, |expander, outbox| {
+            self.scatter::<P, SOLVE>(outbox, room, expander, cx)
         });
         if matches!(result, Ok(Advance::Partway)) {
-            let waiting = outboxes.iter().flat_map(|outbox| outbox.iter());
-            let each = size_of::<(S, L)>() + self.heap_sample();
-            self.fanout = 1 + waiting.map(Vec::len).sum::<usize>() * each / size.max(1);
-            match self.gather(&mut outboxes[..shares], cx) {
-                Ok(()) => self.done += size,
+            let (mut end, mut listed, mut kept) = (self.done, 0, 0);
+            for outbox in &outboxes[..shares] {
+                (end, listed, kept) = (outbox.left.start, listed + outbox.listed, kept + 1);
+                if !outbox.left.is_empty() {
+                    break;
+                }
+            }
+            self.fanout = 1 + listed * each / (end - self.done).max(1);
+            match self.gather(&mut outboxes[..kept], cx) {
+                Ok(()) => self.done = end,
                 Err(limit) => result = Err(limit.into()),
             }
         }
         // A round that a limit cut short is done again in full.
-        outboxes
-            .iter_mut()
-            .for_each(|outbox| outbox.iter_mut().for_each(Vec::clear));
+        for outbox in &mut outboxes {
+            outbox.lists.iter_mut().for_each(Vec::clear);
+        }
         self.outboxes = outboxes;
         result
     }
 
-    /// What a recent state owns on the heap.
-    fn heap_sample(&self) -> usize {
-        let recent = self.buckets.iter().find_map(|bucket| bucket.states.last());
-        recent.map_or(0, heap_bytes) as usize
-    }
-
-    /// Expands `part` of the layer, counted across the buckets in order, into `outbox`.
+    /// Expands what is left of a share, until it has listed more than `room` successors.
     fn scatter<P: Problem<State = S>, const SOLVE: bool>(
         &self,
-        mut part: Range<usize>,
         outbox: &mut Outbox<S, L>,
+        room: usize,
         expander: &mut Expander<P>,
         cx: &Context,
     ) -> Result<Advance<S>, Halt> {
-        let outbox = &mut **outbox;
-        let mut sifted = 0;
-        for (home, bucket) in self.buckets.iter().enumerate() {
+        let (lists, mut part) = (&mut outbox.lists[..BUCKETS], outbox.left.clone());
+        let (mut done, mut listed, mut sifted) = (0, 0, 0);
+        'buckets: for (home, bucket) in self.buckets.iter().enumerate() {
             let (first, len) = (bucket.layer.start, bucket.layer.len());
             if L::KEPT && bucket.layer.end as u64 > 1 << (u32::BITS - self.shift) {
                 return Err(Limit::States.into());
             }
             for at in first + part.start.min(len)..first + part.end.min(len) {
                 let (state, number) = (&bucket.states[at], (at << self.shift | home) as u32);
-                expander.expand::<SOLVE>(state, number.into(), &cx.watch)?;
-                let sent = expander.emit::<SOLVE>(|next| {
-                    let list = &mut outbox[if needs_drop::<S>() {
+                expander.expand::<SOLVE>(state, number.into(), cx)?;
+                listed += expander.listed();
+                let sent = expander.emit::<SOLVE>(cx, |next| {
+                    let list = &mut lists[if needs_drop::<S>() {
                         0
                     } else {
                         bucket_of(hash(&next))
@@ -267,13 +305,19 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
                 if let Err(why) = sent {
                     return expander.conclude(why, state, number.into());
                 }
-                if needs_drop::<S>() && outbox[0].len() - sifted >= UNSIFTED {
-                    bucket.drop_known(&mut outbox[0], sifted);
-                    sifted = outbox[0].len();
+                if needs_drop::<S>() && lists[0].len() - sifted >= UNSIFTED {
+                    bucket.drop_known(&mut lists[0], sifted);
+                    (sifted, listed) = (lists[0].len(), lists[0].len());
+                }
+                done += 1;
+                if listed > room || cx.watch.is_paused() {
+                    break 'buckets;
                 }
             }
             part = part.start.saturating_sub(len)..part.end.saturating_sub(len);
         }
+        (outbox.left.start, outbox.listed) = (outbox.left.start + done, listed);
+        expander.stopped_short = !outbox.left.is_empty();
         Ok(Advance::Partway)
     }
 
@@ -282,7 +326,7 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
         let shares = outboxes.len();
         let mut lanes: Vec<_> = outboxes
             .iter_mut()
-            .map(|outbox| outbox.iter_mut())
+            .map(|outbox| outbox.lists.iter_mut())
             .collect();
         let inboxes = self.buckets.iter_mut().map(|bucket| {
             (
@@ -329,6 +373,9 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
                     .as_mut()
                     .map(|(_, spot)| &mut spot.handle);
                 self.split(nearest, &cx.budget)?;
+            } else if self.tiny.is_some() {
+                self.buckets[0].reserve(0, &cx.budget)?;
+                self.tiny = None;
             }
         }
         self.round::<P, SOLVE>(expander, cx)
@@ -336,16 +383,18 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
 }
 
 impl<P: Problem, L: Link> Layers<P> for HashedLayers<P::State, L> {
-    fn seed(&mut self, starts: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
+    fn seed(&mut self, _: &P, starts: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
         let bucket = &mut self.buckets[0];
         if let [start] = starts {
             cx.budget.reserve(&mut bucket.states, 48)?;
             cx.budget.reserve(&mut bucket.links, 48)?;
             bucket.push(start.clone(), L::to(0), &cx.budget)?;
-            self.tiny.insert(TinyIndex::new()).admits(start, &[]);
+            let tiny = self.tiny.insert(TinyIndex::new());
+            tiny.fill(tiny.find(start, &[]).err().unwrap_or(0), 0);
         } else {
             bucket.reserve(starts.len(), &cx.budget)?;
             for start in starts {
+                cx.watch.poll()?;
                 bucket.insert(start.clone(), L::to(0), &cx.budget)?;
             }
         }
@@ -370,17 +419,21 @@ impl<P: Problem, L: Link> Layers<P> for HashedLayers<P::State, L> {
     }
 
     fn path_to(&self, _: &P, spot: &Spot<P::State>) -> Result<Vec<P::State>, Halt> {
-        let mut path = Vec::with_capacity(spot.depth + 2);
-        let mut number = spot.handle as usize;
-        for _ in 0..=spot.depth {
-            let (bucket, at) = (
-                &self.buckets[number & ((1 << self.shift) - 1)],
-                number >> self.shift,
-            );
-            path.push(bucket.states[at].clone());
-            number = bucket.links[at].number() as usize;
-        }
+        let mut path = self.ancestors(spot.handle as u32, spot.depth);
         path.reverse();
         Ok(path)
+    }
+
+    fn visit(
+        &self,
+        _: &P,
+        visit: &mut dyn FnMut(&P::State) -> Result<(), Limit>,
+    ) -> Result<(), Limit> {
+        for bucket in self.buckets.iter().filter(|_| !L::KEPT) {
+            bucket.states[bucket.layer.clone()]
+                .iter()
+                .try_for_each(&mut *visit)?;
+        }
+        Ok(())
     }
 }

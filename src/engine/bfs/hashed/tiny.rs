@@ -1,28 +1,36 @@
 //! The index of a search's first few states, which needs no allocation.
 
+use std::hash::Hash;
+
+use crate::runtime::threshold;
+
 /// Open addressing over bytes: 0 is empty, and anything else a position plus one.
 pub(crate) struct TinyIndex([u8; 256]);
 
 impl TinyIndex {
-    pub(crate) const CAPACITY: usize = 128;
+    pub(crate) const CAPACITY: usize = threshold(128, 2);
 
     pub(crate) fn new() -> Self {
         Self([0; 256])
     }
 
-    /// Whether `item` is missing from `items`. If so it is entered as their next, and the caller
-    /// must push it.
+    /// The position of `item` in `items`, or the slot where it belongs.
     #[inline(always)]
-    pub(crate) fn admits<T: Eq + std::hash::Hash>(&mut self, item: &T, items: &[T]) -> bool {
+    pub(crate) fn find<T: Eq + Hash>(&self, item: &T, items: &[T]) -> Result<usize, u8> {
         // The top byte of fxhash depends on the whole key, so it needs no further mixing.
         let mut slot = (fxhash::hash64(item) >> 56) as u8;
-        while let Some(known) = items.get(usize::from(self.0[usize::from(slot)]).wrapping_sub(1)) {
-            if known == item {
-                return false;
+        loop {
+            let at = usize::from(self.0[usize::from(slot)]).wrapping_sub(1);
+            match items.get(at) {
+                None => return Err(slot),
+                Some(known) if known == item => return Ok(at),
+                Some(_) => slot = slot.wrapping_add(1),
             }
-            slot = slot.wrapping_add(1);
         }
-        self.0[usize::from(slot)] = items.len() as u8 + 1;
-        true
+    }
+
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, slot: u8, position: usize) {
+        self.0[usize::from(slot)] = position as u8 + 1;
     }
 }

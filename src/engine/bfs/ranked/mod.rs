@@ -18,11 +18,11 @@ use std::ops::Range;
 
 use super::{Advance, Expander, Layers, Spot};
 use crate::problem::{Problem, Ranking};
-use crate::runtime::{Budget, Context, Error, Halt, Limit};
+use crate::runtime::{Budget, Context, Error, Halt, Limit, no_move, threshold};
 use trail::Trail;
 
 /// States in one thread's share of a round.
-const SHARE: usize = 4096;
+const SHARE: usize = threshold(4096, 1);
 const SHARES_PER_THREAD: usize = 8;
 
 /// Sixty-four ranks.
@@ -32,9 +32,8 @@ struct Word {
     open: u64,
 }
 
-/// Layers of states ranked by `R`. With `SOLVE` it looks for a goal; without, it only counts.
-pub(crate) struct RankedLayers<R, const SOLVE: bool> {
-    ranking: R,
+/// Layers of ranked states. With `SOLVE` it looks for a goal; without, it only counts.
+pub(crate) struct RankedLayers<const SOLVE: bool> {
     size: u64,
     words: Vec<Word>,
     /// The current and the next layer, each while it is narrow.
@@ -49,9 +48,11 @@ pub(crate) struct RankedLayers<R, const SOLVE: bool> {
     trail: Trail,
     /// The ranks that each share of a round has found.
     found: Vec<Vec<u64>>,
+    /// How many states fill a share, going by the last round.
+    pace: usize,
 }
 
-impl<R, const SOLVE: bool> RankedLayers<R, SOLVE> {
+impl<const SOLVE: bool> RankedLayers<SOLVE> {
     /// The memory that seeding will take.
     pub(crate) fn bytes(&self) -> u64 {
         let table = self.size.div_ceil(64) * size_of::<Word>() as u64;
@@ -62,9 +63,8 @@ impl<R, const SOLVE: bool> RankedLayers<R, SOLVE> {
         }
     }
 
-    pub(crate) fn new(ranking: R, size: u64, reversible: bool) -> Self {
+    pub(crate) fn new(size: u64, reversible: bool) -> Self {
         Self {
-            ranking,
             size,
             words: Vec::new(),
             current: Some(Vec::new()),
@@ -75,12 +75,13 @@ impl<R, const SOLVE: bool> RankedLayers<R, SOLVE> {
             reached: 0,
             trail: Trail::new(reversible),
             found: Vec::new(),
+            pace: SHARE,
         }
     }
 
     /// The most states in a narrow layer. Its list takes an eighth of a bit a rank.
     fn narrow(&self) -> usize {
-        self.words.len() / 8 + 64
+        self.words.len() / 8 + threshold(64, 1)
     }
 
     /// The ranks in `span` of the current layer, going by the table.
@@ -131,24 +132,26 @@ impl<R, const SOLVE: bool> RankedLayers<R, SOLVE> {
         self.sweep(start..self.size).nth(count).unwrap_or(self.size)
     }
 
-    /// Expands `span` of the current layer, and lists its successors that the table lacks.
+    /// Expands `span` of the current layer, and lists its successors that the table lacks. If they
+    /// are too many for one round, `span` is cut short.
     fn expand<P: Problem>(
         &self,
-        span: Range<u64>,
+        span: &mut Range<u64>,
         found: &mut Vec<u64>,
+        ranking: &impl Ranking<P::State>,
         expander: &mut Expander<P>,
         cx: &Context,
-    ) -> Result<Advance<P::State>, Halt>
-    where
-        R: Ranking<P::State>,
-    {
+    ) -> Result<Advance<P::State>, Halt> {
         let mut own = take(found);
         let result = match &self.current {
             Some(list) => {
-                let ranks = list[span.start as usize..span.end as usize].iter().copied();
-                self.expand_each(ranks, &mut own, expander, cx)
+                let ranks = span.clone().map(|at| (at, list[at as usize]));
+                self.expand_each(ranks, &mut span.end, &mut own, ranking, expander, cx)
             }
-            None => self.expand_each(self.sweep(span), &mut own, expander, cx),
+            None => {
+                let ranks = self.sweep(span.clone()).map(|rank| (rank, rank));
+                self.expand_each(ranks, &mut span.end, &mut own, ranking, expander, cx)
+            }
         };
         *found = own;
         result
@@ -157,27 +160,26 @@ impl<R, const SOLVE: bool> RankedLayers<R, SOLVE> {
     #[inline(always)]
     fn expand_each<P: Problem>(
         &self,
-        ranks: impl Iterator<Item = u64>,
+        ranks: impl Iterator<Item = (u64, u64)>,
+        end: &mut u64,
         found: &mut Vec<u64>,
+        ranking: &impl Ranking<P::State>,
         expander: &mut Expander<P>,
         cx: &Context,
-    ) -> Result<Advance<P::State>, Halt>
-    where
-        R: Ranking<P::State>,
-    {
-        let mut kept = 0;
-        for rank in ranks {
-            let state = self.ranking.unrank(rank);
-            expander.expand::<SOLVE>(&state, rank, &cx.watch)?;
+    ) -> Result<Advance<P::State>, Halt> {
+        let (mut kept, room) = (0, 16 * share_size(&cx.budget));
+        for (cursor, rank) in ranks {
+            let state = ranking.unrank(rank);
+            expander.expand::<SOLVE>(&state, rank, cx)?;
             if found.len() < kept + expander.listed() {
                 cx.budget
                     .reserve(found, kept + expander.listed() - found.len())?;
                 found.resize(found.capacity(), 0);
             }
             let (words, slots) = (&self.words[..], &mut found[..]);
-            let sent = expander.emit::<SOLVE>(|next| {
+            let sent = expander.emit::<SOLVE>(cx, |next| {
                 // Without a branch on the table, so that its cache misses overlap.
-                let rank = in_range(self.ranking.rank(&next), self.size)?;
+                let rank = in_range(ranking.rank(&next), self.size)?;
                 let word = words[rank as usize / 64];
                 slots[kept] = rank;
                 kept += (!(word.seen | word.open) >> (rank % 64) & 1) as usize;
@@ -185,6 +187,10 @@ impl<R, const SOLVE: bool> RankedLayers<R, SOLVE> {
             });
             if let Err(why) = sent {
                 return expander.conclude(why, &state, rank);
+            }
+            if kept > room || cx.watch.is_paused() {
+                (*end, expander.stopped_short) = (cursor + 1, cursor + 1 < *end);
+                break;
             }
         }
         found.truncate(kept);
@@ -196,21 +202,19 @@ impl<R, const SOLVE: bool> RankedLayers<R, SOLVE> {
     #[inline(always)]
     fn expand_in_place<P: Problem>(
         &mut self,
+        ranking: &impl Ranking<P::State>,
         expander: &mut Expander<P>,
         cx: &Context,
-    ) -> Result<Advance<P::State>, Halt>
-    where
-        R: Ranking<P::State>,
-    {
+    ) -> Result<Advance<P::State>, Halt> {
         let (Some(current), Some(next)) = (&self.current, &mut self.next) else {
             return Ok(Advance::Partway);
         };
         for &rank in current[self.cursor as usize..].iter().take(cx.allowance()) {
-            let state = self.ranking.unrank(rank);
-            expander.expand::<SOLVE>(&state, rank, &cx.watch)?;
+            let state = ranking.unrank(rank);
+            expander.expand::<SOLVE>(&state, rank, cx)?;
             cx.budget.reserve(next, expander.listed())?;
-            let sent = expander.emit::<SOLVE>(|state| {
-                let rank = in_range(self.ranking.rank(&state), self.size)?;
+            let sent = expander.emit::<SOLVE>(cx, |state| {
+                let rank = in_range(ranking.rank(&state), self.size)?;
                 let word = &mut self.words[rank as usize / 64];
                 if (word.seen | word.open) >> (rank % 64) & 1 == 0 {
                     word.open |= 1 << (rank % 64);
@@ -222,6 +226,9 @@ impl<R, const SOLVE: bool> RankedLayers<R, SOLVE> {
                 return expander.conclude(why, &state, rank);
             }
             self.cursor += 1;
+            if cx.watch.is_paused() {
+                break;
+            }
         }
         self.count_listed(&cx.budget);
         Ok(Advance::Partway)
@@ -311,15 +318,13 @@ impl<R, const SOLVE: bool> RankedLayers<R, SOLVE> {
     fn round<P: Problem>(
         &mut self,
         found: &mut Vec<Vec<u64>>,
+        ranking: &impl Ranking<P::State>,
         expander: &mut Expander<P>,
         cx: &Context,
-    ) -> Result<Advance<P::State>, Halt>
-    where
-        R: Ranking<P::State>,
-    {
+    ) -> Result<Advance<P::State>, Halt> {
         let mut spans = smallvec::SmallVec::<[Range<u64>; 16]>::new();
         let (mut from, mut allowed) = (self.cursor, cx.allowance());
-        let share = share_size(&cx.budget);
+        let share = share_size(&cx.budget).min(self.pace);
         while from < self.end() && allowed > 0 {
             let count = share.min(allowed);
             let to = self.skip(from, count);
@@ -333,19 +338,25 @@ impl<R, const SOLVE: bool> RankedLayers<R, SOLVE> {
             }
         }
         found.resize_with(found.len().max(spans.len()), Vec::new);
-        let result = if let [span] = &spans[..] {
-            self.expand(span.clone(), &mut found[0], expander, cx)?
-        } else {
-            let shares = spans.iter().zip(found.iter_mut());
-            expander.share(shares, cx, |expander, (span, found)| {
-                self.expand((*span).clone(), found, expander, cx)
-            })?
-        };
+        let (planned, shares) = (spans.clone(), spans.iter_mut().zip(found.iter_mut()));
+        let result = expander.share(shares, cx, |expander, (span, found)| {
+            self.expand(span, found, ranking, expander, cx)
+        })?;
         if let Advance::Partway = result {
-            found[..spans.len()]
+            let short = spans
                 .iter()
-                .try_for_each(|ranks| self.enter(ranks, &cx.budget))?;
-            self.cursor = from;
+                .zip(&planned)
+                .position(|(span, planned)| span != planned);
+            let kept = short.map_or(spans.len(), |at| at + 1);
+            for ranks in &found[..kept] {
+                self.enter(ranks, &cx.budget)?;
+            }
+            self.cursor = spans[..kept].last().map_or(self.cursor, |span| span.end);
+            self.pace = if short.is_some() {
+                share.div_ceil(2)
+            } else {
+                share + share / 8 + 1
+            };
         }
         Ok(result)
     }
@@ -374,18 +385,22 @@ fn out_of_range(rank: u64, size: u64) -> Halt {
     .into()
 }
 
-impl<P: Problem, R: Ranking<P::State>, const SOLVE: bool> Layers<P> for RankedLayers<R, SOLVE> {
-    fn seed(&mut self, starts: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
+/// A ranking need not be `Send`, so it is asked for each time and not kept.
+fn ranking_of<P: Problem>(problem: &P) -> Result<impl Ranking<P::State>, Halt> {
+    problem.ranking().ok_or_else(no_move)
+}
+
+impl<P: Problem, const SOLVE: bool> Layers<P> for RankedLayers<SOLVE> {
+    fn seed(&mut self, problem: &P, starts: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
+        let ranking = ranking_of(problem)?;
         let words = usize::try_from(self.size.div_ceil(64)).map_err(|_| Limit::Memory)?;
         if self.words.is_empty() {
             cx.budget.reserve(&mut self.words, words)?;
             self.words.resize(words, Word::default());
         }
         for start in starts {
-            self.enter(
-                &[in_range(self.ranking.rank(start), self.size)?],
-                &cx.budget,
-            )?;
+            cx.watch.poll()?;
+            self.enter(&[in_range(ranking.rank(start), self.size)?], &cx.budget)?;
         }
         Ok(self.turn(cx)?)
     }
@@ -395,11 +410,12 @@ impl<P: Problem, R: Ranking<P::State>, const SOLVE: bool> Layers<P> for RankedLa
         expander: &mut Expander<P>,
         cx: &mut Context,
     ) -> Result<Advance<P::State>, Halt> {
+        let ranking = &ranking_of(expander.problem)?;
         let result = if self.next.is_some() && self.end() <= share_size(&cx.budget) as u64 {
-            self.expand_in_place(expander, cx)
+            self.expand_in_place(ranking, expander, cx)
         } else {
             let mut found = take(&mut self.found);
-            let result = self.round(&mut found, expander, cx);
+            let result = self.round(&mut found, ranking, expander, cx);
             self.found = found;
             result
         };
@@ -410,6 +426,21 @@ impl<P: Problem, R: Ranking<P::State>, const SOLVE: bool> Layers<P> for RankedLa
     }
 
     fn path_to(&self, problem: &P, spot: &Spot<P::State>) -> Result<Vec<P::State>, Halt> {
-        self.trail.path_to(problem, &self.ranking, spot)
+        self.trail.path_to(problem, &ranking_of(problem)?, spot)
+    }
+
+    fn visit(
+        &self,
+        problem: &P,
+        visit: &mut dyn FnMut(&P::State) -> Result<(), Limit>,
+    ) -> Result<(), Limit> {
+        let Some(ranking) = problem.ranking().filter(|_| !SOLVE) else {
+            return Ok(());
+        };
+        let mut show = |rank| visit(&ranking.unrank(rank));
+        match &self.current {
+            Some(list) => list.iter().try_for_each(|&rank| show(rank)),
+            None => self.sweep(0..self.size).try_for_each(show),
+        }
     }
 }

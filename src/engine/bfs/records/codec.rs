@@ -4,13 +4,22 @@ use super::identity::Identity;
 use super::record::{Shape, digest};
 use crate::engine::bfs::{Advance, Expander};
 use crate::problem::{Encoding, Problem};
-use crate::runtime::{Budget, Error, Halt, Watch};
+use crate::runtime::{Budget, Context, Error, Halt, Watch};
 
 /// Starts of this many bytes are too few for the limits to matter.
 const FEW_STARTS: usize = 1 << 14;
 
 /// A problem's encoding, used for a search for a goal (`SOLVE`) or for a census.
 pub(crate) struct Codec<E, const SOLVE: bool>(pub(crate) E);
+
+/// An encoding need not be `Send`, so a store asks for it at each step and does not keep it.
+pub(crate) fn codec<P: Problem, const SOLVE: bool>(
+    problem: &P,
+) -> Result<Codec<impl Encoding<P::State>, SOLVE>, Error> {
+    let vanished =
+        || Error::Model("the problem's `encoding` was there at first, and then was not".into());
+    problem.encoding().map(Codec).ok_or_else(vanished)
+}
 
 impl<E, const SOLVE: bool> Codec<E, SOLVE> {
     /// The identity of a search of `problem` from the canonical `starts`. With few of them it is
@@ -87,7 +96,7 @@ impl<E, const SOLVE: bool> Codec<E, SOLVE> {
         &self,
         records: impl Iterator<Item = &'r [u8]>,
         expander: &mut Expander<P>,
-        watch: &Watch,
+        cx: &Context,
         mut send: impl FnMut(u64, &[u8]) -> Result<(), Halt>,
     ) -> Result<Advance<P::State>, Halt>
     where
@@ -99,11 +108,11 @@ impl<E, const SOLVE: bool> Codec<E, SOLVE> {
         for record in records {
             let bytes = &record[..shape().width];
             let state = self.0.decode(bytes);
-            expander.expand::<SOLVE>(&state, 0, watch)?;
+            expander.expand::<SOLVE>(&state, 0, cx)?;
             if SOLVE {
                 next[shape().width..shape().size].copy_from_slice(bytes);
             }
-            let sent = expander.emit::<SOLVE>(|successor| {
+            let sent = expander.emit::<SOLVE>(cx, |successor| {
                 let next = &mut next[..shape().size];
                 let own = &mut next[..shape().width];
                 // Bytes that an encoding leaves alone must not depend on the state before.

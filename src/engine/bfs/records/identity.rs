@@ -58,7 +58,7 @@ impl Identity {
         let encoded = (bytes.len() - self.starts_at) / width;
         budget.reserve(bytes, (count - encoded) * width)?;
         for start in encoded..count {
-            watch.poll(start as u64)?;
+            watch.poll()?;
             let at = bytes.len();
             bytes.resize(at + width, 0);
             encode(start, &mut bytes[at..])?;
@@ -97,7 +97,7 @@ impl Identity {
         let Shape { width, size } = self.shape;
         let (mut record, mut count) = (vec![0; size], 0);
         for start in self.bytes[self.starts_at..].chunks_exact(width) {
-            watch.poll(count)?;
+            watch.poll()?;
             record
                 .chunks_exact_mut(width)
                 .for_each(|half| half.copy_from_slice(start));
@@ -160,10 +160,7 @@ mod tests {
             token.cancel();
             Ok(())
         };
-        let watch = Watch {
-            cancel: Some(token.clone()),
-            ..Watch::default()
-        };
+        let watch = Watch::new(None, Some(token.clone()), None);
         let mut identity = Identity::new("name", 4, false, false, COUNT);
         let stopped = identity.complete(COUNT, &encode, &budget, &watch);
         assert!(matches!(stopped, Err(Halt::Limit(Limit::Cancelled))));

@@ -6,7 +6,7 @@ mod record;
 mod sort;
 mod table;
 
-pub(crate) use codec::Codec;
+pub(crate) use codec::codec;
 pub(crate) use identity::Identity;
 pub(crate) use record::{HashRange, Shape, take_number};
 pub(crate) use table::Table;

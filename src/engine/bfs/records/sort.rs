@@ -60,7 +60,7 @@ impl RadixSort {
 fn partition(records: &mut [u8], shape: Shape, bits: u32, watch: &Watch) -> Result<usize, Limit> {
     let (size, mut low) = (shape.size, 0);
     for at in 0..records.len() / size {
-        watch.poll(at as u64)?;
+        watch.poll()?;
         let (before, rest) = records.split_at_mut(at * size);
         if shape.hash(rest) << bits >> 63 == 0 {
             if low < at {

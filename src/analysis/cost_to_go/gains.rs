@@ -6,8 +6,8 @@ use petgraph::graph::{EdgeIndex, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
 use super::{Failure, Values};
+use crate::analysis::sense::{Ranked, Sense};
 use crate::analysis::space::{Space, UNREACHED};
-use crate::analysis::sum::{Ranked, Sense};
 use crate::problem::Number;
 use crate::runtime::{Context, Error, Limit};
 
@@ -49,7 +49,7 @@ fn components<S, M, V: Number>(
     for start in space.graph.node_indices().take(space.starts) {
         dfs.move_to(start);
         while let Some(node) = dfs.next(&space.graph) {
-            cx.watch.poll(order.len() as u64)?;
+            cx.watch.poll()?;
             order.push(node);
         }
     }
@@ -58,7 +58,7 @@ fn components<S, M, V: Number>(
     for (number, &root) in order.iter().enumerate().rev() {
         stack.push(root);
         while let Some(node) = stack.pop() {
-            cx.watch.poll(node.index() as u64)?;
+            cx.watch.poll()?;
             if component[node.index()] == UNREACHED {
                 component[node.index()] = number as u32;
                 stack.extend(space.edges_into(node).map(|edge| space.source(edge)));
@@ -109,7 +109,7 @@ impl<S, M, V: Number> Gains<'_, S, M, V> {
         };
         let mut heap: BinaryHeap<_> = nodes.iter().filter_map(entry).collect();
         while let Some(Ranked { value, item, .. }) = heap.pop() {
-            cx.watch.poll(item.index() as u64)?;
+            cx.watch.poll()?;
             if self.values[item.index()].map(|sum| sum.value) != value {
                 continue;
             }
@@ -130,7 +130,7 @@ impl<S, M, V: Number> Gains<'_, S, M, V> {
         }
         let mut served = 0;
         while let Some(node) = queue.pop_front() {
-            cx.watch.poll(served)?;
+            cx.watch.poll()?;
             served += 1;
             // A cycle of positive gain keeps the queue going, so looking now and then will do.
             if served % nodes.len() as u64 == 0 {

@@ -5,7 +5,8 @@ use std::fmt;
 
 use num_bigint::BigUint;
 
-/// A whole number of any size, from [`StateGraph::count_optimal`](crate::StateGraph::count_optimal).
+/// A whole number of any size, from [`Search::count_solutions`](crate::Search::count_solutions) or
+/// [`StateGraph::count_optimal`](crate::StateGraph::count_optimal).
 ///
 /// It prints in decimal, and compares with every primitive integer.
 ///
@@ -18,7 +19,7 @@ use num_bigint::BigUint;
 /// assert_eq!((count.to_u64(), count.to_u128()), (None, Some(1 << 70)));
 /// ```
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Count(pub(super) BigUint);
+pub struct Count(pub(crate) BigUint);
 
 impl Count {
     /// The count, if it fits.

@@ -6,14 +6,14 @@ use std::collections::BinaryHeap;
 
 use petgraph::graph::{EdgeIndex, NodeIndex};
 
+use super::sense::{Sense, Sum};
 use super::space::{Space, UNREACHED};
-use super::sum::{Sense, Sum};
 use crate::problem::Number;
 use crate::runtime::{Context, Halt, Limit};
 
 type Values<V> = Vec<Option<Sum<V>>>;
 
-pub(super) struct Distances<V> {
+pub(super) struct CostToGo<V> {
     /// The value of the best way, unless there is no way or its cost overflows.
     pub(super) values: Values<V>,
     /// The fewest moves of a best way.
@@ -34,7 +34,7 @@ impl From<Limit> for Failure {
     }
 }
 
-impl<V: Number> Distances<V> {
+impl<V: Number> CostToGo<V> {
     /// The memory that a node takes here, with the lists that are needed on the way.
     pub(super) const NODE_BYTES: usize = size_of::<Option<Sum<V>>>() + 7 * size_of::<u32>();
 
@@ -51,7 +51,7 @@ impl<V: Number> Distances<V> {
             |&steps: &u32| (steps != UNREACHED).then(|| Sum::exact(V::from_f64(steps.into())));
         let values = match space.sense {
             Sense::Moves => steps.iter().map(counted).collect(),
-            Sense::Cost => least_costs(space, at_goals(), cx)?,
+            Sense::Cost | Sense::Bottleneck => least_costs(space, at_goals(), cx)?,
             Sense::Gain => gains::greatest_gains(space, at_goals(), cx)?,
         };
         let mut distances = Self {
@@ -86,8 +86,8 @@ impl<V: Number> Distances<V> {
 
     /// Whether `edge` begins a best way from its source.
     pub(super) fn is_best<S, M>(&self, space: &Space<S, M, V>, edge: EdgeIndex) -> bool {
-        let along =
-            self.values[space.target(edge).index()].and_then(|sum| sum.plus(space.weight(edge)));
+        let along = self.values[space.target(edge).index()]
+            .and_then(|sum| space.sense.extend(sum, space.weight(edge)));
         let best = self.values[space.source(edge).index()];
         best.zip(along)
             .is_some_and(|(best, along)| !space.sense.beats(best, along))
@@ -115,17 +115,15 @@ fn least_costs<S, M, V: Number>(
     let mut heap: BinaryHeap<_> = goals
         .map(|goal| Sense::Cost.rank(Some(V::ZERO), goal))
         .collect();
-    let mut served = 0;
     while let Some(entry) = heap.pop() {
-        cx.watch.poll(served)?;
-        served += 1;
+        cx.watch.poll()?;
         let Some(rest) = values[entry.item.index()].filter(|sum| Some(sum.value) == entry.value)
         else {
             continue;
         };
         for edge in space.edges_into(entry.item) {
             let from = space.source(edge);
-            if let Some(sum) = rest.plus(space.weight(edge))
+            if let Some(sum) = space.sense.extend(rest, space.weight(edge))
                 && values[from.index()].is_none_or(|old| sum.value < old.value)
             {
                 values[from.index()] = Some(sum);

@@ -1,0 +1,132 @@
+//! The classes of states that lie on optimal solutions.
+//!
+//! A* runs until every path whose bound ties with the optimum is expanded, and notes each way into a
+//! node that ties with the best. Going back along those ways from the best goals finds the classes.
+
+use super::{BestFirst, Heuristic, Settings, Verdict};
+use crate::engine::Task;
+use crate::problem::{Absent, Problem, Rules};
+use crate::runtime::{Context, Direction, Error, Flow, Halt, Sum, SumOf, beats};
+
+pub(crate) struct OptimalClasses<'a, P: Problem> {
+    search: BestFirst<'a, P>,
+    goals: Vec<u32>,
+    optimum: Option<SumOf<P>>,
+    /// For each node, whether it lies on an optimal solution.
+    marked: Vec<bool>,
+}
+
+impl<'a, P: Problem> OptimalClasses<'a, P> {
+    pub(crate) fn new(task: Task<'a, P>) -> Self {
+        let mut search = BestFirst::new(
+            task,
+            Settings::watched(Heuristic::Estimate, Direction::Forward),
+        );
+        search.search.ties = Some(Vec::new());
+        Self {
+            search,
+            goals: Vec::new(),
+            optimum: None,
+            marked: Vec::new(),
+        }
+    }
+
+    pub(crate) fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
+        let (goals, optimum, mut proved) = (&mut self.goals, &mut self.optimum, false);
+        let flow = self.search.run(
+            cx,
+            Some(&mut |search, cx| {
+                // The level's own rounding is not known, so floats go a little beyond it.
+                let level = search.bound().map(|level| Sum::exact(level).loosened(0.0));
+                proved = optimum
+                    .zip(level)
+                    .is_some_and(|(optimum, level)| beats::<P::Objective>(optimum, level));
+                for &(node, g) in &search.batch {
+                    if search
+                        .task
+                        .problem
+                        .is_goal(&search.nodes[node as usize].state)
+                        && search.task.bounds.is_met_by(g)
+                    {
+                        cx.budget.push(goals, node)?;
+                        if optimum
+                            .is_none_or(|optimum| P::Objective::better(g.value, optimum.value))
+                        {
+                            *optimum = Some(g);
+                        }
+                    }
+                }
+                Ok(if proved {
+                    Verdict::Pause
+                } else {
+                    Verdict::Expand
+                })
+            }),
+        )?;
+        if flow == Flow::Running && !proved {
+            return Ok(Flow::Running);
+        }
+        self.mark(cx)?;
+        Ok(Flow::Finished)
+    }
+
+    /// Whether no solution was found, but an overflow may have hidden one.
+    pub(crate) fn may_overflow(&self) -> bool {
+        self.optimum.is_none() && self.search.search.has_lost_states()
+    }
+
+    fn mark(&mut self, cx: &Context) -> Result<(), Halt> {
+        let search = &mut self.search.search;
+        let (mut ties, nodes) = (search.ties.take().unwrap_or_default(), &search.nodes);
+        // The ties of each node form a chain, linked through their first field.
+        let mut first = Vec::new();
+        cx.budget.reserve(&mut first, nodes.len())?;
+        first.resize(nodes.len(), u32::MAX);
+        for (at, tie) in ties.iter_mut().enumerate() {
+            tie.0 = std::mem::replace(&mut first[tie.0 as usize], at as u32);
+        }
+        cx.budget.reserve(&mut self.marked, nodes.len())?;
+        self.marked.resize(nodes.len(), false);
+        let mut stack = std::mem::take(&mut self.goals);
+        stack.retain(|&goal| {
+            self.optimum
+                .is_some_and(|optimum| optimum.ties(nodes[goal as usize].g))
+        });
+        if P::Objective::MAXIMISE
+            && stack
+                .first()
+                .is_some_and(|&goal| nodes.path_to(goal).is_none())
+        {
+            return Err(Error::PositiveCycle.into());
+        }
+        while let Some(at) = stack.pop() {
+            cx.watch.poll()?;
+            let Some(node) = nodes.get(at as usize) else {
+                continue;
+            };
+            if !std::mem::replace(&mut self.marked[at as usize], true) {
+                cx.budget.push(&mut stack, node.parent())?;
+                let mut link = first[at as usize];
+                while let Some(&(next, parent, g)) = ties.get(link as usize) {
+                    if g.ties(node.g) {
+                        cx.budget.push(&mut stack, parent)?;
+                    }
+                    link = next;
+                }
+            }
+        }
+        cx.budget.free(first);
+        cx.budget.free(ties);
+        Ok(())
+    }
+
+    /// The function that gives the best value of a path to a class, if it lies on an optimal solution.
+    pub(crate) fn values(&self) -> impl Fn(&P::State) -> Option<SumOf<P>> {
+        let search = &self.search.search;
+        let lookup = (search.task.problem.ranking(), None::<Absent>);
+        move |class| {
+            let node = search.nodes.find(&lookup, class)? as usize;
+            self.marked[node].then(|| search.nodes[node].g)
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! A radix heap of 64-way buckets, behind a short sorted list.
+//!
+//! Keys below the `fence` are in the sorted `front`; a small search never needs more. A larger key
+//! is in the bucket of the first base-64 digit in which it differs from `base`. When the front runs
+//! out, the first bucket replaces it, or, if that is long and mixed, is dealt out by later digits.
+//! With small whole costs this is Dial's algorithm, and it serves floats as well.
+//!
+//! No key may be less than the last one popped.
+
+use std::cmp::Reverse;
+use std::mem::{swap, take};
+
+use super::open::OpenEntry;
+use crate::runtime::{Budget, Limit, threshold};
+
+const DIGITS: usize = 11;
+/// The most entries of different keys that are sorted by insertion.
+const SHORT: usize = threshold(16, 2);
+
+pub(super) struct RadixHeap {
+    /// The best entry last. Those after the first `sorted` have come since the last pop.
+    front: Vec<OpenEntry>,
+    sorted: usize,
+    fence: u64,
+    base: u64,
+    buckets: Vec<Vec<OpenEntry>>,
+    /// For each digit, which of its buckets hold something.
+    used: [u64; DIGITS],
+    /// Entries on their way into buckets, which the memory limit may hold up.
+    dealing: Vec<OpenEntry>,
+    dealt: usize,
+}
+
+impl RadixHeap {
+    /// A heap of `entries`.
+    #[inline]
+    pub(super) fn new(entries: Vec<OpenEntry>) -> Self {
+        Self {
+            front: entries,
+            sorted: 0,
+            fence: u64::MAX,
+            base: 0,
+            buckets: Vec::new(),
+            used: [0; DIGITS],
+            dealing: Vec::new(),
+            dealt: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, entry: OpenEntry, budget: &Budget) -> Result<(), Limit> {
+        if entry.key < self.fence {
+            budget.push(&mut self.front, entry)
+        } else {
+            self.deal(entry, budget)
+        }
+    }
+
+    #[inline(always)]
+    fn deal(&mut self, entry: OpenEntry, budget: &Budget) -> Result<(), Limit> {
+        let digit = ((entry.key ^ self.base) | 1).ilog2() as usize / 6;
+        let value = (entry.key >> (6 * digit)) as usize % 64;
+        if self.buckets.len() <= 64 * digit + value {
+            self.add_buckets(digit, budget)?;
+        }
+        budget.push(&mut self.buckets[64 * digit + value], entry)?;
+        self.used[digit] |= 1 << value;
+        Ok(())
+    }
+
+    #[cold]
+    fn add_buckets(&mut self, digit: usize, budget: &Budget) -> Result<(), Limit> {
+        let more = 64 * (digit + 1) - self.buckets.len();
+        budget.reserve(&mut self.buckets, more)?;
+        self.buckets.resize_with(64 * (digit + 1), Vec::new);
+        Ok(())
+    }
+
+    /// The entry of the least key, then of the least `tie`, then the newest.
+    #[inline(always)]
+    pub(super) fn pop(&mut self, budget: &Budget) -> Result<Option<OpenEntry>, Limit> {
+        if self.sorted != self.front.len() || self.sorted == 0 {
+            self.settle(budget)?;
+        }
+        self.sorted = self.sorted.saturating_sub(1);
+        Ok(self.front.pop())
+    }
+
+    /// Straight after a pop, the next entry if it has this key.
+    #[inline(always)]
+    pub(super) fn pop_equal(&mut self, key: u64) -> Option<OpenEntry> {
+        let entry = self.front.pop_if(|entry| entry.key == key)?;
+        self.sorted -= 1;
+        Some(entry)
+    }
+
+    /// An entry that will be popped after `skip` others, if the front is that long.
+    #[inline(always)]
+    pub(super) fn ahead(&self, skip: usize) -> Option<&OpenEntry> {
+        self.front.get(self.front.len().wrapping_sub(skip + 1))
+    }
+
+    fn settle(&mut self, budget: &Budget) -> Result<(), Limit> {
+        if self.front.len() > 2 * SHORT {
+            let (first, new) = (self.front[0].key, &self.front[self.sorted.max(1) - 1..]);
+            if new.iter().any(|entry| entry.key != first) {
+                swap(&mut self.front, &mut self.dealing);
+                (self.sorted, self.fence) = (0, 0);
+            }
+        }
+        while self.front.is_empty() {
+            while let Some(&entry) = self.dealing.get(self.dealt) {
+                self.deal(entry, budget)?;
+                self.dealt += 1;
+            }
+            empty(&mut self.dealing, budget);
+            self.dealt = 0;
+            let Some(digit) = self.used.iter().position(|&used| used != 0) else {
+                self.fence = u64::MAX;
+                return Ok(());
+            };
+            let bucket = &mut self.buckets[64 * digit + self.used[digit].trailing_zeros() as usize];
+            self.used[digit] &= self.used[digit] - 1;
+            let keys = bucket.iter().take(if digit == 0 { 1 } else { usize::MAX });
+            let (least, greatest) = keys.fold((u64::MAX, 0), |(least, greatest), entry| {
+                (least.min(entry.key), greatest.max(entry.key))
+            });
+            if least == greatest || bucket.len() <= SHORT {
+                empty(&mut self.front, budget);
+                swap(bucket, &mut self.front);
+                self.fence = greatest.saturating_add(1);
+            } else {
+                swap(bucket, &mut self.dealing);
+                self.base = least;
+            }
+        }
+        self.sort();
+        Ok(())
+    }
+
+    /// Sorts in the new entries. In a long front all keys are equal, and the ties may stay rough.
+    fn sort(&mut self) {
+        let front = &mut self.front[..];
+        let new = &mut front[self.sorted..];
+        if new.len() > 2 * SHORT {
+            if !new.is_sorted_by_key(|entry| Reverse(entry.tie)) {
+                new.sort_unstable_by_key(|entry| (Reverse(entry.tie), entry.node));
+            }
+        } else {
+            for from in self.sorted..front.len() {
+                let (entry, mut to) = (front[from], from);
+                while to > from.saturating_sub(2 * SHORT) && front[to - 1].rank() < entry.rank() {
+                    front[to] = front[to - 1];
+                    to -= 1;
+                }
+                front[to] = entry;
+            }
+        }
+        self.sorted = front.len();
+    }
+}
+
+/// A list is about to become a bucket, so it keeps only a little room: else each bucket would in time
+/// be as large as the largest.
+fn empty(list: &mut Vec<OpenEntry>, budget: &Budget) {
+    list.clear();
+    if list.capacity() > 4096 {
+        budget.free(take(list));
+    }
+}

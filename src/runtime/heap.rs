@@ -1,0 +1,128 @@
+//! The memory that states own on the heap.
+//!
+//! The bytes that a state hashes tell how its size varies, but not what its containers add. So a
+//! search that nears its limit weighs some real states now and then, by asking the allocator what
+//! dropping them frees, and scales the hashed bytes by the result.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::{Budget, lock};
+use crate::problem::{Problem, Successors};
+
+/// A scale of 1.
+const ONE: u64 = 16;
+
+#[derive(Debug)]
+pub(super) struct Scale {
+    factor: AtomicU64,
+    /// The bytes in use at the last weighing.
+    weighed_at: AtomicU64,
+    readings: Mutex<Vec<u64>>,
+}
+
+impl Scale {
+    #[inline]
+    pub(super) fn new() -> Self {
+        Self {
+            factor: AtomicU64::new(ONE),
+            weighed_at: AtomicU64::new(0),
+            readings: Mutex::new(Vec::new()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn owned_by<S: Hash>(&self, state: &S) -> u64 {
+        hashed_bytes(state) * self.factor.load(Relaxed) / ONE
+    }
+
+    /// Takes the median of the last readings, since other threads disturb some.
+    fn note(&self, freed: u64, hashed: u64) {
+        let mut readings = lock(&self.readings);
+        readings.push((freed * ONE).div_ceil(hashed).clamp(ONE, 64 * ONE));
+        let mut last = readings[readings.len().saturating_sub(5)..].to_vec();
+        last.sort_unstable();
+        self.factor.store(last[last.len() / 2], Relaxed);
+    }
+}
+
+impl Budget {
+    /// Weighs the successors of `state`, if that is due.
+    #[inline(always)]
+    pub(super) fn weigh<P: Problem>(&self, problem: &P, state: &P::State) {
+        if const { std::mem::needs_drop::<P::State>() } && self.is_weighing_due() {
+            self.weigh_now(problem, state);
+        }
+    }
+
+    #[inline]
+    fn is_weighing_due(&self) -> bool {
+        let last = self.scale.weighed_at.load(Relaxed);
+        self.used() > (last + last / 4).max(self.limit / 128).max(1 << 16)
+    }
+
+    #[cold]
+    fn weigh_now<P: Problem>(&self, problem: &P, state: &P::State) {
+        let (mut list, mut samples, mut hashed) = (Successors::<P>::new(), Vec::new(), 0);
+        // Enough that the few blocks which the allocator caches do not matter.
+        for _ in 0..128 {
+            problem.successors(state, &mut list);
+            while let Some((_, next, _)) = list.pop() {
+                hashed += hashed_bytes(&next);
+                samples.push(problem.canonical(next));
+            }
+            if samples.len() >= 128 || hashed > self.limit / 256 || hashed == 0 {
+                break;
+            }
+        }
+        if hashed > 0 {
+            self.scale.weighed_at.store(self.used(), Relaxed);
+            let before = allocated();
+            samples.clear();
+            let freed = before.wrapping_sub(allocated()).max(0);
+            self.scale.note(freed as u64, hashed);
+        }
+    }
+}
+
+/// The bytes that `state` hashes, and a block's overhead, if it can own memory at all.
+#[inline]
+pub(crate) fn hashed_bytes<S: Hash>(state: &S) -> u64 {
+    struct Counter(u64);
+
+    impl Hasher for Counter {
+        #[inline]
+        fn write(&mut self, bytes: &[u8]) {
+            self.0 += bytes.len() as u64;
+        }
+        fn finish(&self) -> u64 {
+            self.0
+        }
+    }
+
+    if !std::mem::needs_drop::<S>() {
+        return 0;
+    }
+    let mut counter = Counter(16);
+    state.hash(&mut counter);
+    counter.finish()
+}
+
+/// The bytes in use on the heap, modulo 2^32. Only glibc tells; elsewhere the scale stays 1.
+fn allocated() -> i32 {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the call takes no arguments, and locks the allocator while it reads.
+    return unsafe { libc::mallinfo() }.uordblks;
+    #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+    0
+}
+
+/// Has the allocator give its free pages back to the system.
+pub(super) fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the call touches only blocks that are free, under the allocator's lock.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
