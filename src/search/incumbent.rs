@@ -64,13 +64,16 @@ impl<P: Problem> Incumbent<'_, P> {
             && any_repeat(states.len(), &|at| hash(&class(at)), &gains_from)
     }
 
-    /// Keeps `solution` if it is within the bounds and better than the one held.
+    /// Keeps `solution` if it is within the bounds and better than the one held. It also takes the
+    /// place of an equal one that nobody was told of, so that a stop on the way changes nothing.
     pub(super) fn offer(&mut self, solution: SolutionOf<P>, sum: SumOf<P>) -> bool {
+        let ties = self.listener.is_none() && self.value() == Some(sum.value);
         let wins = self.bounds.is_met_by(sum)
             && self.bounds.allows(solution.moves.len())
-            && self
-                .value()
-                .is_none_or(|best| P::Objective::better(sum.value, best));
+            && (ties
+                || self
+                    .value()
+                    .is_none_or(|best| P::Objective::better(sum.value, best)));
         if wins {
             (self.solution, self.is_new) = (Some(solution), true);
         }

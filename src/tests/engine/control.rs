@@ -92,14 +92,15 @@ fn the_peak_stays_within_the_memory_limit() {
         |search: Search<'static, Endless>| search.memory_limit(LIMIT).state_limit(3_000_000);
     with_each(&TREE, options, |strategy, result| {
         let outcome = result.unwrap();
-        let limit = if strategy == Strategy::IdaStar {
+        let keeps_only_its_path = matches!(strategy, Strategy::IdaStar);
+        let limit = if keeps_only_its_path {
             Limit::States
         } else {
             Limit::Memory
         };
         assert_eq!(outcome.status, Status::Stopped(limit));
         assert!(outcome.stats.peak_bytes <= LIMIT);
-        assert!(strategy == Strategy::IdaStar || outcome.stats.peak_bytes > LIMIT / 2);
+        assert!(keeps_only_its_path || outcome.stats.peak_bytes > LIMIT / 2);
     });
     let census = Search::new(&TREE).memory_limit(LIMIT).explore().unwrap();
     assert_eq!(census.stopped, Some(Limit::Memory));

@@ -3,6 +3,9 @@
 
 mod answers;
 mod control;
+mod growth;
 mod large;
+mod promptness;
 mod random;
+mod sums;
 mod table;

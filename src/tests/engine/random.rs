@@ -3,25 +3,28 @@
 
 use fastrand::Rng;
 use statesearch::{
-    Error, Estimate, FewestMoves, Limit, MaxGain, MinCost, Objective, Search, Status, Strategy,
+    Error, Estimate, FewestMoves, Limit, MaxGain, MinBottleneck, MinCost, Objective, Search,
+    Status, Strategy,
 };
 
-use super::table::{STRATEGIES, Table};
+use super::table::{STRATEGIES, Table, is_refused};
 
 /// An objective whose values are whole numbers, so that brute force is exact.
 trait Kind: Objective {
     /// Brute force minimises weights times this.
     const SIGN: i64;
     const WEIGHTS: std::ops::Range<i64>;
+    const JOIN: fn(i64, i64) -> i64;
     fn value(number: i64) -> Self::Value;
     fn number(value: Self::Value) -> i64;
 }
 
 macro_rules! kinds {
-    ($($objective:ty: $sign:expr, $weights:expr;)*) => {$(
+    ($($objective:ty: $sign:expr, $weights:expr, $join:expr;)*) => {$(
         impl Kind for $objective {
             const SIGN: i64 = $sign;
             const WEIGHTS: std::ops::Range<i64> = $weights;
+            const JOIN: fn(i64, i64) -> i64 = $join;
             fn value(number: i64) -> Self::Value {
                 number as _
             }
@@ -32,10 +35,11 @@ macro_rules! kinds {
     )*};
 }
 kinds! {
-    FewestMoves: 1, 1..2;
-    MinCost<u32>: 1, 0..90;
-    MinCost<f64>: 1, 0..5;
-    MaxGain<i32>: -1, -4..6;
+    FewestMoves: 1, 1..2, i64::saturating_add;
+    MinCost<u32>: 1, 0..90, i64::saturating_add;
+    MinCost<f64>: 1, 0..5, i64::saturating_add;
+    MaxGain<i32>: -1, -4..6, i64::saturating_add;
+    MinBottleneck<u32>: 1, 0..9, i64::max;
 }
 
 /// For each state, the least signed weight of a walk of at most `moves` moves to one of `goals`.
@@ -43,7 +47,7 @@ fn brute_force<O: Kind>(table: &Table<O>, goals: &[bool], moves: usize) -> Vec<O
     let mut rest: Vec<_> = goals.iter().map(|&goal| goal.then_some(0)).collect();
     for _ in 0..moves {
         let onward = |&(to, weight): &(u32, O::Value)| {
-            Some(rest[to as usize]? + O::SIGN * O::number(weight))
+            Some(O::JOIN(rest[to as usize]?, O::SIGN * O::number(weight)))
         };
         rest = (0..rest.len())
             .map(|s| {
@@ -125,6 +129,19 @@ fn random_table<O: Kind>(rng: &mut Rng) -> Table<O> {
     table
 }
 
+/// Whether some walk is longer than the states are many.
+fn has_cycle<O: Kind>(table: &Table<O>) -> bool {
+    let mut endless = vec![true; table.edges.len()];
+    for _ in 0..endless.len() {
+        endless = table
+            .edges
+            .iter()
+            .map(|edges| edges.iter().any(|&(to, _)| endless[to as usize]))
+            .collect();
+    }
+    endless.contains(&true)
+}
+
 fn check<O: Kind>(seed: u64) {
     let rng = &mut Rng::with_seed(seed);
     let table = random_table::<O>(rng);
@@ -152,7 +169,7 @@ fn check<O: Kind>(seed: u64) {
             .replay(states, moves)
             .into_iter()
             .map(signed)
-            .sum::<i64>()
+            .fold(0, O::JOIN)
     };
     let slots = rng.usize(..6);
     let search = |strategy| {
@@ -173,14 +190,18 @@ fn check<O: Kind>(seed: u64) {
 
     for strategy in STRATEGIES {
         let case = format!("seed {seed}, {strategy}");
-        let whole = match search(strategy).threads(1).solve() {
-            Err(Error::Unsupported(_))
-                if O::SIGN < 0 || matches!(strategy, Strategy::Memo | Strategy::Bidirectional) =>
-            {
-                continue;
-            }
-            result => result.expect(&case),
-        };
+        let whole = search(strategy).threads(1).solve();
+        let must_refuse = is_refused(&table, strategy)
+            || (strategy == Strategy::Bidirectional && depth.is_some() && O::WEIGHTS != (1..2));
+        if matches!(whole, Err(Error::Unsupported(_))) {
+            assert!(
+                must_refuse || (strategy == Strategy::Memo && has_cycle(&table)),
+                "{case}"
+            );
+            continue;
+        }
+        assert!(!must_refuse, "{case}");
+        let whole = whole.expect(&case);
         assert_eq!(
             whole
                 .solution
@@ -213,11 +234,12 @@ fn check<O: Kind>(seed: u64) {
         // Stop at every state and at every growth. Each stop must be honest, and change nothing.
         let (mut states, mut bytes) = (0, if table.ranked { 1 << 20 } else { 0 });
         let mut run = search(strategy)
-            .threads(3)
+            .threads(if seed.is_multiple_of(2) { 3 } else { 8 })
             .state_limit(states)
             .memory_limit(bytes)
             .begin()
             .unwrap();
+        let mut last = (None, None);
         let resumed = loop {
             let Some(outcome) = run.step().expect(&case) else {
                 continue;
@@ -238,6 +260,18 @@ fn check<O: Kind>(seed: u64) {
                     .is_none_or(|(bound, best)| bound <= best),
                 "{case}"
             );
+            let now = (
+                outcome
+                    .solution
+                    .as_ref()
+                    .map(|solution| -signed(solution.value)),
+                outcome.bound.map(signed),
+            );
+            assert!(
+                now.0 >= last.0 && now.1 >= last.1,
+                "{case}: from {last:?} to {now:?}"
+            );
+            last = now;
             if let Some(solution) = outcome.solution {
                 assert_eq!(
                     walk(&solution.states, &solution.moves),
@@ -255,9 +289,61 @@ fn check<O: Kind>(seed: u64) {
         };
         assert_eq!(
             (resumed.status, resumed.solution),
-            (whole.status, whole.solution),
+            (whole.status, whole.solution.clone()),
             "{case}"
         );
+
+        // Wherever the search is stopped, it returns what it announced last.
+        let mut announced = Vec::new();
+        let listening = search(strategy)
+            .state_limit(seed % 12)
+            .on_solution(|solution, bound| {
+                assert!(
+                    bound
+                        .map(signed)
+                        .zip(expected)
+                        .is_none_or(|(bound, best)| bound <= best),
+                    "{case}"
+                );
+                announced.push(solution.clone());
+            });
+        if let Ok(outcome) = listening.solve() {
+            assert_eq!(outcome.solution.as_ref(), announced.last(), "{case}");
+            assert!(
+                announced.is_sorted_by(|a, b| signed(a.value) > signed(b.value)),
+                "{case}"
+            );
+        } else {
+            assert!(strategy == Strategy::Memo && has_cycle(&table), "{case}");
+        }
+
+        // Each option, at a value where it should change nothing.
+        let idle = match (seed % 6, &whole.solution) {
+            (0, _) if depth.is_none() => search(strategy).depth_limit(u32::MAX),
+            (1, Some(best)) => search(strategy).cost_bound(best.value),
+            (2, Some(best)) => search(strategy)
+                .starts([best.states[0]])
+                .initial_solution(best.moves.clone()),
+            (3, _) => search(strategy).tolerance(0.0),
+            (4, _) => search(strategy).time_limit(std::time::Duration::MAX),
+            _ => search(strategy)
+                .memory_limit(u64::MAX)
+                .state_limit(u64::MAX)
+                .threads(usize::MAX),
+        };
+        match idle.solve() {
+            Err(Error::Unsupported(_))
+                if matches!(strategy, Strategy::Memo | Strategy::Bidirectional) => {}
+            outcome => {
+                let outcome = outcome.expect(&case);
+                assert!(!matches!(outcome.status, Status::Stopped(_)), "{case}");
+                assert_eq!(
+                    outcome.solution.map(|solution| signed(solution.value)),
+                    expected,
+                    "{case}"
+                );
+            }
+        }
     }
 
     let only = |class: u32| {
@@ -322,4 +408,9 @@ fn float_costs_match_brute_force() {
 #[test]
 fn gains_match_brute_force() {
     SEEDS.for_each(check::<MaxGain<i32>>);
+}
+
+#[test]
+fn bottlenecks_match_brute_force() {
+    SEEDS.for_each(check::<MinBottleneck<u32>>);
 }

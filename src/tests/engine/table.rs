@@ -5,7 +5,7 @@ use statesearch::{
     Solution, Strategy, Successors, dominance_by,
 };
 
-pub const STRATEGIES: [Strategy; 10] = [
+pub const STRATEGIES: [Strategy; 12] = [
     Strategy::Auto,
     Strategy::Bfs,
     Strategy::Dfs,
@@ -16,6 +16,8 @@ pub const STRATEGIES: [Strategy; 10] = [
     Strategy::IdaStar,
     Strategy::Beam,
     Strategy::Bidirectional,
+    Strategy::Backtrack,
+    Strategy::Perimeter,
 ];
 
 /// A move is its position in `edges[state]`.
@@ -159,24 +161,67 @@ impl<O: Objective> Problem for Table<O> {
 
 pub type OutcomeOf<P> = Outcome<<P as Problem>::State, <P as Problem>::Move, statesearch::Value<P>>;
 
-/// Solves with each strategy that does not refuse the problem, and checks that most accept it.
-pub fn with_each<'a, P: Problem>(
+/// Whether the manual says that `strategy` refuses `problem`, whatever its moves and options.
+pub fn is_refused<P: Problem>(problem: &P, strategy: Strategy) -> bool {
+    let is = |name| std::any::type_name::<P::Objective>().contains(name);
+    let sums_costs = is("MinCost") || is("FewestMoves");
+    let has_two_ends = || {
+        (problem.reversible() || problem.predecessors().is_some())
+            && problem.goal_states().is_some()
+    };
+    match strategy {
+        Strategy::Dijkstra => is("MaxGain"),
+        Strategy::WeightedAStar(_) => !sums_costs,
+        Strategy::Bidirectional => !(sums_costs && has_two_ends()),
+        Strategy::Perimeter => !(is("FewestMoves") && has_two_ends()),
+        _ => false,
+    }
+}
+
+/// Solves with each of `strategies`, and checks that just those refuse that should.
+pub fn with_these<'a, P: Problem>(
+    strategies: impl IntoIterator<Item = Strategy>,
     problem: &'a P,
     options: impl Fn(Search<'a, P>) -> Search<'a, P>,
     mut check: impl FnMut(Strategy, Result<OutcomeOf<P>, Error>),
 ) {
-    let mut ran = 0;
-    for strategy in STRATEGIES {
+    for strategy in strategies {
+        println!("checking {strategy}");
         match options(Search::new(problem).strategy(strategy)).solve() {
-            Err(Error::Unsupported(why)) => assert!(why.contains("use AStar"), "{strategy}: {why}"),
+            Err(Error::Unsupported(why)) => {
+                let cause = match strategy {
+                    _ if is_refused(problem, strategy) => "AStar",
+                    Strategy::Memo => "without cycles, and met one; use AStar",
+                    Strategy::Bidirectional => "depth limit when moves have weights; use AStar",
+                    _ => panic!("{strategy} is refused: {why}"),
+                };
+                assert!(why.contains(cause), "{strategy}: {why}");
+            }
             result => {
-                println!("checking {strategy}");
+                assert!(!is_refused(problem, strategy), "{strategy} is not refused");
                 check(strategy, result);
-                ran += 1;
             }
         }
     }
-    assert!(ran >= 6);
+}
+
+pub fn with_each<'a, P: Problem>(
+    problem: &'a P,
+    options: impl Fn(Search<'a, P>) -> Search<'a, P>,
+    check: impl FnMut(Strategy, Result<OutcomeOf<P>, Error>),
+) {
+    with_these(STRATEGIES, problem, options, check);
+}
+
+/// The strategies that keep a table, and so suit spaces where many paths meet.
+pub fn tabled() -> impl Iterator<Item = Strategy> {
+    let has_table = |strategy: &Strategy| {
+        !matches!(
+            strategy,
+            Strategy::IdaStar | Strategy::Backtrack | Strategy::Perimeter
+        )
+    };
+    STRATEGIES.into_iter().filter(has_table)
 }
 
 /// Checks that every strategy proves this value along this path.

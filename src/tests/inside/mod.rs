@@ -4,6 +4,8 @@
 
 #[path = "../engine/random.rs"]
 mod random;
+#[path = "../engine/sums.rs"]
+mod sums;
 #[allow(
     dead_code,
     reason = "the other modules of the `engine` tests use the rest"

@@ -1,0 +1,188 @@
+//! The memory limit and `peak_bytes`, against an allocator that counts.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use statesearch::{
+    Error, FewestMoves, Limit, LittleEndian, MinCost, Problem, Search, Stats, Status, Strategy,
+};
+
+const MIB: u64 = 1 << 20;
+
+static HELD: AtomicUsize = AtomicUsize::new(0);
+static PEAK: AtomicUsize = AtomicUsize::new(0);
+/// The counters are the process's, so the tests take turns.
+static TURN: Mutex<()> = Mutex::new(());
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: every call goes to the system's allocator as it came.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        PEAK.fetch_max(
+            HELD.fetch_add(layout.size(), Relaxed) + layout.size(),
+            Relaxed,
+        );
+        // SAFETY: the caller's promise is passed on.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        HELD.fetch_sub(layout.size(), Relaxed);
+        // SAFETY: the caller's promise is passed on.
+        unsafe { System.dealloc(block, layout) }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        let change = size.wrapping_sub(layout.size());
+        PEAK.fetch_max(
+            HELD.fetch_add(change, Relaxed).wrapping_add(change),
+            Relaxed,
+        );
+        // SAFETY: the caller's promise is passed on.
+        unsafe { System.realloc(block, layout, size) }
+    }
+}
+
+/// What `work` returns, and the most that it held.
+fn measured<T>(work: impl FnOnce() -> T) -> (T, u64) {
+    let before = HELD.load(Relaxed);
+    PEAK.store(before, Relaxed);
+    (work(), PEAK.load(Relaxed).saturating_sub(before) as u64)
+}
+
+fn turn() -> impl Drop {
+    TURN.lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// Solves with each strategy that accepts the problem, and gives `check` the real peak.
+fn with_each<P: Problem>(problem: &P, limit: u64, check: impl Fn(Status, Stats, u64)) {
+    let _turn = turn();
+    let needs_goals = [Strategy::Bidirectional, Strategy::Perimeter];
+    for &strategy in Strategy::ALL
+        .iter()
+        .filter(|strategy| !needs_goals.contains(strategy))
+    {
+        let search = Search::new(problem)
+            .strategy(strategy)
+            .memory_limit(limit)
+            .state_limit(1_500_000);
+        match measured(|| search.solve()) {
+            (Err(Error::Unsupported(_)), _) if strategy == Strategy::Memo => {}
+            (outcome, real) => {
+                let outcome = outcome.unwrap();
+                println!(
+                    "{strategy}: {}, {real} held, {} counted",
+                    outcome.status, outcome.stats.peak_bytes
+                );
+                check(outcome.status, outcome.stats, real);
+            }
+        }
+    }
+}
+
+fn scrambled(state: u64, branch: u64) -> u64 {
+    (state ^ state >> 29)
+        .wrapping_mul(0xbf58_476d_1ce4_e5b9)
+        .wrapping_add(branch + 1)
+}
+
+#[test]
+fn peak_bytes_is_what_the_allocator_saw() {
+    let check = |_, stats: Stats, real: u64| {
+        assert!(stats.peak_bytes <= 16 * MIB);
+        assert!(real <= stats.peak_bytes + MIB / 2);
+        // A list that grows is counted twice, though the allocator may extend it in place.
+        assert!(stats.peak_bytes <= 2 * real + MIB / 2);
+    };
+    let tree = FewestMoves::problem(
+        1,
+        |&state, out| (0..4).for_each(|i| out.push((), scrambled(state, i))),
+        |_| false,
+    );
+    with_each(&tree, 16 * MIB, check);
+    let weighted = MinCost::<u64>::problem(
+        1,
+        |&state, out| (0..4).for_each(|i| out.push((), scrambled(state, i), state % 1000 + i)),
+        |_| false,
+    );
+    with_each(&weighted, 16 * MIB, check);
+    let _turn = turn();
+    let (census, real) = measured(|| Search::new(&tree).memory_limit(16 * MIB).explore().unwrap());
+    check(Status::Stopped(census.stopped.unwrap()), census.stats, real);
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn the_limit_holds_for_states_that_own_memory() {
+    let ring = FewestMoves::problem(
+        (0..12).map(|token| 5 * token).collect::<BTreeSet<u32>>(),
+        |tokens, out| {
+            for &cell in tokens
+                .iter()
+                .filter(|&cell| !tokens.contains(&((cell + 1) % 60)))
+            {
+                let mut next = tokens.clone();
+                next.remove(&cell);
+                next.insert((cell + 1) % 60);
+                out.push((), next);
+            }
+        },
+        |_| false,
+    );
+    let _turn = turn();
+    for strategy in [Strategy::Bfs, Strategy::AStar, Strategy::Dfs] {
+        let (outcome, real) = measured(|| {
+            Search::new(&ring)
+                .strategy(strategy)
+                .memory_limit(32 * MIB)
+                .solve()
+                .unwrap()
+        });
+        assert_eq!(outcome.status, Status::Stopped(Limit::Memory));
+        assert!((16 * MIB..36 * MIB).contains(&real), "{strategy}: {real}");
+    }
+}
+
+#[test]
+fn rounds_are_bounded_in_successors() {
+    let funnel = FewestMoves::problem(
+        0u32,
+        |&state, out| match state {
+            0 => (1..100_200).for_each(|next| out.push((), next)),
+            ..200 => (200..100_200).for_each(|leaf| out.push((), leaf)),
+            _ => {}
+        },
+        |_| false,
+    );
+    with_each(&funnel, 64 * MIB, |status, stats, real| {
+        assert!(real < 24 * MIB);
+        assert!(status == Status::Unsolvable || stats.expanded >= 1_500_000);
+    });
+}
+
+#[test]
+fn the_starts_are_held_once_and_counted() {
+    let _turn = turn();
+    let line = FewestMoves::problem(0u64, |&n, out| out.push((), n + 1), |_| false)
+        .with_encoding(LittleEndian);
+    let folder = tempfile::tempdir().unwrap();
+    let search = || {
+        Search::new(&line)
+            .starts((0..4_000_000).map(|n| n << 20))
+            .memory_limit(16 * MIB)
+    };
+    for (census, real) in [
+        measured(|| search().explore()),
+        measured(|| search().work_dir(folder.path(), "line").explore()),
+    ] {
+        assert_eq!(census.unwrap().stopped, Some(Limit::Memory));
+        assert!(real < 33 * MIB, "{real}");
+    }
+}
