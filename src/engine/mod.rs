@@ -12,7 +12,6 @@ pub(crate) mod beam;
 pub(crate) mod best_first;
 pub(crate) mod bfs;
 pub(crate) mod depth_first;
-mod expansion;
 pub(crate) mod memo;
 mod portfolio;
 mod reach;

@@ -9,6 +9,9 @@ use crate::problem::{Absent, Dominance, Ranking};
 ///
 /// Neither need be `Send`, so a loop asks for them at each step and does not keep them.
 pub(crate) trait Lookup<S>: Sync {
+    /// False if the problem's type rules out a ranking.
+    const MAY_RANK: bool;
+
     /// The size of the ranking, or `u64::MAX`.
     fn ranks(&self) -> u64;
     /// The rank of `state`, or `u64::MAX`.
@@ -25,6 +28,9 @@ pub(crate) trait Lookup<S>: Sync {
 pub(crate) const PLAIN: (Option<Absent>, Option<Absent>) = (None, None);
 
 impl<S: Eq + Hash, R: Ranking<S>, D: Dominance<S>> Lookup<S> for (Option<R>, Option<D>) {
+    // Only `Option<Absent>` has no size.
+    const MAY_RANK: bool = size_of::<Option<R>>() > 0;
+
     #[inline(always)]
     fn ranks(&self) -> u64 {
         match self {

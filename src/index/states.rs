@@ -6,7 +6,7 @@
 //! is hashed.
 
 use super::{Lookup, prefetch};
-use crate::runtime::{Budget, Limit, threshold};
+use crate::runtime::{Budget, Limit, prefer_huge_pages, threshold};
 
 /// Where a look-up begins: a rank, or a hash with the top bit set.
 #[derive(Clone, Copy)]
@@ -16,8 +16,8 @@ const HASHED: u64 = 1 << 63;
 
 impl Key {
     #[inline(always)]
-    fn new<S>(lookup: &impl Lookup<S>, state: &S, ranks: usize) -> Self {
-        let rank = if ranks > 0 {
+    fn new<S, L: Lookup<S>>(lookup: &L, state: &S, ranks: usize) -> Self {
+        let rank = if L::MAY_RANK && ranks > 0 {
             lookup.rank(state)
         } else {
             u64::MAX
@@ -82,16 +82,33 @@ impl StateIndex {
         ((slot & !self.tag_mask) as usize).wrapping_sub(1)
     }
 
+    #[inline(always)]
+    fn home_for<S, L: Lookup<S>>(&self, _: &L, Key(key): Key) -> usize {
+        if L::MAY_RANK { self.home(Key(key)) } else { ((u64::from((key >> 31) as u32) * self.span as u64) >> 32) as usize }
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch_for<S>(&self, lookup: &impl Lookup<S>, key: Key) {
+        prefetch(&self.slots, self.home_for(lookup, key));
+    }
+
+    /// The position in that slot, which is out of range unless the slot's tag fits.
+    #[inline(always)]
+    pub(crate) fn likeliest<S, L: Lookup<S>>(&self, lookup: &L, key: Key) -> usize {
+        let tag = if L::MAY_RANK && key.0 < HASHED { 0 } else { key.0 as u32 & self.tag_mask };
+        (self.slots[self.home_for(lookup, key)] ^ tag).wrapping_sub(1) as usize
+    }
+
     /// The position for which `matches` holds, or the slot where `state` belongs.
     #[inline(always)]
-    pub(crate) fn find<S>(
+    pub(crate) fn find<S, L: Lookup<S>>(
         &self,
-        lookup: &impl Lookup<S>,
+        lookup: &L,
         state: &S,
         mut key: Key,
         matches: impl Fn(usize) -> bool,
     ) -> Result<usize, Slot> {
-        if key.0 < HASHED {
+        if L::MAY_RANK && key.0 < HASHED {
             let at = key.0 as usize;
             match (self.slots[at] as usize).checked_sub(1) {
                 None => return Err(Slot { at, tag: 0 }),
@@ -99,12 +116,12 @@ impl StateIndex {
                 Some(_) => key = Key::new(lookup, state, 0),
             }
         }
-        self.probe(key, matches)
+        self.probe(self.home_for(lookup, key), key, matches)
     }
 
     #[inline(always)]
-    fn probe(&self, key: Key, matches: impl Fn(usize) -> bool) -> Result<usize, Slot> {
-        let (mut at, tag) = (self.home(key), key.0 as u32 & self.tag_mask);
+    fn probe(&self, mut at: usize, key: Key, matches: impl Fn(usize) -> bool) -> Result<usize, Slot> {
+        let tag = key.0 as u32 & self.tag_mask;
         loop {
             let Some(&slot) = self.slots.get(at) else {
                 if self.slots.is_empty() {
@@ -234,6 +251,10 @@ impl StateIndex {
             budget.refund(more as u64);
             return Err(Limit::Memory);
         }
+        prefer_huge_pages(
+            self.slots.as_ptr().addr(),
+            self.slots.capacity() * size_of::<u32>(),
+        );
         self.slots.clear();
         self.slots.resize(ranks + span, 0);
         (self.ranks, self.span, self.hashed, self.room) = (ranks, span, 0, room);
@@ -250,12 +271,12 @@ impl StateIndex {
             }
             for (position, &own) in (first..len).zip(&block) {
                 let slot = match own {
-                    Key(HASHED..) => self.probe(own, |_| false),
+                    Key(HASHED..) => self.probe(self.home(own), own, |_| false),
                     Key(rank) if self.slots[rank as usize] == 0 => Err(Slot {
                         at: rank as usize,
                         tag: 0,
                     }),
-                    _ => self.probe(key(position, 0), |_| false),
+                    _ => { let hashed = key(position, 0); self.probe(self.home(hashed), hashed, |_| false) }
                 };
                 if let Err(slot) = slot {
                     self.fill(slot, position);

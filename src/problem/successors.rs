@@ -96,6 +96,21 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
         Some((mv, next, O::unpack(weight)))
     }
 
+    /// Empties the list into the spare room of `to`, keeping what `keep` makes of each state and weight.
+    #[inline(always)]
+    pub(crate) fn filter_into<T>(&mut self, to: &mut Vec<T>, mut keep: impl FnMut(S, O::Value) -> Option<(T, bool)>) {
+        let (len, mut kept) = (to.len(), 0);
+        let room = &mut to.spare_capacity_mut()[..self.items.len()];
+        for (_, next, weight) in self.items.drain(..) {
+            if let Some((item, wanted)) = keep(next, O::unpack(weight)) && (wanted || !std::mem::needs_drop::<T>()) {
+                room[kept].write(item);
+                kept += usize::from(wanted);
+            }
+        }
+        // SAFETY: the first `kept` spare places have just been written.
+        unsafe { to.set_len(len + kept) };
+    }
+
     #[inline]
     pub(crate) fn has_failed(&self) -> bool {
         self.error.is_some()

@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Limit;
-use super::heap::{Scale, release_free_memory};
+use super::heap::{Scale, prefer_huge_pages, release_free_memory};
 
 /// Until a search holds this much, its lists double.
 const SMALL: u64 = 16 << 20;
@@ -84,7 +84,7 @@ impl Budget {
     }
 
     /// Makes room for `more` items, or leaves `list` as it was.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn reserve<T>(&self, list: &mut Vec<T>, more: usize) -> Result<(), Limit> {
         if list.capacity() - list.len() >= more {
             Ok(())
@@ -93,7 +93,7 @@ impl Budget {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push<T>(&self, list: &mut Vec<T>, item: T) -> Result<(), Limit> {
         self.reserve(list, 1)?;
         list.push(item);
@@ -110,6 +110,7 @@ impl Budget {
         let (old, size) = (list.capacity(), size_of::<T>());
         let new = self.charge_growth(old, list.len().saturating_add(more), size)?;
         let grown = list.try_reserve_exact(new - list.len()).is_ok();
+        prefer_huge_pages(list.as_ptr().addr(), list.capacity() * size);
         self.settle_growth(if grown { old } else { new } * size, grown)
     }
 

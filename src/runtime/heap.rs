@@ -126,3 +126,20 @@ pub(super) fn release_free_memory() {
         libc::malloc_trim(0);
     }
 }
+
+/// Asks for large pages under a large block, where random access misses the TLB at every turn.
+pub(crate) fn prefer_huge_pages(_address: usize, bytes: usize) {
+    if bytes >= 4 << 20 {
+        // From the start of the block's first page, or the mapping would split and could not grow in place.
+        #[cfg(target_os = "linux")]
+        // SAFETY: this advice changes no contents, and the kernel checks the range.
+        unsafe {
+            let before = _address % 4096;
+            libc::madvise(
+                (_address - before) as _,
+                before + bytes,
+                libc::MADV_HUGEPAGE,
+            );
+        }
+    }
+}

@@ -27,7 +27,7 @@ pub(crate) use bounds::Bounds;
 pub(crate) use budget::Budget;
 pub(crate) use context::Context;
 pub(crate) use error::Halt;
-pub(crate) use heap::hashed_bytes;
+pub(crate) use heap::{hashed_bytes, prefer_huge_pages};
 pub(crate) use monitor::{Flow, Limits, Monitor, Reporter};
 pub(crate) use moves::{Direction, MoveList, generate};
 pub(crate) use nearest::Nearest;

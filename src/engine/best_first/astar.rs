@@ -6,11 +6,11 @@
 //! inconsistent heuristic can change the value found.
 //!
 //! Unlike the textbook, it tests for a goal when a node is generated, and ends when no open node can
-//! beat the incumbent. Once the table outgrows the cache, it expands nodes of equal `f` in batches.
+//! beat the incumbent. It expands nodes of equal `f` in batches.
 
+use super::expansion::{Child, Expansion};
 use super::open::{OpenEntry, OpenList, Order, has_own_key, key_of, tie_of, value_of};
 use super::unbounded::Unbounded;
-use crate::engine::expansion::{Child, Expansion, Relax};
 use crate::engine::{Boxed, Engine, Found, Relay, Task};
 use crate::index::{Lookup, NO_PARENT, Node, NodeTable, Place, prefetch};
 use crate::problem::{Arithmetic, Estimate, Problem, Rules, Value};
@@ -19,8 +19,8 @@ use crate::runtime::{
     is_unbounded, threshold,
 };
 
-/// A table of up to this many nodes is in the cache, and gains nothing from batches.
-const CACHED: usize = threshold(1 << 15, 2);
+/// A batch takes at most one node in this many, which bounds the waste when a goal is near.
+const BATCH_SHARE: usize = threshold(32, 1);
 const LARGEST_BATCH: usize = 1 << 14;
 /// An order other than the best is given up once it has expanded each state this often.
 const REOPENINGS: u64 = 3;
@@ -108,6 +108,8 @@ pub(crate) struct AStar<'a, P: Problem> {
     /// If wanted: each node with another parent that reached it as well, and the value then.
     pub(super) ties: Option<Vec<(u32, u32, SumOf<P>)>>,
     pub(super) unbounded: Unbounded<P::State>,
+    /// The number of expansions at which to ask again whether the heuristic does more harm than good.
+    patience: u64,
     unsuited: bool,
 }
 
@@ -135,6 +137,7 @@ impl<'a, P: Problem> BestFirst<'a, P> {
             beaten: Vec::new(),
             ties: None,
             unbounded: Unbounded::new(),
+            patience: 0,
             unsuited: false,
         };
         Self {
@@ -178,10 +181,6 @@ impl<'a, P: Problem> BestFirst<'a, P> {
             problem.dominance().filter(|_| search.settings.seeks_goal),
         );
         search.set_cutoff();
-        while self.seeded < search.task.starts.len() {
-            search.seed(lookup, self.seeded, cx)?;
-            self.seeded += 1;
-        }
         loop {
             if !self.shown
                 && let Some(watcher) = &mut watcher
@@ -191,10 +190,21 @@ impl<'a, P: Problem> BestFirst<'a, P> {
                 }
                 self.shown = true;
             }
-            let expanded = self.expansion.run(search, lookup, search.batch.len(), cx);
+            let expanded = self.expansion.run(search, lookup, cx);
             cx.hold(search.nodes.len() as u64);
             if !expanded? {
                 return Ok(Flow::Running);
+            }
+            if let Some(start) = search.task.starts.get(self.seeded) {
+                let (index, node) = (
+                    search.nodes.index(),
+                    Node::open(start.clone(), Sum::ZERO, NO_PARENT),
+                );
+                let key = index.key(lookup, start);
+                self.expansion
+                    .seed(Child { node, key }, index.is_ranked(), cx)?;
+                self.seeded += 1;
+                continue;
             }
             if search.is_unsuited(lookup, self.expanded, cx)? {
                 return Ok(Flow::Unsuited);
@@ -219,11 +229,7 @@ impl<P: Problem> AStar<'_, P> {
     #[inline(always)]
     fn close_batch(&mut self, cx: &Context) -> Result<(), Halt> {
         self.batch.clear();
-        let most = if self.nodes.len() <= CACHED {
-            1
-        } else {
-            (self.nodes.len() / threshold(32, 1)).min(LARGEST_BATCH)
-        };
+        let most = (self.nodes.len() / BATCH_SHARE).clamp(1, LARGEST_BATCH);
         cx.budget.reserve(&mut self.batch, most)?;
         let first = loop {
             match self.open.pop(self.cutoff, &cx.budget)? {
@@ -247,7 +253,7 @@ impl<P: Problem> AStar<'_, P> {
         if first.tie != tie_of::<P::Objective>(Arithmetic::ZERO)
             && self.open.level == Some(first.key)
         {
-            most = most.min(self.plateau.1 / threshold(2, 1));
+            most = most.min((self.plateau.1 / threshold(2, 1)).max(self.nodes.len() / 2048));
         }
         while self.batch.len() < most
             && let Some(entry) = self.open.pop_peer(&first)
@@ -271,38 +277,70 @@ impl<P: Problem> AStar<'_, P> {
         is_open
     }
 
-    /// Judges a path that is better than the stored ones, and stores it if it may lead anywhere.
+    /// Stores `child` if it is worth it. A limit changes nothing, and hands it back.
     #[inline(always)]
-    fn offer(
+    pub(super) fn relax(
         &mut self,
         lookup: &impl Lookup<P::State>,
         child: Child<P>,
-        place: Place,
+        estimate: Option<Estimate<Value<P>>>,
         cx: &Context,
-    ) -> Result<(), Halt> {
-        let (mut node, forecast) = (child.node, child.forecast);
+    ) -> Result<(), (Halt, Child<P>)> {
+        let Child { mut node, key } = child;
+        let admitted = match self
+            .nodes
+            .place(lookup, &node, key, Some(&mut self.beaten), &cx.watch)
+        {
+            Ok(place) if self.nodes.is_gain(place, node.g) => {
+                self.admit(&mut node, place, estimate, cx)
+            }
+            Ok(Place::Known(at)) if self.is_tie(at, node.g) => {
+                self.tie(at, node.g, node.parent(), cx).map(|()| None)
+            }
+            Ok(_) => return Ok(()),
+            Err(limit) => Err(limit.into()),
+        };
+        match admitted {
+            Ok(Some(place)) => self.nodes.store(lookup, node, place, &self.beaten),
+            Ok(None) => {}
+            Err(halt) => return Err((halt, Child { node, key })),
+        }
+        Ok(())
+    }
+
+    /// Judges a path that is better than the stored ones, and opens it if it may lead anywhere.
+    /// Returns where to store it.
+    #[inline(always)]
+    fn admit(
+        &mut self,
+        node: &mut Node<P::State, Value<P>>,
+        place: Place,
+        estimate: Option<Estimate<Value<P>>>,
+        cx: &Context,
+    ) -> Result<Option<Place>, Halt> {
+        cx.watch.poll()?;
         let (problem, bounds) = (self.task.problem, &mut self.task.bounds);
         if !P::Objective::UNIT
             && bounds.depth_limit.is_some()
             && !bounds.allows(self.nodes.depth_after(node.parent()) as usize)
         {
             self.unsuited |= !self.settings.depth_matters;
-            return Ok(());
+            return Ok(None);
         }
         let is_goal = self.settings.seeks_goal && problem.is_goal(&node.state);
         let wins = is_goal && bounds.would_win(node.g);
-        let estimate = match forecast {
+        let estimate = match estimate {
             // Going on from a goal can only add cost.
             _ if is_goal && !P::Objective::MAXIMISE => Estimate::DeadEnd,
             _ if self.settings.heuristic == Heuristic::Nothing => Estimate::Unknown,
-            Some((estimate, _)) => estimate,
+            Some(estimate) => estimate,
             None => problem.estimate(&node.state),
         };
         let trusted =
             self.settings.heuristic == Heuristic::Estimate || is_dead_end::<P::Objective>(estimate);
         let prospect = bounds.judge(node.g, if trusted { estimate } else { Estimate::Unknown })?;
         if !wins && prospect.is_none() {
-            return Ok(());
+            return Ok(None);
         }
 
         let number = self.nodes.charge(&node.state, place, &cx.budget)?;
@@ -315,8 +353,7 @@ impl<P: Problem> AStar<'_, P> {
         if wins {
             self.take_incumbent(number, node.g);
         }
-        self.nodes.store(lookup, node, place, &self.beaten);
-        Ok(())
+        Ok(Some(place))
     }
 
     #[inline(always)]
@@ -378,15 +415,14 @@ impl<P: Problem> AStar<'_, P> {
     }
 
     /// Handles a path to `at` that ties with the stored one, which is never a reason to reopen.
-    #[cold]
-    fn tie(&mut self, at: u32, new: &Node<P::State, Value<P>>, cx: &Context) -> Result<(), Halt> {
-        let old = &mut self.nodes[at as usize];
+    #[inline(always)]
+    fn tie(&mut self, at: u32, g: SumOf<P>, parent: u32, cx: &Context) -> Result<(), Halt> {
         if let Some(ties) = &mut self.ties {
-            cx.budget.push(ties, (at, new.parent(), new.g))?;
-        } else if !P::Objective::MAXIMISE && new.g.value < old.g.value {
-            old.reroute(new.g, new.parent());
-            if self.incumbent == Some(at) && self.task.bounds.would_win(new.g) {
-                self.take_incumbent(at, new.g);
+            cx.budget.push(ties, (at, parent, g))?;
+        } else if Value::<P>::FLOAT && !P::Objective::MAXIMISE {
+            self.nodes[at as usize].reroute(g, parent);
+            if self.incumbent == Some(at) && self.task.bounds.would_win(g) {
+                self.take_incumbent(at, g);
             }
         }
         Ok(())
@@ -398,30 +434,6 @@ impl<P: Problem> AStar<'_, P> {
         let old = self.nodes[at as usize].g;
         (Value::<P>::FLOAT && P::Objective::better(g.value, old.value))
             || (self.ties.is_some() && g.ties(old))
-    }
-
-    #[inline(never)]
-    fn seed(
-        &mut self,
-        lookup: &impl Lookup<P::State>,
-        at: usize,
-        cx: &Context,
-    ) -> Result<(), Halt> {
-        cx.watch.poll()?;
-        self.nodes.reserve(lookup, 1, &cx.budget)?;
-        let state = self.task.starts[at].clone();
-        let key = self.nodes.index().key(lookup, &state);
-        let node = Node::open(state, Sum::ZERO, NO_PARENT);
-        self.relax_apart(
-            lookup,
-            Child {
-                node,
-                key,
-                origin: (0, 0),
-                forecast: None,
-            },
-            cx,
-        )
     }
 
     /// Between batches: checks for what would keep the loop from ending in good time.
@@ -445,7 +457,47 @@ impl<P: Problem> AStar<'_, P> {
             let top = P::Objective::MAXIMISE.then(|| key_of::<P::Objective>(Arithmetic::TOP_VALUE));
             self.open.sort(top, &cx.budget)?;
         }
+        if const { !P::Objective::MAXIMISE }
+            && expanded > self.patience
+            && self.settings.heuristic == Heuristic::Estimate
+        {
+            let distinct = if self.settings.depth_matters {
+                self.nodes.len()
+            } else {
+                self.nodes.distinct(lookup)
+            };
+            self.patience = 7 * distinct as u64 / 4 + threshold(4096, 0) as u64;
+            if expanded > self.patience && self.open.order == Order::Best {
+                self.give_up_heuristic(cx)?;
+            }
+        }
         Ok(self.unsuited)
+    }
+
+    /// Goes on as Dijkstra's algorithm, which reopens nothing. So an inconsistent heuristic costs
+    /// less than three times as much as none.
+    #[cold]
+    fn give_up_heuristic(&mut self, cx: &Context) -> Result<(), Halt> {
+        let mut entries = Vec::new();
+        let open = || {
+            (0..)
+                .zip(self.nodes.iter())
+                .filter(|(_, node)| !node.is_closed())
+        };
+        cx.budget
+            .reserve(&mut entries, open().count())
+            .inspect_err(|_| self.patience = 0)?;
+        for (node, Node { g, .. }) in open() {
+            entries.push(OpenEntry {
+                key: key_of::<P::Objective>(g.value),
+                tie: tie_of::<P::Objective>(Arithmetic::ZERO),
+                node,
+            });
+        }
+        self.open.restart(entries, &cx.budget);
+        self.settings.heuristic = Heuristic::DeadEnds;
+        self.batch.clear();
+        Ok(())
     }
 
     /// No path that is still to be expanded leads to a better solution than this.
@@ -477,21 +529,15 @@ impl<P: Problem> AStar<'_, P> {
                 .any(|state| !self.nodes.knows(lookup, state));
         lost && self.task.bounds.bound.is_none()
     }
-}
 
-impl<P: Problem> Relax<P> for AStar<'_, P> {
     #[inline(always)]
-    fn problem(&self) -> (&P, Direction) {
-        (self.task.problem, self.settings.direction)
+    pub(super) fn direction(&self) -> Direction {
+        self.settings.direction
     }
 
+    /// The state, value and number of the node at this place in the batch.
     #[inline(always)]
-    fn table(&self) -> &NodeTable<P::State, P::Objective> {
-        &self.nodes
-    }
-
-    #[inline(always)]
-    fn parent(&self, at: usize) -> (&P::State, SumOf<P>, u32) {
+    pub(super) fn parent(&self, at: usize) -> (&P::State, SumOf<P>, u32) {
         let (node, mut g) = self.batch[at];
         // No solution is below the level, so paths below it are equally good, and reopen nothing.
         if P::Objective::BOTTLENECK
@@ -503,58 +549,31 @@ impl<P: Problem> Relax<P> for AStar<'_, P> {
         (&self.nodes[node as usize].state, g, node)
     }
 
+    /// The estimate of `child`, if relaxing it might do anything, now or later in the batch.
     #[inline(always)]
-    fn reserve(
-        &mut self,
-        lookup: &impl Lookup<P::State>,
-        more: usize,
-        cx: &Context,
-    ) -> Result<(), Halt> {
-        Ok(self.nodes.reserve(lookup, more, &cx.budget)?)
-    }
-
-    #[inline(always)]
-    fn sift(
+    pub(super) fn sift(
         &self,
         lookup: &impl Lookup<P::State>,
-        child: &mut Child<P>,
+        child: &Child<P>,
         watch: &Watch,
-    ) -> Result<bool, Halt> {
-        let place = self
-            .nodes
-            .place(lookup, &child.node, child.key, None, watch)?;
-        if !self.nodes.is_gain(place, child.node.g) {
-            return Ok(matches!(place, Place::Known(at) if self.is_tie(at, child.node.g)));
+    ) -> Result<Option<Estimate<Value<P>>>, Halt> {
+        let Child { node, key } = child;
+        let place = self.nodes.place(lookup, node, *key, None, watch)?;
+        if !self.nodes.is_gain(place, node.g)
+            && !matches!(place, Place::Known(at) if self.is_tie(at, node.g))
+        {
+            return Ok(None);
         }
-        if self.settings.heuristic != Heuristic::Nothing {
-            child.forecast = Some((self.task.problem.estimate(&child.node.state), None));
-        }
-        Ok(true)
+        watch.poll()?;
+        Ok(Some(match self.settings.heuristic {
+            Heuristic::Nothing => Estimate::Unknown,
+            _ => self.task.problem.estimate(&node.state),
+        }))
     }
 
-    #[inline(always)]
-    fn relax(
-        &mut self,
-        lookup: &impl Lookup<P::State>,
-        child: Child<P>,
-        cx: &Context,
-    ) -> Result<(), Halt> {
-        let place = self.nodes.place(
-            lookup,
-            &child.node,
-            child.key,
-            Some(&mut self.beaten),
-            &cx.watch,
-        )?;
-        match place {
-            _ if self.nodes.is_gain(place, child.node.g) => self.offer(lookup, child, place, cx),
-            Place::Known(at) if self.is_tie(at, child.node.g) => self.tie(at, &child.node, cx),
-            _ => Ok(()),
-        }
-    }
-
+    /// Takes note of a path to `state` whose value does not fit its type.
     #[cold]
-    fn overflow(
+    pub(super) fn overflow(
         &mut self,
         lookup: &impl Lookup<P::State>,
         state: P::State,

@@ -69,6 +69,7 @@ impl<P: Problem> Engine<P> for Bidirectional<'_, P> {
                         return Ok(Verdict::Pause);
                     }
                     for &(node, g) in &own.batch {
+                        cx.watch.poll()?;
                         let state = &own.nodes[node as usize].state;
                         match other.nodes.find(lookup, state) {
                             Some(twin) => {

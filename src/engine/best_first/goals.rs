@@ -66,8 +66,9 @@ impl<'a, P: Problem> GoalStream<'a, P> {
             let flow = self.search.run(
                 cx,
                 Some(&mut |search, cx| {
-                    if seen.replace(cx.expanded) != Some(cx.expanded) {
+                    if *seen != Some(cx.expanded) {
                         for &(node, g) in &search.batch {
+                            cx.watch.poll()?;
                             if search
                                 .task
                                 .problem
@@ -80,6 +81,7 @@ impl<'a, P: Problem> GoalStream<'a, P> {
                             }
                         }
                     }
+                    *seen = Some(cx.expanded);
                     ripe = is_ripe(waiting, search);
                     Ok(if ripe {
                         Verdict::Pause

@@ -2,6 +2,7 @@
 
 mod astar;
 mod bidirectional;
+mod expansion;
 mod goals;
 mod open;
 mod optimal;

@@ -110,6 +110,7 @@ impl OpenList {
         (g, h): (f64, f64),
         budget: &Budget,
     ) -> Result<(), Limit> {
+        let OpenEntry { key, tie, node } = entry;
         match self.order {
             Order::Best if unbounded => budget.push(&mut self.line, entry),
             Order::Best if self.level.is_none_or(|level| entry.key >= level) => {
@@ -117,13 +118,22 @@ impl OpenList {
             }
             // Only an inconsistent heuristic gives a key below the level. All such paths have to be
             // expanded, and taking them as Dijkstra would reopens none (Martelli's algorithm B).
-            Order::Best => self.push_with(g.abs(), entry, budget),
-            Order::Weighted(weight) => self.push_with(g + weight * h, entry, budget),
+            Order::Best => self.push_with(g.abs(), key, tie, node, budget),
+            Order::Weighted(weight) => self.push_with(g + weight * h, key, tie, node, budget),
             Order::Breadth | Order::Depth => budget.push(&mut self.line, entry),
         }
     }
 
-    fn push_with(&mut self, priority: f64, entry: OpenEntry, budget: &Budget) -> Result<(), Limit> {
+    /// It takes the fields, since an entry that is passed by address stalls the common case.
+    fn push_with(
+        &mut self,
+        priority: f64,
+        key: u64,
+        tie: u32,
+        node: u32,
+        budget: &Budget,
+    ) -> Result<(), Limit> {
+        let entry = OpenEntry { key, tie, node };
         if self.heap.len() == self.heap.capacity() {
             let mut list = take(&mut self.heap).into_vec();
             let grown = budget.reserve(&mut list, 1);
@@ -206,6 +216,13 @@ impl OpenList {
         entries.extend(self.heap.drain().map(|item| item.0.2));
         (self.order, self.radix) = (Order::Best, RadixHeap::new(entries));
         Ok(())
+    }
+
+    /// Forgets all entries and the level, and goes on with these.
+    pub(super) fn restart(&mut self, entries: Vec<OpenEntry>, budget: &Budget) {
+        self.heap.clear();
+        self.level = None;
+        std::mem::replace(&mut self.radix, RadixHeap::new(entries)).free(budget);
     }
 
     /// No solution through an entry, or through `batch`, has a lesser key than this.

@@ -42,6 +42,7 @@ impl<'a, P: Problem> OptimalClasses<'a, P> {
                     .zip(level)
                     .is_some_and(|(optimum, level)| beats::<P::Objective>(optimum, level));
                 for &(node, g) in &search.batch {
+                    cx.watch.poll()?;
                     if search
                         .task
                         .problem

@@ -29,6 +29,8 @@ pub(super) struct RadixHeap {
     /// Entries on their way into buckets, which the memory limit may hold up.
     dealing: Vec<OpenEntry>,
     dealt: usize,
+    /// How many entries have been in the front.
+    served: usize,
 }
 
 impl RadixHeap {
@@ -44,6 +46,7 @@ impl RadixHeap {
             used: [0; DIGITS],
             dealing: Vec::new(),
             dealt: 0,
+            served: 0,
         }
     }
 
@@ -100,6 +103,12 @@ impl RadixHeap {
         self.front.get(self.front.len().wrapping_sub(skip + 1))
     }
 
+    pub(super) fn free(mut self, budget: &Budget) {
+        let lists = self.buckets.drain(..).chain([self.front, self.dealing]);
+        lists.for_each(|list| budget.free(list));
+        budget.free(self.buckets);
+    }
+
     fn settle(&mut self, budget: &Budget) -> Result<(), Limit> {
         if self.front.len() > 2 * SHORT {
             let (first, new) = (self.front[0].key, &self.front[self.sorted.max(1) - 1..]);
@@ -142,7 +151,19 @@ impl RadixHeap {
     fn sort(&mut self) {
         let front = &mut self.front[..];
         let new = &mut front[self.sorted..];
-        if new.len() > 2 * SHORT {
+        self.served += new.len();
+        if self.sorted == 0
+            && new.len() > 4
+            && new.len() < self.served / 64
+            && new.iter().all(|entry| entry.key == new[0].key)
+        {
+            // Ties matter only at the last key, and this is too small a part of the search to gain much.
+            let least = (0..new.len())
+                .rev()
+                .min_by_key(|&at| new[at].tie)
+                .unwrap_or(0);
+            new.swap(least, new.len() - 1);
+        } else if new.len() > 2 * SHORT {
             if !new.is_sorted_by_key(|entry| Reverse(entry.tie)) {
                 new.sort_unstable_by_key(|entry| (Reverse(entry.tie), entry.node));
             }
