@@ -91,7 +91,7 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
     }
 
     #[inline(always)]
-    pub(crate) fn has_fronts(&self, lookup: &impl Lookup<S>) -> bool {
+    fn has_fronts(&self, lookup: &impl Lookup<S>) -> bool {
         lookup.has_dominance() || (!O::UNIT && self.by_depth)
     }
 
@@ -123,14 +123,6 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
     #[inline(always)]
     pub(crate) fn prefetch_match(&self, lookup: &impl Lookup<S>, key: Key) {
         prefetch(&self.nodes, self.index.likeliest(lookup, key));
-    }
-
-    /// A quick test, without branches, that finds most of the paths that add nothing.
-    #[inline(always)]
-    pub(crate) fn surely_beats(&self, lookup: &impl Lookup<S>, new: &Node<S, O::Value>, key: Key) -> bool {
-        let at = self.index.likeliest(lookup, key);
-        let old = &self.nodes[std::hint::select_unpredictable(at < self.nodes.len(), at, 0)];
-        !O::better(new.g.value, old.g.value) & (old.state == new.state)
     }
 
     /// Makes room for `more` nodes, apart from what their states own on the heap.

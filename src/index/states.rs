@@ -33,7 +33,7 @@ impl Key {
 /// An empty slot, valid until the index next changes.
 #[derive(Clone, Copy)]
 pub(crate) struct Slot {
-    at: usize,
+    at: u32,
     tag: u32,
 }
 
@@ -84,7 +84,11 @@ impl StateIndex {
 
     #[inline(always)]
     fn home_for<S, L: Lookup<S>>(&self, _: &L, Key(key): Key) -> usize {
-        if L::MAY_RANK { self.home(Key(key)) } else { ((u64::from((key >> 31) as u32) * self.span as u64) >> 32) as usize }
+        if L::MAY_RANK {
+            self.home(Key(key))
+        } else {
+            ((u64::from((key >> 31) as u32) * self.span as u64) >> 32) as usize
+        }
     }
 
     #[inline(always)]
@@ -95,7 +99,11 @@ impl StateIndex {
     /// The position in that slot, which is out of range unless the slot's tag fits.
     #[inline(always)]
     pub(crate) fn likeliest<S, L: Lookup<S>>(&self, lookup: &L, key: Key) -> usize {
-        let tag = if L::MAY_RANK && key.0 < HASHED { 0 } else { key.0 as u32 & self.tag_mask };
+        let tag = if L::MAY_RANK && key.0 < HASHED {
+            0
+        } else {
+            key.0 as u32 & self.tag_mask
+        };
         (self.slots[self.home_for(lookup, key)] ^ tag).wrapping_sub(1) as usize
     }
 
@@ -111,7 +119,12 @@ impl StateIndex {
         if L::MAY_RANK && key.0 < HASHED {
             let at = key.0 as usize;
             match (self.slots[at] as usize).checked_sub(1) {
-                None => return Err(Slot { at, tag: 0 }),
+                None => {
+                    return Err(Slot {
+                        at: at as u32,
+                        tag: 0,
+                    });
+                }
                 Some(position) if matches(position) => return Ok(position),
                 Some(_) => key = Key::new(lookup, state, 0),
             }
@@ -120,18 +133,23 @@ impl StateIndex {
     }
 
     #[inline(always)]
-    fn probe(&self, mut at: usize, key: Key, matches: impl Fn(usize) -> bool) -> Result<usize, Slot> {
+    fn probe(
+        &self,
+        mut at: usize,
+        key: Key,
+        matches: impl Fn(usize) -> bool,
+    ) -> Result<usize, Slot> {
         let tag = key.0 as u32 & self.tag_mask;
         loop {
             let Some(&slot) = self.slots.get(at) else {
                 if self.slots.is_empty() {
-                    return Err(Slot { at, tag });
+                    return Err(Slot { at: at as u32, tag });
                 }
                 at = self.ranks;
                 continue;
             };
             if slot == 0 {
-                return Err(Slot { at, tag });
+                return Err(Slot { at: at as u32, tag });
             }
             if slot & self.tag_mask == tag && matches((slot ^ tag) as usize - 1) {
                 return Ok((slot ^ tag) as usize - 1);
@@ -143,8 +161,8 @@ impl StateIndex {
     /// Records `position`. Room must have been reserved.
     #[inline(always)]
     pub(crate) fn fill(&mut self, slot: Slot, position: usize) {
-        self.slots[slot.at] = slot.tag | (position as u32 + 1);
-        self.hashed += usize::from(slot.at >= self.ranks);
+        self.slots[slot.at as usize] = slot.tag | (position as u32 + 1);
+        self.hashed += usize::from(slot.at as usize >= self.ranks);
     }
 
     /// Forgets `state`, which must be the last one entered: no probe has passed over its slot.
@@ -208,7 +226,7 @@ impl StateIndex {
         // Probes are shortest in a sparse table, for as long as it stays in the cache.
         let (room, span) = match needed.max(2 * self.room) {
             ..=SPARSE => (needed.max(4 * self.room).max(64), 4.0),
-            room @ ..=DENSE => (room, 2.5),
+            room @ ..=DENSE => (room, 3.5),
             room => (room, 1.4),
         };
         let span = (room as f64 * span) as usize;
@@ -273,10 +291,13 @@ impl StateIndex {
                 let slot = match own {
                     Key(HASHED..) => self.probe(self.home(own), own, |_| false),
                     Key(rank) if self.slots[rank as usize] == 0 => Err(Slot {
-                        at: rank as usize,
+                        at: rank as u32,
                         tag: 0,
                     }),
-                    _ => { let hashed = key(position, 0); self.probe(self.home(hashed), hashed, |_| false) }
+                    _ => {
+                        let hashed = key(position, 0);
+                        self.probe(self.home(hashed), hashed, |_| false)
+                    }
                 };
                 if let Err(slot) = slot {
                     self.fill(slot, position);
@@ -290,6 +311,6 @@ impl StateIndex {
     }
 }
 
-/// The numbers of states up to which the index is a quarter full at most, and under half full.
+/// The numbers of states up to which the index is a quarter full at most, and nearly so.
 const SPARSE: usize = threshold(1 << 15, 4);
 const DENSE: usize = threshold(1 << 21, 8);

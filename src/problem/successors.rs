@@ -98,17 +98,27 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
 
     /// Empties the list into the spare room of `to`, keeping what `keep` makes of each state and weight.
     #[inline(always)]
-    pub(crate) fn filter_into<T>(&mut self, to: &mut Vec<T>, mut keep: impl FnMut(S, O::Value) -> Option<(T, bool)>) {
-        let (len, mut kept) = (to.len(), 0);
-        let room = &mut to.spare_capacity_mut()[..self.items.len()];
-        for (_, next, weight) in self.items.drain(..) {
-            if let Some((item, wanted)) = keep(next, O::unpack(weight)) && (wanted || !std::mem::needs_drop::<T>()) {
-                room[kept].write(item);
-                kept += usize::from(wanted);
+    pub(crate) fn filter_into<T>(
+        &mut self,
+        to: &mut Vec<T>,
+        mut keep: impl FnMut(S, O::Value) -> Option<T>,
+    ) {
+        let (from, len) = (self.items.as_ptr(), self.items.len());
+        let room = to.spare_capacity_mut()[..len].as_mut_ptr();
+        // SAFETY: the list forgets its items, and each is read once. No more than that many are
+        // written, to spare places in a row. Safe iterators here take a third more instructions.
+        unsafe {
+            self.items.set_len(0);
+            let mut kept = 0;
+            for at in 0..len {
+                let (_, next, weight) = from.add(at).read();
+                if let Some(item) = keep(next, O::unpack(weight)) {
+                    (*room.add(kept)).write(item);
+                    kept += 1;
+                }
             }
+            to.set_len(to.len() + kept);
         }
-        // SAFETY: the first `kept` spare places have just been written.
-        unsafe { to.set_len(len + kept) };
     }
 
     #[inline]

@@ -106,7 +106,8 @@ pub(crate) struct AStar<'a, P: Problem> {
     nearest: Nearest<Value<P>, u32>,
     beaten: Vec<u32>,
     /// If wanted: each node with another parent that reached it as well, and the value then.
-    pub(super) ties: Option<Vec<(u32, u32, SumOf<P>)>>,
+    pub(super) ties: Vec<(u32, u32, SumOf<P>)>,
+    pub(super) keeps_ties: bool,
     pub(super) unbounded: Unbounded<P::State>,
     /// The number of expansions at which to ask again whether the heuristic does more harm than good.
     patience: u64,
@@ -135,7 +136,8 @@ impl<'a, P: Problem> BestFirst<'a, P> {
             incumbent: None,
             nearest: Nearest(None),
             beaten: Vec::new(),
-            ties: None,
+            ties: Vec::new(),
+            keeps_ties: false,
             unbounded: Unbounded::new(),
             patience: 0,
             unsuited: false,
@@ -283,33 +285,34 @@ impl<P: Problem> AStar<'_, P> {
         &mut self,
         lookup: &impl Lookup<P::State>,
         child: Child<P>,
-        estimate: Option<Estimate<Value<P>>>,
+        estimate: impl FnOnce() -> Option<Estimate<Value<P>>>,
         cx: &Context,
     ) -> Result<(), (Halt, Child<P>)> {
         let Child { mut node, key } = child;
-        let admitted = match self
+        let place = match self
             .nodes
             .place(lookup, &node, key, Some(&mut self.beaten), &cx.watch)
         {
-            Ok(place) if self.nodes.is_gain(place, node.g) => {
-                self.admit(&mut node, place, estimate, cx)
-            }
-            Ok(Place::Known(at)) if self.is_tie(at, node.g) => {
-                self.tie(at, node.g, node.parent(), cx).map(|()| None)
-            }
+            Ok(place) if self.is_useful(place, node.g) => place,
             Ok(_) => return Ok(()),
-            Err(limit) => Err(limit.into()),
+            Err(limit) => return Err((limit.into(), Child { node, key })),
+        };
+        let admitted = match place {
+            Place::Known(at) if !self.nodes.is_gain(place, node.g) => {
+                self.tie(at, node.g, node.parent(), cx).map(|()| false)
+            }
+            _ => self.admit(&mut node, place, estimate(), cx),
         };
         match admitted {
-            Ok(Some(place)) => self.nodes.store(lookup, node, place, &self.beaten),
-            Ok(None) => {}
+            Ok(true) => self.nodes.store(lookup, node, place, &self.beaten),
+            Ok(false) => {}
             Err(halt) => return Err((halt, Child { node, key })),
         }
         Ok(())
     }
 
     /// Judges a path that is better than the stored ones, and opens it if it may lead anywhere.
-    /// Returns where to store it.
+    /// Returns whether to store it.
     #[inline(always)]
     fn admit(
         &mut self,
@@ -317,7 +320,7 @@ impl<P: Problem> AStar<'_, P> {
         place: Place,
         estimate: Option<Estimate<Value<P>>>,
         cx: &Context,
-    ) -> Result<Option<Place>, Halt> {
+    ) -> Result<bool, Halt> {
         cx.watch.poll()?;
         let (problem, bounds) = (self.task.problem, &mut self.task.bounds);
         if !P::Objective::UNIT
@@ -325,7 +328,7 @@ impl<P: Problem> AStar<'_, P> {
             && !bounds.allows(self.nodes.depth_after(node.parent()) as usize)
         {
             self.unsuited |= !self.settings.depth_matters;
-            return Ok(None);
+            return Ok(false);
         }
         let is_goal = self.settings.seeks_goal && problem.is_goal(&node.state);
         let wins = is_goal && bounds.would_win(node.g);
@@ -340,7 +343,7 @@ impl<P: Problem> AStar<'_, P> {
             self.settings.heuristic == Heuristic::Estimate || is_dead_end::<P::Objective>(estimate);
         let prospect = bounds.judge(node.g, if trusted { estimate } else { Estimate::Unknown })?;
         if !wins && prospect.is_none() {
-            return Ok(None);
+            return Ok(false);
         }
 
         let number = self.nodes.charge(&node.state, place, &cx.budget)?;
@@ -353,7 +356,7 @@ impl<P: Problem> AStar<'_, P> {
         if wins {
             self.take_incumbent(number, node.g);
         }
-        Ok(Some(place))
+        Ok(true)
     }
 
     #[inline(always)]
@@ -417,8 +420,8 @@ impl<P: Problem> AStar<'_, P> {
     /// Handles a path to `at` that ties with the stored one, which is never a reason to reopen.
     #[inline(always)]
     fn tie(&mut self, at: u32, g: SumOf<P>, parent: u32, cx: &Context) -> Result<(), Halt> {
-        if let Some(ties) = &mut self.ties {
-            cx.budget.push(ties, (at, parent, g))?;
+        if self.keeps_ties {
+            cx.budget.push(&mut self.ties, (at, parent, g))?;
         } else if Value::<P>::FLOAT && !P::Objective::MAXIMISE {
             self.nodes[at as usize].reroute(g, parent);
             if self.incumbent == Some(at) && self.task.bounds.would_win(g) {
@@ -428,12 +431,14 @@ impl<P: Problem> AStar<'_, P> {
         Ok(())
     }
 
-    /// Whether `place` holds a tie that [`Self::tie`] has a use for.
+    /// Whether a path of value `g` is a gain at `place`, or a tie that [`Self::tie`] has a use for.
     #[inline(always)]
-    fn is_tie(&self, at: u32, g: SumOf<P>) -> bool {
+    fn is_useful(&self, place: Place, g: SumOf<P>) -> bool {
+        let Place::Known(at) = place else {
+            return self.nodes.is_gain(place, g);
+        };
         let old = self.nodes[at as usize].g;
-        (Value::<P>::FLOAT && P::Objective::better(g.value, old.value))
-            || (self.ties.is_some() && g.ties(old))
+        P::Objective::better(g.value, old.value) || (self.keeps_ties && g.ties(old))
     }
 
     /// Between batches: checks for what would keep the loop from ending in good time.
@@ -559,9 +564,7 @@ impl<P: Problem> AStar<'_, P> {
     ) -> Result<Option<Estimate<Value<P>>>, Halt> {
         let Child { node, key } = child;
         let place = self.nodes.place(lookup, node, *key, None, watch)?;
-        if !self.nodes.is_gain(place, node.g)
-            && !matches!(place, Place::Known(at) if self.is_tie(at, node.g))
-        {
+        if !self.is_useful(place, node.g) {
             return Ok(None);
         }
         watch.poll()?;

@@ -17,7 +17,7 @@ const BLOCK: usize = threshold(24, 2);
 /// The fewest parents that are worth a thread.
 const SHARE: usize = threshold(128, 1);
 /// A table of up to this many nodes is in the cache.
-const CACHED: usize = threshold(1 << 19, 4);
+const CACHED: usize = threshold(1 << 18, 4);
 
 /// A path one move longer than that of a parent in the batch.
 pub(super) struct Child<P: Problem> {
@@ -223,11 +223,12 @@ impl<P: Problem> Lane<P> {
         room: usize,
         cx: &Context,
     ) -> Result<(), Halt> {
-        let (problem, index, first) = (search.task.problem, search.nodes.index(), self.children.len());
+        let (problem, index, first) = (
+            search.task.problem,
+            search.nodes.index(),
+            self.children.len(),
+        );
         self.ranked = index.is_ranked();
-        // Most children are beaten, and dropping them without a branch spares a wrong prediction each.
-        let nodes = &search.nodes;
-        let sifts = nodes.len() <= CACHED && search.ties.is_none() && !nodes.has_fronts(lookup);
         for at in self.parents.start..self.parents.end.min(self.parents.start + BLOCK) {
             let (state, g, parent) = search.parent(at);
             self.list.fill(problem, search.direction(), state, cx)?;
@@ -235,21 +236,23 @@ impl<P: Problem> Lane<P> {
             cx.budget.reserve(&mut self.children, listed)?;
             let (mut halt, overflows) = (None, &mut self.overflows);
             self.list.filter_into(&mut self.children, |next, weight| {
-                let state = cx.watch.poll().map_err(Halt::from).and_then(|()| checked_weight::<P::Objective>(weight));
-                let state = state.map(|_| problem.canonical(next)).map_err(|why| halt = Some(why)).ok()?;
+                let checked = cx
+                    .watch
+                    .poll()
+                    .map_err(Halt::from)
+                    .and_then(|()| checked_weight::<P::Objective>(weight));
+                checked.map_err(|why| halt = Some(why)).ok()?;
+                let state = problem.canonical(next);
                 let Some(g) = extend::<P::Objective>(g, weight) else {
                     set_aside::<P>(overflows, state, parent, weight);
                     return None;
                 };
                 let key = index.key(lookup, &state);
-                let node = Node::open(state, g, parent);
-                let mut keep = true;
-                if sifts {
-                    keep = !nodes.surely_beats(lookup, &node, key);
-                } else {
-                    index.prefetch_for(lookup, key);
-                }
-                Some((Child { node, key }, keep))
+                index.prefetch_for(lookup, key);
+                Some(Child {
+                    node: Node::open(state, g, parent),
+                    key,
+                })
             });
             if let Some(halt) = halt {
                 self.children.truncate(before);
@@ -260,8 +263,11 @@ impl<P: Problem> Lane<P> {
                 break;
             }
         }
-        if !sifts {
-            self.children[first..].iter().for_each(|child| nodes.prefetch_match(lookup, child.key));
+        let nodes = &search.nodes;
+        if nodes.len() > CACHED {
+            self.children[first..]
+                .iter()
+                .for_each(|child| nodes.prefetch_match(lookup, child.key));
         }
         Ok(())
     }
@@ -308,31 +314,50 @@ impl<P: Problem> Lane<P> {
                 child.key = search.nodes.index().key(lookup, &child.node.state);
             }
         }
-        let sifted = !self.estimates.is_empty();
-        let (mut children, mut estimates) = (self.children.drain(..), self.estimates.drain(..));
-        while let Some(child) = children.next() {
-            if sifted {
-                children
-                    .as_slice()
-                    .get(16)
-                    .inspect(|later| search.nodes.index().prefetch(later.key));
-                children
-                    .as_slice()
-                    .get(8)
-                    .inspect(|later| search.nodes.prefetch_match(lookup, later.key));
+        let (estimates, mut at) = (&self.estimates[..], 0);
+        let ahead = estimates.len().saturating_sub(16);
+        let relaxed = consume(&mut self.children, |child, later| {
+            if at < ahead {
+                search.nodes.index().prefetch_for(lookup, later[15].key);
+                search.nodes.prefetch_match(lookup, later[7].key);
             }
-            if let Err((halt, child)) = search.relax(lookup, child, estimates.next(), cx) {
-                let rest: Vec<_> = children.collect();
-                self.children.push(child);
-                self.children.extend(rest);
-                return Err(halt);
-            }
-        }
-        Ok(())
+            at += 1;
+            search.relax(lookup, child, || estimates.get(at - 1).copied(), cx)
+        });
+        self.estimates.clear();
+        relaxed
     }
 }
 
 #[cold]
-fn set_aside<P: Problem>(overflows: &mut Vec<Overflow<P>>, state: P::State, parent: u32, weight: Value<P>) {
+fn set_aside<P: Problem>(
+    overflows: &mut Vec<Overflow<P>>,
+    state: P::State,
+    parent: u32,
+    weight: Value<P>,
+) {
     overflows.push((state, parent, weight));
+}
+
+/// Hands `take` each item, and shows it the later ones. If it gives one back, that and the rest stay.
+#[inline(always)]
+fn consume<T>(
+    items: &mut Vec<T>,
+    mut take: impl FnMut(T, &[T]) -> Result<(), (Halt, T)>,
+) -> Result<(), Halt> {
+    let (first, len) = (items.as_mut_ptr(), items.len());
+    // SAFETY: the vector forgets its items, and each is read once or moved back to the front.
+    unsafe {
+        items.set_len(0);
+        for at in 0..len {
+            let later = std::slice::from_raw_parts(first.add(at + 1), len - at - 1);
+            if let Err((halt, item)) = take(first.add(at).read(), later) {
+                first.add(at).write(item);
+                first.copy_from(first.add(at), len - at);
+                items.set_len(len - at);
+                return Err(halt);
+            }
+        }
+    }
+    Ok(())
 }

@@ -22,7 +22,7 @@ impl<'a, P: Problem> OptimalClasses<'a, P> {
             task,
             Settings::watched(Heuristic::Estimate, Direction::Forward),
         );
-        search.search.ties = Some(Vec::new());
+        search.search.keeps_ties = true;
         Self {
             search,
             goals: Vec::new(),
@@ -78,7 +78,7 @@ impl<'a, P: Problem> OptimalClasses<'a, P> {
 
     fn mark(&mut self, cx: &Context) -> Result<(), Halt> {
         let search = &mut self.search.search;
-        let (mut ties, nodes) = (search.ties.take().unwrap_or_default(), &search.nodes);
+        let (mut ties, nodes) = (std::mem::take(&mut search.ties), &search.nodes);
         // The ties of each node form a chain, linked through their first field.
         let mut first = Vec::new();
         cx.budget.reserve(&mut first, nodes.len())?;
