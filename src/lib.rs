@@ -29,7 +29,8 @@
 //! | choose how to search, and set limits | [`Strategy`], [`Search`], [`Search::compare`] |
 //! | read the result | [`Outcome`], [`Status`], [`Error`] |
 //! | step through a search, or go on after a limit | [`Run`] |
-//! | count states or solutions | [`Search::explore`], [`Search::graph`] |
+//! | count states or solutions | [`Search::explore`], [`Search::count_solutions`] |
+//! | find all distances, or all best solutions | [`Search::distances`], [`Search::optimal_graph`], [`Search::graph`] |
 //! | test a model | [`Search::check`] |
 //! | go on when memory ends | [`Search::work_dir`] |
 //!
@@ -67,7 +68,7 @@ pub use runtime::{
     CancelToken, Census, Count, Error, Limit, Outcome, PartialPath, Progress, Solution, Stats,
     Status, Strategy,
 };
-pub use search::{Run, Search};
+pub use search::{Distances, Run, Search};
 
 #[cfg(test)]
 extern crate self as statesearch;

@@ -109,6 +109,12 @@ impl<S: Eq + std::hash::Hash> Reach<S> {
         reached
     }
 
+    /// The states in the order added, which stay charged.
+    pub(crate) fn into_states(self, cx: &Context) -> Vec<S> {
+        self.index.free(&cx.budget);
+        self.states
+    }
+
     pub(crate) fn free(self, cx: &Context) {
         cx.budget.refund(
             self.states

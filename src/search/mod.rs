@@ -4,6 +4,8 @@ mod anytime;
 mod builder;
 mod census;
 mod choice;
+mod count;
+mod distances;
 mod goals;
 mod incumbent;
 mod options;
@@ -13,5 +15,6 @@ mod scale;
 mod step_cache;
 
 pub use builder::Search;
+pub use distances::Distances;
 pub(crate) use options::Extra;
 pub use run::Run;

@@ -12,8 +12,8 @@ use crate::runtime::{
 };
 
 /// The two are one list unless some start is not canonical.
-pub(super) struct Origins<S> {
-    pub(super) real: Arc<Starts<S>>,
+pub(crate) struct Origins<S> {
+    pub(crate) real: Arc<Starts<S>>,
     pub(super) canonical: Arc<Starts<S>>,
 }
 
@@ -44,12 +44,7 @@ impl<S: Clone + Eq + std::hash::Hash> Origins<S> {
 
     fn bytes(&self) -> u64 {
         let lists = if self.are_canonical() { 1 } else { 2 };
-        let bytes = self
-            .real
-            .iter()
-            .skip(1)
-            .map(|start| size_of::<S>() as u64 + hashed_bytes(start));
-        lists * bytes.sum::<u64>()
+        lists * bytes_of(&self.real)
     }
 
     /// The real path through the canonical states of `path`.
@@ -68,6 +63,12 @@ impl<S: Clone + Eq + std::hash::Hash> Origins<S> {
     }
 }
 
+/// The memory that a list of starts counts for.
+pub(super) fn bytes_of<S: std::hash::Hash>(starts: &[S]) -> u64 {
+    let bytes = |start| size_of::<S>() as u64 + hashed_bytes(start);
+    starts.iter().skip(1).map(bytes).sum()
+}
+
 impl<'a, P: Problem> Search<'a, P> {
     /// The real states that the search begins from.
     pub(crate) fn take_starts(&mut self) -> Starts<P::State> {
@@ -77,7 +78,7 @@ impl<'a, P: Problem> Search<'a, P> {
             .unwrap_or_else(|| smallvec![self.problem.start()])
     }
 
-    pub(super) fn take_origins(&mut self) -> Origins<P::State> {
+    pub(crate) fn take_origins(&mut self) -> Origins<P::State> {
         Origins::new(self.problem, self.take_starts())
     }
 
@@ -86,7 +87,7 @@ impl<'a, P: Problem> Search<'a, P> {
     }
 
     /// What a loop needs to search from `origins`, whose memory the monitor counts.
-    pub(super) fn prepare(
+    pub(crate) fn prepare(
         &mut self,
         origins: &Origins<P::State>,
         strategy: Strategy,

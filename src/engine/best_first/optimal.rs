@@ -3,9 +3,10 @@
 //! A* runs until every path whose bound ties with the optimum is expanded, and notes each way into a
 //! node that ties with the best. Going back along those ways from the best goals finds the classes.
 
+use super::astar::AStar;
 use super::{BestFirst, Heuristic, Settings, Verdict};
-use crate::engine::Task;
-use crate::problem::{Absent, Problem, Rules};
+use crate::engine::{Reach, Reached, Task};
+use crate::problem::{Absent, Problem, Rules, Value};
 use crate::runtime::{Context, Direction, Error, Flow, Halt, Sum, SumOf, beats};
 
 pub(crate) struct OptimalClasses<'a, P: Problem> {
@@ -33,46 +34,49 @@ impl<'a, P: Problem> OptimalClasses<'a, P> {
 
     pub(crate) fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         let (goals, optimum, mut proved) = (&mut self.goals, &mut self.optimum, false);
-        let flow = self.search.run(
-            cx,
-            Some(&mut |search, cx| {
-                // The level's own rounding is not known, so floats go a little beyond it.
-                let level = search.bound().map(|level| Sum::exact(level).loosened(0.0));
-                proved = optimum
-                    .zip(level)
-                    .is_some_and(|(optimum, level)| beats::<P::Objective>(optimum, level));
-                for &(node, g) in &search.batch {
-                    if search
-                        .task
-                        .problem
-                        .is_goal(&search.nodes[node as usize].state)
-                        && search.task.bounds.is_met_by(g)
-                    {
-                        cx.budget.push(goals, node)?;
-                        if optimum
-                            .is_none_or(|optimum| P::Objective::better(g.value, optimum.value))
-                        {
-                            *optimum = Some(g);
-                        }
+        let mut watcher = |search: &AStar<P>, cx: &Context| {
+            // The level's own rounding is not known, so floats go a little beyond it.
+            let level = || search.bound().map(|level| Sum::exact(level).loosened(0.0));
+            proved = optimum.is_some_and(|best| {
+                level().is_some_and(|level| beats::<P::Objective>(best, level))
+            });
+            if proved {
+                return Ok(Verdict::Pause);
+            }
+            let Task {
+                problem, bounds, ..
+            } = &search.task;
+            for &(node, g) in &search.batch {
+                cx.watch.poll()?;
+                if problem.is_goal(&search.nodes[node as usize].state) && bounds.is_met_by(g) {
+                    cx.budget.push(goals, node)?;
+                    if optimum.is_none_or(|best| P::Objective::better(g.value, best.value)) {
+                        *optimum = Some(g);
                     }
                 }
-                Ok(if proved {
-                    Verdict::Pause
-                } else {
-                    Verdict::Expand
-                })
-            }),
-        )?;
-        if flow == Flow::Running && !proved {
+            }
+            Ok(Verdict::Expand)
+        };
+        if self.search.run(cx, Some(&mut watcher))? == Flow::Running && !proved {
             return Ok(Flow::Running);
+        }
+        let search = &self.search.search;
+        if self.optimum.is_none() && search.has_lost_states() {
+            // An overflow matters only if a goal can be reached at all.
+            let extent = (None, (1 << 16) + 4 * cx.expanded);
+            if Reach::new().spread(search.task.problem, &search.task.starts, extent, cx)?
+                == Reached::Goal
+            {
+                return Err(Error::Overflow.into());
+            }
         }
         self.mark(cx)?;
         Ok(Flow::Finished)
     }
 
-    /// Whether no solution was found, but an overflow may have hidden one.
-    pub(crate) fn may_overflow(&self) -> bool {
-        self.optimum.is_none() && self.search.search.has_lost_states()
+    /// No solution that is still to be found is better than this.
+    pub(crate) fn bound(&self) -> Option<Value<P>> {
+        self.search.search.bound()
     }
 
     fn mark(&mut self, cx: &Context) -> Result<(), Halt> {

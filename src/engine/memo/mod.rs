@@ -1,13 +1,13 @@
-//! Dynamic programming.
+//! Dynamic programming over a space without cycles.
+//!
+//! [`table`] holds the one loop. What it works out for each state is a recurrence: the [`best`] way
+//! to a goal, the [`count`] of all ways, or the count of those within bounds ([`bounded`]).
 
-use super::best_first::{BestFirst, Heuristic, Order, Settings};
-use super::{Boxed, Task};
-use crate::problem::Problem;
+mod best;
+mod bounded;
+mod count;
+mod numbers;
+mod table;
 
-pub(crate) fn solve<P: Problem>(task: Task<'_, P>) -> Boxed<'_, P> {
-    BestFirst::boxed(task, Settings::solving(Order::Breadth, Heuristic::Estimate))
-}
-
-pub(crate) fn attempt<P: Problem>(task: Task<'_, P>) -> Boxed<'_, P> {
-    solve(task)
-}
+pub(crate) use best::{attempt, solve};
+pub(crate) use count::count;

@@ -2,6 +2,10 @@
 //! up to 8 threads on any machine, so small problems reach the bucketed, ranked, batched and
 //! threaded paths.
 
+#[path = "../questions/brute_force.rs"]
+mod brute_force;
+#[path = "../questions/net.rs"]
+mod net;
 #[path = "../engine/random.rs"]
 mod random;
 #[allow(

@@ -1,0 +1,215 @@
+//! The number of ways from a state to a goal: one if it is a goal, plus those of its successors.
+
+use super::bounded;
+use super::numbers::{LARGE, Numbers, Total};
+use super::table::{Place, Recurrence, Stop, Table};
+use crate::index::Lookup;
+use crate::problem::{Absent, Estimate, Problem, Value};
+use crate::runtime::{Bounds, Context, Count, Error, Flow, Halt, Monitor, is_dead_end, threshold};
+
+/// The number of paths from `starts`, which are real and distinct, to a goal. With `by_class`, it
+/// stores every canonical state, and otherwise the real states that seem worth it.
+pub(crate) fn count<P: Problem>(
+    problem: &P,
+    starts: &[P::State],
+    bounds: Bounds<P::Objective>,
+    by_class: bool,
+    monitor: &mut Monitor,
+) -> Result<Count, Halt> {
+    if bounds.bound.is_some() || bounds.depth_limit.is_some() {
+        return bounded::count(problem, starts, bounds, by_class, monitor);
+    }
+    let counter = Counter::new(problem, by_class, !by_class);
+    let tally = counter.begin(false, 0);
+    let mut table = Table::new(problem, counter, tally);
+    let lookup = (problem.ranking().filter(|_| by_class), None::<Absent>);
+    let tally = run(&mut table, &lookup, (starts, &mut 0), u64::MAX, monitor)?;
+    table.rule.total(
+        &tally.expect("a plain count suits every problem"),
+        &monitor.cx,
+    )
+}
+
+/// Runs a count to its end, unless it is unsuited or the search has expanded `until` states.
+pub(super) fn run<P: Problem, R: Recurrence<P>>(
+    table: &mut Table<P, R>,
+    lookup: &impl Lookup<R::Node>,
+    (starts, begun): (&[P::State], &mut usize),
+    until: u64,
+    monitor: &mut Monitor,
+) -> Result<Option<R::Tally>, Halt> {
+    let mut result = None;
+    monitor.run(&mut |cx| {
+        cx.until = cx.until.min(until);
+        match table.run(lookup, starts, begun, cx) {
+            Ok(tally) => result = Some(tally),
+            Err(Stop::Halt(halt)) => return Err(halt),
+            Err(Stop::Cycle) => return Err(cycle()),
+            Err(Stop::Pause) if cx.expanded < until => return Ok(Flow::Running),
+            Err(Stop::Pause | Stop::Unsuited) => {}
+        }
+        Ok(Flow::Finished)
+    })?;
+    Ok(result)
+}
+
+fn cycle() -> Halt {
+    let text = "counting with a memo needs a problem without cycles, and met one; use Backtrack";
+    Error::Unsupported(text.into()).into()
+}
+
+/// A table of up to this many entries forgets nothing.
+const SMALL: usize = threshold(1 << 16, 2);
+/// How many stored answers and meetings make up one spell of storing or of forgetting.
+const SPELL: u32 = threshold(1 << 12, 2) as u32;
+
+/// Decides which answers are worth their memory.
+///
+/// After a spell in which paths seldom met comes one in which only answers that took much work are
+/// stored. That keeps a tree of `n` states to the order of `√n` entries. If paths meet after all, the
+/// work lost on each is in proportion to the table, and so never exponential.
+#[derive(Default)]
+struct Thrift {
+    /// The fewest expansions that are worth an entry.
+    grain: u64,
+    stored: u32,
+    /// Answers taken in, less answers worked out: the moves that led to a stored one.
+    meetings: i64,
+}
+
+impl Thrift {
+    #[inline(always)]
+    fn stores(&mut self, work: u64, entries: usize) -> bool {
+        let stores = work >= self.grain;
+        self.stored += u32::from(stores);
+        if i64::from(self.stored) + self.meetings >= SPELL.into() {
+            let forgets =
+                self.grain == 0 && entries > SMALL && 4 * self.meetings < self.stored.into();
+            let grain = if forgets {
+                (entries / threshold(2048, 1)) as u64
+            } else {
+                0
+            };
+            *self = Self {
+                grain,
+                ..Self::default()
+            };
+        }
+        self.meetings -= 1;
+        stores
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Tally {
+    total: Total,
+    /// The number of expansions before this state's.
+    began: u64,
+}
+
+pub(super) struct Counter<'a, P> {
+    pub(super) problem: &'a P,
+    by_class: bool,
+    numbers: Numbers,
+    thrift: Option<Thrift>,
+    entries: usize,
+}
+
+impl<'a, P: Problem> Counter<'a, P> {
+    pub(super) fn new(problem: &'a P, by_class: bool, forgets: bool) -> Self {
+        Self {
+            problem,
+            by_class,
+            numbers: Numbers::default(),
+            thrift: forgets.then(Thrift::default),
+            entries: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn begin(&self, is_goal: bool, began: u64) -> Tally {
+        Tally {
+            total: self.numbers.begin(is_goal),
+            began,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn estimate(&self, state: &P::State) -> Estimate<Value<P>> {
+        if self.by_class {
+            self.problem.estimate(state)
+        } else {
+            self.problem
+                .estimate(&self.problem.canonical(state.clone()))
+        }
+    }
+
+    pub(super) fn total(&mut self, tally: &Tally, cx: &Context) -> Result<Count, Halt> {
+        let number = self.numbers.finish(tally.total, &cx.budget)?;
+        Ok(self.numbers.to_count(number))
+    }
+}
+
+impl<P: Problem> Recurrence<P> for Counter<'_, P> {
+    type Node = P::State;
+    type Answer = u64;
+    type Tally = Tally;
+    const PENDING: u64 = u64::MAX;
+
+    fn is_pending(number: u64) -> bool {
+        number == u64::MAX
+    }
+
+    fn state(node: &P::State) -> &P::State {
+        node
+    }
+
+    #[inline(always)]
+    fn child(&self, _: &Tally, next: P::State, _: Value<P>) -> P::State {
+        if self.by_class {
+            self.problem.canonical(next)
+        } else {
+            next
+        }
+    }
+
+    #[inline(always)]
+    fn open(
+        &mut self,
+        _: &Tally,
+        state: &P::State,
+        _: Value<P>,
+        _: Place,
+        cx: &Context,
+    ) -> Result<Option<(Tally, bool)>, Stop> {
+        let is_alive = !is_dead_end::<P::Objective>(self.estimate(state));
+        Ok(is_alive.then(|| (self.begin(self.problem.is_goal(state), cx.expanded), true)))
+    }
+
+    #[inline(always)]
+    fn add(
+        &mut self,
+        tally: &mut Tally,
+        _: Value<P>,
+        _: u32,
+        number: u64,
+        cx: &Context,
+    ) -> Result<(), Stop> {
+        if let Some(thrift) = &mut self.thrift {
+            thrift.meetings += 1;
+        }
+        Ok(self.numbers.add(&mut tally.total, number, &cx.budget)?)
+    }
+
+    #[inline(always)]
+    fn close(&mut self, tally: &Tally, place: Place, cx: &Context) -> Result<(u64, bool), Stop> {
+        let number = self.numbers.finish(tally.total, &cx.budget)?;
+        self.entries = self.entries.max(place.entry as usize);
+        let stores = self
+            .thrift
+            .as_mut()
+            .is_none_or(|thrift| thrift.stores(cx.expanded - tally.began, self.entries));
+        // The digits of a large number would stay behind.
+        Ok((number, stores || number >= LARGE))
+    }
+}

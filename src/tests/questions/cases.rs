@@ -1,0 +1,280 @@
+//! Single problems on which a count, a distance or a memo is known to go wrong.
+
+use num_bigint::BigUint;
+use statesearch::{
+    Error, Estimate, FewestMoves, MaxGain, MinBottleneck, MinCost, Objective, Search, Status,
+    Strategy,
+};
+
+use crate::net::Net;
+
+type Costs = Net<MinCost<u32>>;
+
+/// The states 0 to `n`, with the moves +1, +2 and +3 at scattered costs.
+fn ladder<O: Objective>(n: u32, weight: fn(u32) -> O::Value) -> Net<O> {
+    let moves = (0..n).flat_map(|from| (from + 1..=n.min(from + 3)).map(move |to| (from, to)));
+    Net::new(
+        n + 1,
+        moves.map(|(from, to)| (from, to, weight(1 + (from * 7919 + to * 31) % 251 % 9))),
+        &[n],
+    )
+}
+
+fn ladder_count(n: u32) -> String {
+    let first = [0u8, 0, 1].map(BigUint::from);
+    let last = (0..n).fold(first, |[a, b, c], _| [b.clone(), c.clone(), a + b + c]);
+    last[2].to_string()
+}
+
+#[test]
+fn counts_are_exact_at_any_size() {
+    for n in (60..160).chain([3000]) {
+        let count = Search::new(&ladder::<MinCost<u32>>(n, |cost| cost)).count_solutions();
+        assert_eq!(count.unwrap().to_string(), ladder_count(n));
+    }
+    for moves in [62, 63, 64, 127, 128, 129] {
+        let doubling = Costs::new(
+            moves + 1,
+            (0..2 * moves).map(|i| (i / 2, i / 2 + 1, i % 2)),
+            &[moves],
+        );
+        let all = BigUint::from(1u8) << moves;
+        let count = |bound| {
+            Search::new(&doubling)
+                .cost_bound(bound)
+                .count_solutions()
+                .unwrap()
+                .to_bytes_le()
+        };
+        assert_eq!(
+            (count(moves), count(moves - 1)),
+            (all.to_bytes_le(), (all - 1u8).to_bytes_le())
+        );
+    }
+}
+
+#[test]
+fn limits_that_do_not_bind_cost_no_expansions() {
+    let costs = ladder::<MinCost<u32>>(3000, |cost| cost);
+    let search = || Search::new(&costs).state_limit(3001);
+    for search in [search().depth_limit(3000), search().cost_bound(27_000)] {
+        assert_eq!(
+            search.count_solutions().unwrap().to_string(),
+            ladder_count(3000)
+        );
+    }
+    let gains = ladder::<MaxGain<i32>>(20_000, |cost| -(cost as i32));
+    let solved = Search::new(&gains)
+        .strategy(Strategy::Memo)
+        .depth_limit(20_000)
+        .solve()
+        .unwrap();
+    assert_eq!(
+        (solved.status, solved.stats.expanded),
+        (Status::Optimal, 20_001)
+    );
+}
+
+#[test]
+fn nothing_recurses_over_depth() {
+    let on_small_stack = || {
+        let chain = Costs::new(
+            1_000_000,
+            (1..1_000_000).map(|to| (to - 1, to, 1)),
+            &[999_999],
+        );
+        assert_eq!(Search::new(&chain).count_solutions().unwrap(), 1);
+        assert_eq!(
+            Search::new(&chain)
+                .optimal_graph()
+                .unwrap()
+                .count_optimal()
+                .unwrap(),
+            1
+        );
+        let distances = Search::new(&chain).distances().unwrap();
+        assert_eq!(
+            distances.path_to(&999_999).unwrap().unwrap().moves.len(),
+            999_999
+        );
+    };
+    let thread = std::thread::Builder::new().stack_size(256 << 10);
+    thread.spawn(on_small_stack).unwrap().join().unwrap();
+}
+
+#[test]
+fn a_cycle_is_an_error_unless_it_lies_behind_a_dead_end() {
+    let mut net = Costs::new(4, [(0, 3, 1), (0, 1, 1), (1, 2, 1), (2, 1, 1)], &[3]);
+    let count = |net: &Costs| {
+        let search = || Search::new(net).state_limit(100_000);
+        let searches = [
+            search(),
+            search().depth_limit(u32::MAX),
+            search().cost_bound(u32::MAX),
+        ];
+        searches.map(|search| search.count_solutions().map_err(|error| error.to_string()))
+    };
+    let refusal = "counting with a memo needs a problem without cycles, and met one; use Backtrack";
+    assert_eq!(count(&net), [refusal; 3].map(|text| Err(text.to_string())));
+    net.estimates[1] = Estimate::DeadEnd;
+    assert_eq!(count(&net), [1u8; 3].map(|count| Ok(count.into())));
+}
+
+#[test]
+fn a_cycle_that_a_bound_unrolls_is_still_seen() {
+    // The first move breaks the bound, before the cycle is met.
+    let net = Costs::new(
+        4,
+        [(0, 3, u32::MAX), (0, 1, 1), (1, 2, 1), (2, 1, 1), (2, 3, 1)],
+        &[3],
+    );
+    for bound in [5, 1 << 30] {
+        let count = Search::new(&net)
+            .cost_bound(bound)
+            .state_limit(100_000)
+            .count_solutions();
+        assert!(count.unwrap_err().to_string().ends_with("use Backtrack"));
+    }
+}
+
+#[test]
+fn a_count_ignores_values_unless_they_are_bounded() {
+    let costs = Costs::new(3, [(0, 1, u32::MAX), (1, 2, 1), (0, 2, 7)], &[2]);
+    assert_eq!(Search::new(&costs).count_solutions().unwrap(), 2);
+    assert_eq!(
+        Search::new(&costs)
+            .cost_bound(u32::MAX)
+            .count_solutions()
+            .unwrap(),
+        1
+    );
+    let gains = Net::<MaxGain<i32>>::new(3, [(0, 1, i32::MAX), (1, 2, 1), (0, 2, 7)], &[2]);
+    assert_eq!(Search::new(&gains).count_solutions().unwrap(), 2);
+    assert!(matches!(
+        Search::new(&gains).cost_bound(0).count_solutions(),
+        Err(Error::Overflow)
+    ));
+}
+
+#[test]
+fn an_overflow_is_an_error_only_where_it_hides_an_answer() {
+    let mut net = Costs::new(4, [(0, 1, u32::MAX), (1, 2, 1), (1, 0, 5)], &[2]);
+    assert!(matches!(
+        Search::new(&net).distances(),
+        Err(Error::Overflow)
+    ));
+    assert!(matches!(
+        Search::new(&net).optimal_graph(),
+        Err(Error::Overflow)
+    ));
+    assert_eq!(
+        Search::new(&net)
+            .cost_bound(u32::MAX)
+            .distances()
+            .unwrap()
+            .len(),
+        2
+    );
+    net.goals = vec![3];
+    assert_eq!(Search::new(&net).optimal_graph().unwrap().state_count(), 0);
+    net.edges[0].push((2, 9));
+    assert_eq!(Search::new(&net).distances().unwrap().get(&2), Some(9));
+}
+
+#[test]
+fn an_infinite_weight_is_no_move_and_an_infinite_estimate_a_dead_end() {
+    let mut net = Net::<MinCost<f64>>::new(
+        4,
+        [(0, 3, f64::INFINITY), (0, 1, 1.0), (1, 1, 1.0), (0, 3, 2.0)],
+        &[3],
+    );
+    net.estimates[1] = Estimate::Bound(f64::INFINITY);
+    assert_eq!(Search::new(&net).count_solutions().unwrap(), 1);
+    assert_eq!(
+        Search::new(&net)
+            .optimal_graph()
+            .unwrap()
+            .petgraph()
+            .edge_count(),
+        1
+    );
+    assert_eq!(
+        Search::new(&net)
+            .strategy(Strategy::Memo)
+            .solve()
+            .unwrap()
+            .bound,
+        Some(2.0)
+    );
+    net.edges[0].pop();
+    assert_eq!(Search::new(&net).distances().unwrap().get(&3), None);
+}
+
+#[test]
+fn a_gainful_cycle_spoils_the_optimal_graph_only_on_the_way_to_a_goal() {
+    let mut net = Net::<MaxGain<i32>>::new(4, [(0, 3, 5), (0, 1, 1), (1, 2, 1), (2, 1, 1)], &[3]);
+    let graph = Search::new(&net).optimal_graph().unwrap();
+    assert_eq!((graph.optimum(), graph.state_count()), (Some(5), 2));
+    net.edges[2].push((3, -9));
+    assert!(matches!(
+        Search::new(&net).optimal_graph(),
+        Err(Error::PositiveCycle)
+    ));
+}
+
+#[test]
+fn paths_that_meet_only_late_are_not_counted_one_by_one() {
+    // A tree of 2^18 leaves, and beyond the last of them 200 diamonds with long sides.
+    let (leaves, side) = (1 << 18, 20);
+    let last = 2 * leaves - 2;
+    let tree = (1..=last).map(|to| ((to - 1) / 2, to, 1));
+    let diamonds = (0..200).map(|i| last + i * (side + 1)).flat_map(|top| {
+        (top..=top + side)
+            .map(|from| (from, from + 1, 1))
+            .chain([(top, top + side + 1, 1)])
+    });
+    let goal = last + 200 * (side + 1);
+    let net = Net::<FewestMoves>::new(goal + 1, tree.chain(diamonds), &[goal]);
+    let count = Search::new(&net)
+        .state_limit(2 * u64::from(goal))
+        .count_solutions();
+    assert_eq!(
+        count.unwrap().to_bytes_le(),
+        (BigUint::from(1u8) << 200u32).to_bytes_le()
+    );
+}
+
+#[test]
+fn no_option_is_ignored_in_silence() {
+    let net = Costs::new(2, [(0, 1, 1)], &[1]);
+    let search = || Search::new(&net);
+    let errors = [
+        (
+            search().strategy(Strategy::Bfs).count_solutions().err(),
+            "use Memo or Backtrack",
+        ),
+        (
+            search().tolerance(0.1).count_solutions().err(),
+            "`tolerance`",
+        ),
+        (
+            search().strategy(Strategy::Memo).distances().err(),
+            "`strategy`",
+        ),
+        (search().depth_limit(3).distances().err(), "`depth_limit`"),
+        (
+            search().depth_limit(3).optimal_graph().err(),
+            "`depth_limit`",
+        ),
+        (search().memo_slots(3).optimal_graph().err(), "`memo_slots`"),
+        (
+            Search::new(&Net::<MinBottleneck<u32>>::new(1, [], &[]))
+                .optimal_graph()
+                .err(),
+            "MinBottleneck",
+        ),
+    ];
+    for (error, words) in errors {
+        assert!(error.unwrap().to_string().contains(words), "{words}");
+    }
+}

@@ -1,0 +1,7 @@
+//! Counting, listing and measuring.
+
+mod brute_force;
+mod cases;
+mod limits;
+mod net;
+mod published;
