@@ -4,22 +4,65 @@
 //! siblings, never against the incumbent, and dominance is not used. For the same reason, a depth
 //! limit that binds and a sum that overflows are left to another loop.
 
-use super::table::{Place, Recurrence, Stop, Table};
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Stop;
+use super::table::{Place, Recurrence, Table};
 use crate::engine::{Boxed, Engine, Found, Starts, Task};
 use crate::problem::{Absent, Arithmetic, Estimate, Number, Problem, Rules, Value};
 use crate::runtime::{
     Bounds, Context, Error, Flow, Halt, Nearest, Prospect, Sum, SumOf, Watch, beats, extend,
-    is_unbounded, join, prospect,
+    is_unbounded, join, prospect, threshold,
 };
 
-/// `Memo` by name, for which a cycle is an error.
-pub(crate) fn solve<'a, P: Problem>(task: Task<'a, P>) -> Boxed<'a, P> {
-    Memo::boxed(task, true)
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// A cycle is an error.
+    Named,
+    /// The same, but it makes way for a sweep if the problem is not small and has no estimate.
+    Scout,
+    Attempt,
 }
 
-/// As [`solve`], but a cycle makes it [unsuited](Flow::Unsuited).
-pub(crate) fn attempt<'a, P: Problem>(task: Task<'a, P>) -> Boxed<'a, P> {
-    Memo::boxed(task, false)
+/// A scout with a solution makes way at these numbers of entries. Later, too much would be lost.
+const SCOUTED: Range<u32> = threshold(1 << 10, 2) as u32..1 << 13;
+
+pub(super) fn boxed<'a, P: Problem>(
+    Task {
+        problem,
+        starts,
+        bounds,
+    }: Task<'a, P>,
+    role: Role,
+) -> Boxed<'a, P> {
+    let most_moves = match bounds.bound {
+        Some(bound) if P::Objective::UNIT => Some(bound.to_f64() as usize),
+        _ => bounds.depth_limit.map(|moves| moves as usize),
+    };
+    let (nearest, beyond, lengths) = (Nearest(None), Vec::new(), Vec::new());
+    let rule = Best {
+        problem,
+        role,
+        bounds,
+        incumbent: None,
+        nearest,
+        beyond,
+        most_moves,
+        lengths,
+    };
+    let tally = Tally {
+        g: Sum::ZERO,
+        best: Way {
+            value: Sum::ZERO,
+            next: NO_WAY,
+        },
+    };
+    Box::new(Memo {
+        table: Table::new(problem, rule, tally),
+        starts,
+        begun: 0,
+    })
 }
 
 /// The best way from a state to a goal.
@@ -45,6 +88,7 @@ struct Tally<V: Number> {
 /// record free, where a copy of the stack would make a deep search quadratic.
 struct Best<'a, P: Problem> {
     problem: &'a P,
+    role: Role,
     bounds: Bounds<P::Objective>,
     /// The incumbent goes on with the best way from this entry.
     incumbent: Option<(usize, u32)>,
@@ -116,6 +160,13 @@ impl<P: Problem> Recurrence<P> for Best<'_, P> {
         place: Place,
         cx: &Context,
     ) -> Result<Option<(Self::Tally, bool)>, Stop> {
+        if SCOUTED.contains(&place.entry)
+            && self.role == Role::Scout
+            && self.incumbent.is_some()
+            && self.nearest.0.is_none()
+        {
+            return Err(Stop::Unsuited);
+        }
         let is_goal = self.problem.is_goal(state);
         // Going on from a goal can only add cost.
         let goes_on = !is_goal || P::Objective::MAXIMISE;
@@ -216,51 +267,11 @@ impl<P: Problem> Recurrence<P> for Best<'_, P> {
 
 struct Memo<'a, P: Problem> {
     table: Table<'a, P, Best<'a, P>>,
-    starts: std::sync::Arc<Starts<P::State>>,
+    starts: Arc<Starts<P::State>>,
     begun: usize,
-    refuses_cycles: bool,
 }
 
-impl<'a, P: Problem> Memo<'a, P> {
-    fn boxed(
-        Task {
-            problem,
-            starts,
-            bounds,
-        }: Task<'a, P>,
-        named: bool,
-    ) -> Boxed<'a, P> {
-        let most_moves = match bounds.bound {
-            Some(bound) if P::Objective::UNIT => Some(bound.to_f64() as usize),
-            _ => bounds.depth_limit.map(|moves| moves as usize),
-        };
-        let (nearest, beyond, lengths) = (Nearest(None), Vec::new(), Vec::new());
-        let rule = Best {
-            problem,
-            bounds,
-            incumbent: None,
-            nearest,
-            beyond,
-            most_moves,
-            lengths,
-        };
-        let tally = Tally {
-            g: Sum::ZERO,
-            best: Way {
-                value: Sum::ZERO,
-                next: NO_WAY,
-            },
-        };
-        // A depth limit unrolls any cycle.
-        let refuses_cycles = named && most_moves.is_none();
-        Box::new(Self {
-            table: Table::new(problem, rule, tally),
-            starts,
-            begun: 0,
-            refuses_cycles,
-        })
-    }
-
+impl<P: Problem> Memo<'_, P> {
     /// The states on the stack up to `depth`, and then those of the entries in `rest`.
     fn path(&self, depth: usize, rest: &mut dyn Iterator<Item = u32>) -> Vec<P::State> {
         let stacked = self.table.stack[1..=depth].iter().map(|frame| frame.entry);
@@ -274,12 +285,14 @@ impl<'a, P: Problem> Memo<'a, P> {
 impl<P: Problem> Engine<P> for Memo<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         let lookup = (self.table.rule.problem.ranking(), None::<Absent>);
-        match self.table.run(&lookup, &self.starts, &mut self.begun, cx) {
-            Ok(_) => Ok(Flow::Finished),
-            Err(Stop::Halt(halt)) => Err(halt),
-            Err(Stop::Pause) => Ok(Flow::Running),
-            Err(Stop::Cycle) if self.refuses_cycles => Err(cycle()),
-            Err(Stop::Cycle | Stop::Unsuited) => Ok(Flow::Unsuited),
+        let result = self.table.run(&lookup, &self.starts, &mut self.begun, cx);
+        let Best {
+            role, most_moves, ..
+        } = self.table.rule;
+        match result {
+            // A depth limit unrolls any cycle.
+            Err(Stop::Cycle) if role != Role::Attempt && most_moves.is_none() => Err(cycle()),
+            result => Stop::flow(result),
         }
     }
 

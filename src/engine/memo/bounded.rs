@@ -7,8 +7,9 @@
 
 use std::hash::{Hash, Hasher};
 
+use super::Stop;
 use super::count::{self, Counter, run};
-use super::table::{Place, Recurrence, Stop, Table};
+use super::table::{Place, Recurrence, Table};
 use crate::engine::Reach;
 use crate::index::PLAIN;
 use crate::problem::{Number, Problem, Rules, Value};

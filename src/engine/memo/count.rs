@@ -1,11 +1,15 @@
 //! The number of ways from a state to a goal: one if it is a goal, plus those of its successors.
 
+use super::Stop;
 use super::bounded;
 use super::numbers::{LARGE, Numbers, Total};
-use super::table::{Place, Recurrence, Stop, Table};
+use super::sweep::{Carrier, Sweep};
+use super::table::{Place, Recurrence, Table};
 use crate::index::Lookup;
 use crate::problem::{Absent, Estimate, Problem, Value};
-use crate::runtime::{Bounds, Context, Count, Error, Flow, Halt, Monitor, is_dead_end, threshold};
+use crate::runtime::{
+    Bounds, Context, Count, Error, Flow, Halt, Limit, Monitor, is_dead_end, threshold,
+};
 
 /// The number of paths from `starts`, which are real and distinct, to a goal. With `by_class`, it
 /// stores every canonical state, and otherwise the real states that seem worth it.
@@ -19,6 +23,9 @@ pub(crate) fn count<P: Problem>(
     if bounds.bound.is_some() || bounds.depth_limit.is_some() {
         return bounded::count(problem, starts, bounds, by_class, monitor);
     }
+    if let Some(total) = sweep(Counter::new(problem, by_class, false), starts, monitor)? {
+        return Ok(total.into());
+    }
     let counter = Counter::new(problem, by_class, !by_class);
     let tally = counter.begin(false, 0);
     let mut table = Table::new(problem, counter, tally);
@@ -28,6 +35,66 @@ pub(crate) fn count<P: Problem>(
         &tally.expect("a plain count suits every problem"),
         &monitor.cx,
     )
+}
+
+/// The count by a sweep, if that suits the problem, and the count fits.
+fn sweep<P: Problem>(
+    counter: Counter<P>,
+    starts: &[P::State],
+    monitor: &mut Monitor,
+) -> Result<Option<u128>, Halt> {
+    let (held, mut flow) = (monitor.cx.budget.used(), Flow::Running);
+    let mut sweep = Sweep::new(counter.problem, Arrivals { counter, total: 0 });
+    let swept =
+        monitor.run(&mut |cx| Stop::flow(sweep.run(starts, cx)).inspect(|&last| flow = last));
+    let total = (flow == Flow::Finished).then_some(sweep.carrier.total);
+    drop(sweep);
+    monitor.cx.budget.refund_down_to(held);
+    match swept {
+        // A table that forgets may fit where a layer does not.
+        Ok(()) | Err(Halt::Limit(Limit::Memory)) => Ok(total),
+        Err(halt) => Err(halt),
+    }
+}
+
+/// Counts the paths that arrive at goals.
+struct Arrivals<'a, P> {
+    counter: Counter<'a, P>,
+    total: u128,
+}
+
+impl<P: Problem> Carrier<P> for Arrivals<'_, P> {
+    type Load = u128;
+    const START: u128 = 1;
+    const KEEPS_LAYERS: bool = false;
+
+    #[inline(always)]
+    fn form(&self, state: P::State) -> P::State {
+        self.counter.form(state)
+    }
+
+    #[inline(always)]
+    fn visit(
+        &mut self,
+        (state, paths): &(P::State, u128),
+        _: usize,
+        _: usize,
+        _: &Context,
+    ) -> Result<bool, Stop> {
+        let is_alive = !is_dead_end::<P::Objective>(self.counter.estimate(state));
+        if is_alive && self.counter.problem.is_goal(state) {
+            self.total = self.total.checked_add(*paths).ok_or(Stop::Unsuited)?;
+        }
+        Ok(is_alive)
+    }
+
+    fn carry(paths: u128, _: usize, _: Value<P>) -> Option<u128> {
+        Some(paths)
+    }
+
+    fn merge(old: u128, new: u128) -> Option<u128> {
+        old.checked_add(new)
+    }
 }
 
 /// Runs a count to its end, unless it is unsuited or the search has expanded `until` states.
@@ -135,6 +202,15 @@ impl<'a, P: Problem> Counter<'a, P> {
     }
 
     #[inline(always)]
+    fn form(&self, state: P::State) -> P::State {
+        if self.by_class {
+            self.problem.canonical(state)
+        } else {
+            state
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn estimate(&self, state: &P::State) -> Estimate<Value<P>> {
         if self.by_class {
             self.problem.estimate(state)
@@ -166,11 +242,7 @@ impl<P: Problem> Recurrence<P> for Counter<'_, P> {
 
     #[inline(always)]
     fn child(&self, _: &Tally, next: P::State, _: Value<P>) -> P::State {
-        if self.by_class {
-            self.problem.canonical(next)
-        } else {
-            next
-        }
+        self.form(next)
     }
 
     #[inline(always)]

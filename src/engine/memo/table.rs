@@ -8,25 +8,10 @@
 
 use std::hash::Hash;
 
+use super::Stop;
 use crate::index::{Key, Lookup, Slot, StateIndex};
 use crate::problem::{Arithmetic, Problem, Value};
-use crate::runtime::{Context, Direction, Halt, MoveList, checked_weight};
-
-/// Why the loop has returned before the end.
-pub(super) enum Stop {
-    Halt(Halt),
-    /// The step is over.
-    Pause,
-    Cycle,
-    /// An answer would depend on the way to its state.
-    Unsuited,
-}
-
-impl<T: Into<Halt>> From<T> for Stop {
-    fn from(halt: T) -> Self {
-        Self::Halt(halt.into())
-    }
-}
+use crate::runtime::{Context, Direction, MoveList, checked_weight};
 
 /// A place on the stack, and the number of the entry there. The starts are at depth 1.
 #[derive(Clone, Copy)]
