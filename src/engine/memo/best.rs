@@ -22,45 +22,34 @@ pub(super) enum Role {
     Named,
     /// The same, but it makes way for a sweep if the problem is not small and has no estimate.
     Scout,
+    /// A cycle makes it unsuited.
     Attempt,
 }
 
 /// A scout with a solution makes way at these numbers of entries. Later, too much would be lost.
 const SCOUTED: Range<u32> = threshold(1 << 10, 2) as u32..1 << 13;
 
-pub(super) fn boxed<'a, P: Problem>(
-    Task {
-        problem,
-        starts,
-        bounds,
-    }: Task<'a, P>,
-    role: Role,
-) -> Boxed<'a, P> {
+pub(super) fn boxed<P: Problem>(task: Task<'_, P>, role: Role) -> Boxed<'_, P> {
+    let (problem, bounds) = (task.problem, task.bounds);
     let most_moves = match bounds.bound {
         Some(bound) if P::Objective::UNIT => Some(bound.to_f64() as usize),
         _ => bounds.depth_limit.map(|moves| moves as usize),
     };
-    let (nearest, beyond, lengths) = (Nearest(None), Vec::new(), Vec::new());
+
     let rule = Best {
         problem,
         role,
         bounds,
         incumbent: None,
-        nearest,
-        beyond,
+        nearest: Nearest(None),
+        beyond: Vec::new(),
         most_moves,
-        lengths,
+        lengths: Vec::new(),
     };
-    let tally = Tally {
-        g: Sum::ZERO,
-        best: Way {
-            value: Sum::ZERO,
-            next: NO_WAY,
-        },
-    };
+    let (g, best) = (Sum::ZERO, Way::empty(NO_WAY));
     Box::new(Memo {
-        table: Table::new(problem, rule, tally),
-        starts,
+        table: Table::new(problem, rule, Tally { g, best }),
+        starts: task.starts,
         begun: 0,
     })
 }
@@ -71,6 +60,13 @@ struct Way<V: Number> {
     value: Sum<V>,
     /// The entry that it leads to first, or one of the constants below.
     next: u32,
+}
+
+impl<V: Number> Way<V> {
+    const fn empty(next: u32) -> Self {
+        let value = Sum::ZERO;
+        Self { value, next }
+    }
 }
 
 const STOP_HERE: u32 = u32::MAX - 2;
@@ -133,10 +129,7 @@ impl<P: Problem> Recurrence<P> for Best<'_, P> {
     type Node = P::State;
     type Answer = Way<Value<P>>;
     type Tally = Tally<Value<P>>;
-    const PENDING: Self::Answer = Way {
-        value: Sum::ZERO,
-        next: UNSOLVED,
-    };
+    const PENDING: Self::Answer = Way::empty(UNSOLVED);
 
     fn is_pending(way: Self::Answer) -> bool {
         way.next == UNSOLVED
@@ -189,10 +182,7 @@ impl<P: Problem> Recurrence<P> for Best<'_, P> {
             self.nearest.offer(estimate, || place.depth);
             self.beyond.clear();
         }
-        let best = Way {
-            value: Sum::ZERO,
-            next: if is_goal { STOP_HERE } else { NO_WAY },
-        };
+        let best = Way::empty(if is_goal { STOP_HERE } else { NO_WAY });
         Ok(Some((Tally { g, best }, goes_on)))
     }
 
@@ -224,16 +214,12 @@ impl<P: Problem> Recurrence<P> for Best<'_, P> {
         if best.next == NO_WAY {
             return Ok(());
         }
-        if self
-            .most_moves
-            .is_some_and(|most| depth + self.length(best.next) as usize - 1 > most)
-        {
+        let moves = || depth + self.length(best.next) as usize - 1;
+        if self.most_moves.is_some_and(|most| moves() > most) {
             return Err(Stop::Unsuited);
         }
-        if self
-            .bounds
-            .improves(join::<P::Objective>(g, best.value).ok_or(Stop::Unsuited)?)
-        {
+        let total = join::<P::Objective>(g, best.value).ok_or(Stop::Unsuited)?;
+        if self.bounds.improves(total) {
             self.incumbent = Some((depth, best.next));
             if cx.eager {
                 return Err(Stop::Pause);
@@ -286,12 +272,11 @@ impl<P: Problem> Engine<P> for Memo<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         let lookup = (self.table.rule.problem.ranking(), None::<Absent>);
         let result = self.table.run(&lookup, &self.starts, &mut self.begun, cx);
-        let Best {
-            role, most_moves, ..
-        } = self.table.rule;
+        // A depth limit unrolls any cycle.
+        let rule = &self.table.rule;
+        let refuses = rule.role != Role::Attempt && rule.most_moves.is_none();
         match result {
-            // A depth limit unrolls any cycle.
-            Err(Stop::Cycle) if role != Role::Attempt && most_moves.is_none() => Err(cycle()),
+            Err(Stop::Cycle) if refuses => Err(cycle()),
             result => Stop::flow(result),
         }
     }
@@ -305,20 +290,15 @@ impl<P: Problem> Engine<P> for Memo<'_, P> {
         let way = |first| {
             std::iter::successors(Some(first), next).take_while(|&entry| entry != STOP_HERE)
         };
-        Ok(self
-            .table
-            .rule
-            .incumbent
-            .map(|(depth, first)| self.path(depth, &mut way(first))))
+        let incumbent = self.table.rule.incumbent;
+        Ok(incumbent.map(|(depth, first)| self.path(depth, &mut way(first))))
     }
 
     fn partial(&mut self, _: &Watch) -> Found<P> {
-        let Best {
-            nearest, beyond, ..
-        } = &self.table.rule;
-        Ok(nearest
-            .place()
-            .map(|&depth| self.path(depth, &mut beyond.iter().rev().copied())))
+        let rule = &self.table.rule;
+        let mut rest = rule.beyond.iter().rev().copied();
+        let depth = rule.nearest.place();
+        Ok(depth.map(|&depth| self.path(depth, &mut rest)))
     }
 
     fn bound(&self) -> Option<Value<P>> {

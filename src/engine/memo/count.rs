@@ -1,15 +1,15 @@
-//! The number of ways from a state to a goal: one if it is a goal, plus those of its successors.
+//! Counting paths. Forward, a state has those of its predecessors. Backward, it has one if it is a
+//! goal, plus those of its successors.
 
 use super::Stop;
 use super::bounded;
-use super::numbers::{LARGE, Numbers, Total};
+use super::numbers::{Numbers, Total};
 use super::sweep::{Carrier, Sweep};
 use super::table::{Place, Recurrence, Table};
+use super::thrift::Thrift;
 use crate::index::Lookup;
 use crate::problem::{Absent, Estimate, Problem, Value};
-use crate::runtime::{
-    Bounds, Context, Count, Error, Flow, Halt, Limit, Monitor, is_dead_end, threshold,
-};
+use crate::runtime::{Bounds, Context, Count, Error, Flow, Halt, Limit, Monitor, is_dead_end};
 
 /// The number of paths from `starts`, which are real and distinct, to a goal. With `by_class`, it
 /// stores every canonical state, and otherwise the real states that seem worth it.
@@ -31,10 +31,8 @@ pub(crate) fn count<P: Problem>(
     let mut table = Table::new(problem, counter, tally);
     let lookup = (problem.ranking().filter(|_| by_class), None::<Absent>);
     let tally = run(&mut table, &lookup, (starts, &mut 0), u64::MAX, monitor)?;
-    table.rule.total(
-        &tally.expect("a plain count suits every problem"),
-        &monitor.cx,
-    )
+    let tally = tally.expect("a plain count suits every problem");
+    table.rule.total(&tally, &monitor.cx)
 }
 
 /// The count by a sweep, if that suits the problem, and the count fits.
@@ -125,48 +123,6 @@ fn cycle() -> Halt {
     Error::Unsupported(text.into()).into()
 }
 
-/// A table of up to this many entries forgets nothing.
-const SMALL: usize = threshold(1 << 16, 2);
-/// How many stored answers and meetings make up one spell of storing or of forgetting.
-const SPELL: u32 = threshold(1 << 12, 2) as u32;
-
-/// Decides which answers are worth their memory.
-///
-/// After a spell in which paths seldom met comes one in which only answers that took much work are
-/// stored. That keeps a tree of `n` states to the order of `√n` entries. If paths meet after all, the
-/// work lost on each is in proportion to the table, and so never exponential.
-#[derive(Default)]
-struct Thrift {
-    /// The fewest expansions that are worth an entry.
-    grain: u64,
-    stored: u32,
-    /// Answers taken in, less answers worked out: the moves that led to a stored one.
-    meetings: i64,
-}
-
-impl Thrift {
-    #[inline(always)]
-    fn stores(&mut self, work: u64, entries: usize) -> bool {
-        let stores = work >= self.grain;
-        self.stored += u32::from(stores);
-        if i64::from(self.stored) + self.meetings >= SPELL.into() {
-            let forgets =
-                self.grain == 0 && entries > SMALL && 4 * self.meetings < self.stored.into();
-            let grain = if forgets {
-                (entries / threshold(2048, 1)) as u64
-            } else {
-                0
-            };
-            *self = Self {
-                grain,
-                ..Self::default()
-            };
-        }
-        self.meetings -= 1;
-        stores
-    }
-}
-
 #[derive(Clone, Copy)]
 pub(super) struct Tally {
     total: Total,
@@ -179,7 +135,6 @@ pub(super) struct Counter<'a, P> {
     by_class: bool,
     numbers: Numbers,
     thrift: Option<Thrift>,
-    entries: usize,
 }
 
 impl<'a, P: Problem> Counter<'a, P> {
@@ -189,7 +144,6 @@ impl<'a, P: Problem> Counter<'a, P> {
             by_class,
             numbers: Numbers::default(),
             thrift: forgets.then(Thrift::default),
-            entries: 0,
         }
     }
 
@@ -267,21 +221,19 @@ impl<P: Problem> Recurrence<P> for Counter<'_, P> {
         number: u64,
         cx: &Context,
     ) -> Result<(), Stop> {
-        if let Some(thrift) = &mut self.thrift {
-            thrift.meetings += 1;
-        }
+        self.thrift.iter_mut().for_each(Thrift::note_use);
         Ok(self.numbers.add(&mut tally.total, number, &cx.budget)?)
     }
 
     #[inline(always)]
     fn close(&mut self, tally: &Tally, place: Place, cx: &Context) -> Result<(u64, bool), Stop> {
         let number = self.numbers.finish(tally.total, &cx.budget)?;
-        self.entries = self.entries.max(place.entry as usize);
-        let stores = self
-            .thrift
-            .as_mut()
-            .is_none_or(|thrift| thrift.stores(cx.expanded - tally.began, self.entries));
-        // The digits of a large number would stay behind.
-        Ok((number, stores || number >= LARGE))
+
+        // Without a memo, each solution from here would take an expansion too. This also keeps every
+        // large number, whose digits would stay behind.
+        let work = number.max(cx.expanded - tally.began);
+        let thrift = self.thrift.as_mut();
+        let stores = thrift.is_none_or(|thrift| thrift.stores(place.entry, work));
+        Ok((number, stores))
     }
 }

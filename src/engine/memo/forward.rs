@@ -8,21 +8,14 @@ use crate::engine::{Boxed, Engine, Found, Starts, Task};
 use crate::problem::{Estimate, Problem, Rules, Value};
 use crate::runtime::{Bounds, Context, Flow, Halt, Limit, Sum, SumOf, Watch, extend, is_dead_end};
 
-pub(super) fn boxed<'a, P: Problem>(
-    Task {
+pub(super) fn boxed<P: Problem>(task: Task<'_, P>) -> Boxed<'_, P> {
+    let (problem, starts) = (task.problem, task.starts);
+    let paths = Paths {
         problem,
-        starts,
-        bounds,
-    }: Task<'a, P>,
-) -> Boxed<'a, P> {
-    let sweep = Sweep::new(
-        problem,
-        Paths {
-            problem,
-            bounds,
-            incumbent: None,
-        },
-    );
+        bounds: task.bounds,
+        incumbent: None,
+    };
+    let sweep = Sweep::new(problem, paths);
     Box::new(Forward { sweep, starts })
 }
 

@@ -15,6 +15,7 @@ mod forward;
 mod numbers;
 mod sweep;
 mod table;
+mod thrift;
 
 pub(crate) use count::count;
 

@@ -9,7 +9,7 @@ use num_bigint::BigUint;
 
 use crate::runtime::{Budget, Count, Limit};
 
-pub(super) const LARGE: u64 = 1 << 63;
+const LARGE: u64 = 1 << 63;
 const OFFSET_BITS: u32 = 40;
 
 /// A sum in the making: a small part, and the addends from this place on.

@@ -19,7 +19,8 @@ const BLOCK: usize = threshold(128, 2);
 const CACHED: usize = 1 << 13;
 /// In a layer of more states than this, paths have to meet.
 const WIDE: usize = threshold(1 << 16, 3);
-/// One state in this many is watched for a return, besides the first of each layer.
+/// One state in this many is watched for a return, besides the first of each layer. At first
+/// it is the root of that, so that a small space shows soon what it is like.
 const SAMPLING: u64 = threshold(256, 2) as u64;
 
 /// What paths carry forward.
@@ -190,10 +191,15 @@ impl<'a, P: Problem, C: Carrier<P>> Sweep<'a, P, C> {
 
     /// Makes the next layer, of `width` states, the one to expand.
     fn turn(&mut self, width: usize, cx: &Context) -> Result<(), Stop> {
+        let sampling = if self.credit < 64 {
+            SAMPLING.isqrt()
+        } else {
+            SAMPLING
+        };
         // A cycle keeps the layers coming, so in the end their first states recur.
         while let Some((state, _)) = self.entries.get(self.next_layer + self.sampled) {
             let hash = hash(state);
-            if self.sampled == 0 || hash % SAMPLING == 0 {
+            if self.sampled == 0 || hash & (sampling - 1) == 0 {
                 self.credit += if self.watched.insert(hash, cx)? {
                     1
                 } else {

@@ -7,6 +7,7 @@
 //! their cache misses overlap.
 
 use std::hash::Hash;
+use std::mem::needs_drop;
 
 use super::Stop;
 use crate::index::{Key, Lookup, Slot, StateIndex};
@@ -197,7 +198,7 @@ impl<'a, P: Problem, R: Recurrence<P>> Table<'a, P, R> {
     /// Makes room for one more entry and frame.
     #[inline(always)]
     fn make_room(&mut self, lookup: &impl Lookup<R::Node>, cx: &Context) -> Result<(), Stop> {
-        if self.owned > self.charged {
+        if needs_drop::<P::State>() && self.owned > self.charged {
             cx.budget.charge(self.owned - self.charged)?;
             self.charged = self.owned;
         }
