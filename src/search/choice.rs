@@ -266,11 +266,7 @@ fn backtrack<'a, P: Problem>(_: &Search<'a, P>, task: Task<'a, P>) -> Made<'a, P
 fn perimeter<'a, P: Problem>(search: &Search<'a, P>, task: Task<'a, P>) -> Made<'a, P> {
     if const { P::Objective::UNIT } {
         let goals = search.goals_for(Strategy::Perimeter)?;
-        return Ok(depth_first::perimeter(
-            task,
-            goals,
-            search.options.limits.memory,
-        ));
+        return Ok(depth_first::perimeter(task, goals));
     }
     Err(refusal(
         Strategy::Perimeter,

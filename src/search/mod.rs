@@ -10,6 +10,7 @@ mod options;
 mod origins;
 mod run;
 mod scale;
+mod solutions;
 mod step_cache;
 
 pub use builder::Search;

@@ -1,22 +1,25 @@
-//! Depth-first search.
+//! Depth-first search, in the memory of a path.
+//!
+//! One [`Walker`](walker::Walker) does all the walking, and a [`Crew`](crew::Crew) shares its walk
+//! among threads. A [`Visitor`](walker::Visitor) makes it a strategy:
+//!
+//! | Visitor | For |
+//! | --- | --- |
+//! | `Solver` | `IdaStar` and `Backtrack` |
+//! | `Counter`, `Lister` | `count_solutions` under `Backtrack`, and `solutions` |
+//! | `Prober` | `Perimeter` |
 
-use super::best_first::{BestFirst, Heuristic, Order, Settings};
-use super::bfs::BidirectionalBfs;
-use super::{Boxed, Goals, Task};
-use crate::problem::Problem;
+mod crew;
+mod enumerate;
+mod ida_star;
+mod log;
+mod perimeter;
+mod schedule;
+mod solver;
+mod trail;
+mod transpositions;
+mod walker;
 
-pub(crate) fn ida_star<P: Problem>(task: Task<'_, P>, _memo_slots: usize) -> Boxed<'_, P> {
-    BestFirst::boxed(task, Settings::solving(Order::Best, Heuristic::Estimate))
-}
-
-pub(crate) fn backtrack<P: Problem>(task: Task<'_, P>) -> Boxed<'_, P> {
-    BestFirst::boxed(task, Settings::solving(Order::Depth, Heuristic::Estimate))
-}
-
-pub(crate) fn perimeter<P: Problem>(
-    task: Task<'_, P>,
-    goals: Goals<P::State>,
-    _memory_limit: u64,
-) -> Boxed<'_, P> {
-    Box::new(BidirectionalBfs::new(task, &goals, (u64::MAX, u64::MAX)))
-}
+pub(crate) use enumerate::{Listing, count};
+pub(crate) use ida_star::{backtrack, ida_star};
+pub(crate) use perimeter::perimeter;
