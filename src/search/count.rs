@@ -1,7 +1,7 @@
 //! Counting solutions.
 
 use super::{Extra, Search};
-use crate::engine::{Reach, memo};
+use crate::engine::{Reach, depth_first, memo};
 use crate::problem::Problem;
 use crate::runtime::{Count, Error, Flow, Strategy};
 
@@ -57,6 +57,10 @@ impl<P: Problem> Search<'_, P> {
             }
         };
         let (mut monitor, mut starts) = (self.take_monitor(strategy), self.take_starts());
+        let (problem, bounds) = (self.problem, self.bounds());
+        if strategy == Strategy::Backtrack {
+            return Ok(depth_first::count(problem, starts, bounds, &mut monitor)?);
+        }
         if starts.len() > 1 {
             // Equal starts begin the same solutions.
             let (mut distinct, mut given) = (Reach::new(), starts.into_iter());
@@ -69,12 +73,8 @@ impl<P: Problem> Search<'_, P> {
             })?;
             starts = distinct.into_states(&monitor.cx).into();
         }
-        Ok(memo::count(
-            self.problem,
-            &starts,
-            self.bounds(),
-            named == Strategy::Memo,
-            &mut monitor,
-        )?)
+        let by_class = named == Strategy::Memo;
+        let count = memo::count(problem, &starts, bounds, by_class, &mut monitor);
+        Ok(count?)
     }
 }

@@ -19,6 +19,9 @@ use crate::runtime::{Error, Solution, Stats};
 /// Every reachable state `S` of a problem, with the moves `M` between them and each state's
 /// distance `V` to a goal. [`Search::graph`](crate::Search::graph) builds it.
 ///
+/// One from [`Search::optimal_graph`](crate::Search::optimal_graph) has only what lies on optimal
+/// solutions, and every method answers for that part alone: any other state is outside the graph.
+///
 /// A solution is a path from a start to a goal. It may pass through other goals, and parallel
 /// moves make different solutions. Float values that differ only by rounding are taken as equal.
 ///
@@ -57,7 +60,7 @@ impl<S: Clone + Eq + Hash, M: Clone, V: Number> StateGraph<S, M, V> {
         self.space.graph
     }
 
-    /// The node of `state`, if it is reachable.
+    /// The node of `state`, if it is in the graph.
     #[must_use]
     pub fn node(&self, state: &S) -> Option<NodeIndex> {
         self.space.find(state)
@@ -99,7 +102,8 @@ impl<S: Clone + Eq + Hash, M: Clone, V: Number> StateGraph<S, M, V> {
         Some(&self.space.graph[edge].0)
     }
 
-    /// The states from which no goal can be reached, nearest to the start first.
+    /// The states from which no goal can be reached, nearest to the start first. An
+    /// [optimal graph](crate::Search::optimal_graph) has none.
     pub fn dead_ends(&self) -> impl Iterator<Item = &S> {
         let nodes = self.space.graph.node_indices();
         nodes
@@ -109,7 +113,8 @@ impl<S: Clone + Eq + Hash, M: Clone, V: Number> StateGraph<S, M, V> {
 
     /// The best solution from the state that is farthest from a goal, which is its first state.
     /// Under [`MaxGain`](crate::MaxGain), that is the state whose best solution has the most
-    /// moves. It is `None` if no goal can be reached.
+    /// moves. It is `None` if no goal can be reached. In an
+    /// [optimal graph](crate::Search::optimal_graph), only states on optimal solutions compete.
     ///
     /// # Errors
     ///

@@ -18,6 +18,10 @@ use crate::runtime::{Error, Solution};
 impl<S: Clone + Eq + Hash, M: Clone, V: Number> StateGraph<S, M, V> {
     /// The exact number of optimal solutions, counted without listing them.
     ///
+    /// **It counts only the best.** Under [`FewestMoves`](crate::FewestMoves), a solution that takes
+    /// one move more is left out. [`Search::count_solutions`](crate::Search::count_solutions) counts
+    /// them all.
+    ///
     /// # Errors
     ///
     /// If an optimal solution can go round a cycle of zero weight. The text names its nodes.

@@ -33,7 +33,8 @@ struct Branch {
 }
 
 impl<S: Clone + Eq + Hash, M: Clone, V: Number> StateGraph<S, M, V> {
-    /// The `k` best solutions that repeat no state, best first, or all if there are fewer.
+    /// The `k` best solutions that repeat no state, best first, or all if there are fewer. An
+    /// [optimal graph](crate::Search::optimal_graph) lacks the moves that only worse solutions take.
     ///
     /// # Errors
     ///

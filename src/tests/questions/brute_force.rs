@@ -7,7 +7,7 @@ use std::ops::Range;
 use fastrand::Rng;
 use statesearch::{
     Error, Estimate, FewestMoves, MaxGain, MinBottleneck, MinCost, Objective, Problem, Search,
-    Strategy,
+    Solution, Strategy,
 };
 
 use super::net::Net;
@@ -75,6 +75,14 @@ struct Path {
 }
 
 impl Path {
+    fn of<O: Kind>(solution: Solution<u32, usize, O::Value>) -> Self {
+        Self {
+            value: O::number(solution.value),
+            states: solution.states,
+            moves: solution.moves,
+        }
+    }
+
     fn end(&self) -> u32 {
         self.states[self.moves.len()]
     }
@@ -129,10 +137,11 @@ impl<O: Kind> Case<O> {
         let mut edges = Vec::new();
         for _ in 0..rng.u32(..places * if acyclic { 4 } else { 3 }) {
             let (a, b, flip) = (rng.u32(..places), rng.u32(..places), rng.u32(..2));
-            let (from, to) = if acyclic {
-                (a.min(b), a.max(b))
-            } else {
-                (a, b)
+            let (from, to) = match acyclic {
+                // Layers of two places, in which all paths to a state are equally long.
+                true if seed % 4 == 0 => (a, (a / 2 * 2 + 2 + b % 2).min(places - 1)),
+                true => (a.min(b), a.max(b)),
+                false => (a, b),
             };
             let weight = match O::SIGN < 0 && !acyclic {
                 true => heights[to as usize] - heights[from as usize] - rng.i64(0..2),
@@ -223,6 +232,25 @@ impl<O: Kind> Case<O> {
 
 fn counts<O: Kind>(seed: u64) {
     let case = Case::<O>::new(seed);
+    let listed = case
+        .search()
+        .solutions()
+        .unwrap()
+        .map(|solution| Path::of::<O>(solution.unwrap()));
+    assert_eq!(
+        Vec::from_iter(listed),
+        Vec::from_iter(case.solutions().cloned()),
+        "seed {seed}"
+    );
+    let backtracked = case
+        .search()
+        .strategy(Strategy::Backtrack)
+        .count_solutions();
+    assert_eq!(
+        backtracked.unwrap(),
+        case.solutions().count(),
+        "seed {seed}"
+    );
     for strategy in [Strategy::Auto, Strategy::Memo] {
         match case.search().strategy(strategy).count_solutions() {
             Ok(count) => assert_eq!(count, case.solutions().count(), "seed {seed}, {strategy}"),
@@ -290,11 +318,7 @@ fn optimal_graph<O: Kind>(seed: u64) {
         .cloned()
         .collect();
     assert_eq!(graph.optimum().map(O::number), optimum, "seed {seed}");
-    let listed = graph.optimal_solutions().map(|path| Path {
-        states: path.states,
-        moves: path.moves,
-        value: O::number(path.value),
-    });
+    let listed = graph.optimal_solutions().map(Path::of::<O>);
     assert_eq!(listed.collect::<Vec<_>>(), best, "seed {seed}");
     match graph.count_optimal() {
         Ok(count) => {
@@ -321,11 +345,7 @@ fn memo<O: Kind>(seed: u64) {
     let case = Case::<O>::new(seed);
     match case.search().strategy(Strategy::Memo).solve() {
         Ok(outcome) => {
-            let found = outcome.solution.map(|path| Path {
-                states: path.states,
-                moves: path.moves,
-                value: O::number(path.value),
-            });
+            let found = outcome.solution.map(Path::of::<O>);
             assert_eq!(
                 found.as_ref().map(|path| path.value),
                 case.optimum(),
@@ -346,7 +366,7 @@ fn memo<O: Kind>(seed: u64) {
 const SEEDS: Range<u64> = 0..3000;
 
 #[test]
-fn counts_match_brute_force() {
+fn counts_and_lists_match_brute_force() {
     SEEDS.for_each(counts::<FewestMoves>);
     SEEDS.for_each(counts::<MinCost<u32>>);
     SEEDS.for_each(counts::<MinCost<f64>>);

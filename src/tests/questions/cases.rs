@@ -2,8 +2,8 @@
 
 use num_bigint::BigUint;
 use statesearch::{
-    Error, Estimate, FewestMoves, MaxGain, MinBottleneck, MinCost, Objective, Search, Status,
-    Strategy,
+    Error, Estimate, FewestMoves, Limit, MaxGain, MinBottleneck, MinCost, Objective, Search,
+    Status, Strategy,
 };
 
 use crate::net::Net;
@@ -277,4 +277,57 @@ fn no_option_is_ignored_in_silence() {
     for (error, words) in errors {
         assert!(error.unwrap().to_string().contains(words), "{words}");
     }
+}
+
+/// 60 layers of 100 states, with three moves from each into the next.
+fn layered() -> Costs {
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let moves = (0..3 * 5900).map(|i| (i / 3, i / 300 * 100 + rng.u32(100..200), rng.u32(..50)));
+    Costs::new(6000, moves, &[5950, 5951, 5952])
+}
+
+#[test]
+fn memo_gives_the_same_moves_on_a_large_program_however_it_is_stopped() {
+    let mut net = layered();
+    // The second time, a late move skips a layer.
+    for skips in [0, 90] {
+        (5000..5000 + skips).for_each(|from| net.edges[from].push((from as u32 + 200, 0)));
+        let optimum = Search::new(&net).graph().unwrap().optimum();
+        let mut announced = Vec::new();
+        let search = || Search::new(&net).strategy(Strategy::Memo);
+        let whole = search()
+            .on_solution(|solution, _| announced.push(solution.value))
+            .solve()
+            .unwrap();
+        assert_eq!((whole.status, whole.bound), (Status::Optimal, optimum));
+        assert_eq!(announced.last().copied(), optimum);
+
+        let (mut run, mut states, mut bytes) = (search().begin().unwrap(), 0, 0);
+        let resumed = loop {
+            run.set_state_limit(states);
+            run.set_memory_limit(bytes);
+            let outcome = run.solve().unwrap();
+            assert!(outcome.stats.peak_bytes <= bytes);
+            match outcome.status {
+                Status::Stopped(Limit::States) => states += 7,
+                Status::Stopped(Limit::Memory) => bytes += 100,
+                _ => break outcome,
+            }
+        };
+        assert_eq!(resumed.solution, whole.solution);
+    }
+}
+
+#[test]
+fn a_cycle_deep_in_a_large_program_is_seen() {
+    let mut net = layered();
+    net.edges[0].push((5999, 0));
+    net.edges[5999].push((5999, 0));
+    let error = Search::new(&net)
+        .strategy(Strategy::Memo)
+        .solve()
+        .unwrap_err();
+    assert!(error.to_string().contains("without cycles"));
+    let error = Search::new(&net).count_solutions().unwrap_err();
+    assert!(error.to_string().contains("without cycles"));
 }

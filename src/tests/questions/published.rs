@@ -100,7 +100,7 @@ impl Problem for Cover {
 #[test]
 fn queens() {
     for (n, expected) in (1..).zip([1, 0, 0, 2, 10, 4, 40, 92, 352, 724]) {
-        for strategy in [Strategy::Auto, Strategy::Memo] {
+        for strategy in [Strategy::Auto, Strategy::Memo, Strategy::Backtrack] {
             assert_eq!(
                 Search::new(&Cover::queens(n))
                     .strategy(strategy)
