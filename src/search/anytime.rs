@@ -1,6 +1,7 @@
 //! The options for problems that are too hard to finish.
 
 use super::{Search, choice};
+use crate::engine::beam;
 use crate::problem::{Problem, Rules, Successors};
 use crate::runtime::{
     Error, Halt, Solution, SolutionOf, Sum, SumOf, checked_weight, extend, generate,
@@ -18,6 +19,22 @@ impl<'a, P: Problem> Search<'a, P> {
     pub fn beam_width(mut self, width: usize) -> Self {
         self.options.beam_width = Some(width);
         self.parts.implied = Some(choice::beam);
+        self
+    }
+
+    /// Adds large-neighbourhood search to [`Strategy::Beam`](crate::Strategy::Beam), or to the beams of
+    /// [`Strategy::Auto`](crate::Strategy::Auto). Between beams, it searches again a stretch of the best
+    /// solution, keeping the moves around it.
+    ///
+    /// It suits problems whose moves put things in order, such as tours and schedules. A move has to
+    /// mean the same in every state: "visit city 7", and not "take the second road".
+    #[doc(alias("LNBS", "local search"))]
+    pub fn lns(mut self) -> Self
+    where
+        P::Move: PartialEq,
+    {
+        self.parts.beams = Some(beam::with_lns);
+        self.parts.anytime = Some(choice::with_beams);
         self
     }
 
