@@ -1,22 +1,27 @@
 //! The threads of one search, started only when there is work for them.
 
 use std::num::NonZero;
-use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
+use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use web_time::Instant;
 
 static CORES: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
 
 /// As much as a main thread has, since the problem's code may have been written for that.
 const STACK: usize = 8 << 20;
+const LINGER: Duration = Duration::from_micros(500);
 
 #[derive(Debug)]
 pub(crate) struct Workers {
     limit: usize,
     /// The threads beside the caller's, or `None` if the system refused them.
     pool: OnceLock<Option<ThreadPool>>,
+    round: Arc<AtomicUsize>,
 }
 
 impl Workers {
@@ -25,6 +30,7 @@ impl Workers {
         Self {
             limit,
             pool: OnceLock::new(),
+            round: Default::default(),
         }
     }
 
@@ -63,12 +69,30 @@ impl Workers {
             builder.num_threads(self.count() - 1).build().ok()
         };
         match self.pool.get_or_init(start) {
-            Some(pool) => pool.in_place_scope(|scope| {
-                (0..helpers).for_each(|_| scope.spawn(|_| job()));
-                job();
-            }),
+            Some(pool) => {
+                let (done, round) = (AtomicUsize::new(0), self.round.fetch_add(1, Relaxed) + 1);
+                let help = || {
+                    job();
+                    let latest = self.round.clone();
+                    rayon::spawn(move || linger(|| latest.load(Relaxed) != round));
+                    done.fetch_add(1, Relaxed);
+                };
+                pool.in_place_scope(|scope| {
+                    (0..helpers).for_each(|_| scope.spawn(|_| help()));
+                    job();
+                    linger(|| done.load(Relaxed) == helpers);
+                });
+            }
             None => job(),
         }
+    }
+}
+
+/// Stays awake for a moment, or until `is_over`. Waking a thread takes as long as a short job.
+fn linger(is_over: impl Fn() -> bool) {
+    let began = Instant::now();
+    while !is_over() && began.elapsed() < LINGER {
+        thread::yield_now();
     }
 }
 

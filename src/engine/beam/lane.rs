@@ -39,7 +39,7 @@ pub(super) struct Findings<P: Problem> {
     pub(super) goal: Option<(SumOf<P>, Link)>,
     pub(super) nearest: Nearest<Value<P>, Link>,
     pub(super) dropped: Least<P>,
-    pub(super) least_hash: u64,
+
     pub(super) is_guided: bool,
 }
 
@@ -49,7 +49,7 @@ impl<P: Problem> Findings<P> {
             goal: None,
             nearest: Nearest(None),
             dropped: Least(None),
-            least_hash: u64::MAX,
+
             is_guided: false,
         }
     }
@@ -70,7 +70,7 @@ impl<P: Problem> Findings<P> {
         later.goal.inspect(|&(g, link)| self.offer_goal(g, link));
         later.dropped.0.inspect(|&f| self.dropped.note(f));
         self.nearest.merge(&mut later.nearest);
-        self.least_hash = self.least_hash.min(later.least_hash);
+
         self.is_guided |= later.is_guided;
     }
 }
@@ -147,7 +147,7 @@ impl<P: Problem> Lane<P> {
         let mut expand = || {
             while !self.parents.is_empty() && !cx.watch.is_paused() {
                 let parent = &block.parents[block.order[self.parents.start] as u32 as usize];
-                self.found.least_hash = self.found.least_hash.min(lookup.group_hash(&parent.state));
+
                 if self.bounds.admits(parent.f) {
                     list.fill(block.task.problem, Direction::Forward, &parent.state, cx)?;
                     let listed = list.len();

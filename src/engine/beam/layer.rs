@@ -1,5 +1,7 @@
 //! The candidates for a layer, and the choice of the best among them.
 
+use std::mem::{replace, take};
+
 use super::trail::Link;
 use crate::index::Lookup;
 use crate::problem::{Arithmetic, Problem, Rules};
@@ -61,6 +63,8 @@ pub(super) struct Selection {
     heads: Vec<u32>,
     /// For each candidate entered so far: the next in its chain, `END` or `COVERED`.
     next: Vec<u32>,
+    /// How many candidates are left from the last choice, and need no comparing with each other.
+    retained: usize,
     /// The tickets of the chosen.
     pub(super) chosen: Vec<u128>,
 }
@@ -79,6 +83,11 @@ impl Selection {
     ) -> Result<Option<Rank>, Limit> {
         if self.next.is_empty() {
             self.reset(pool.len(), &cx.budget)?;
+            for (number, old) in pool[..take(&mut self.retained)].iter().enumerate() {
+                let home = self.home(old.hash);
+                self.next
+                    .push(replace(&mut self.heads[home], number as u32));
+            }
         }
         for (number, new) in pool.iter().enumerate().skip(self.next.len()) {
             let next = self.enter(pool, (number as u32, new), lookup, cx)?;
@@ -116,6 +125,11 @@ impl Selection {
         Ok(())
     }
 
+    #[inline(always)]
+    fn home(&self, hash: u32) -> usize {
+        ((u64::from(hash) * self.heads.len() as u64) >> 32) as usize
+    }
+
     /// Compares `new` with its chain, and returns its entry for `next`.
     #[inline(always)]
     fn enter<P: Problem>(
@@ -125,7 +139,7 @@ impl Selection {
         lookup: &impl Lookup<P::State>,
         cx: &Context,
     ) -> Result<u32, Limit> {
-        let home = ((u64::from(new.hash) * self.heads.len() as u64) >> 32) as usize;
+        let home = self.home(new.hash);
         let (mut before, mut at) = (END, self.heads[home]);
         while let Some(old) = pool.get(at as usize) {
             cx.watch.poll()?;
@@ -145,7 +159,7 @@ impl Selection {
             }
             at = after;
         }
-        Ok(std::mem::replace(&mut self.heads[home], number))
+        Ok(replace(&mut self.heads[home], number))
     }
 
     /// Leaves only the chosen in `pool`, in the order that they had.
@@ -160,6 +174,7 @@ impl Selection {
             kept += usize::from(next == END);
         }
         truncate(pool, kept, budget);
+        self.retained = kept;
     }
 
     /// Puts the best of the chosen first.

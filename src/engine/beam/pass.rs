@@ -8,9 +8,10 @@
 //! cuts later children before these are stored. Blocks are sized by counts alone, and nothing that one
 //! parent finds affects another of its block, so threads and steps can split a block anywhere.
 //!
-//! Earlier layers are forgotten until states are seen to recur. The test is that two layers have the
-//! same least hash, which is likely once they overlap much, and certain in the end in a finite space.
+//! Earlier layers are forgotten until states are seen to recur. The test is that two layers agree on
+//! their state of least hash, which is likely once they overlap much, and certain in the end in a finite space.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::mem::{replace, swap, take};
 
 use super::lane::{Block, Filter, Findings, Lane};
@@ -18,7 +19,7 @@ use super::layer::{Least, Selection, truncate};
 use super::trail::{Link, Trail};
 use crate::engine::{Found, Reach, Task};
 use crate::index::{Lookup, NO_PARENT, Node, NodeTable};
-use crate::problem::{Problem, Rules};
+use crate::problem::{Dominance, Problem, Rules};
 use crate::runtime::{Bounds, Context, Error, Halt, Nearest, SumOf, Watch, threshold};
 
 /// The fewest successors that are worth a lane, and the most parents that lanes take at once.
@@ -58,7 +59,8 @@ pub(super) struct Pass<'a, P: Problem> {
     busy: usize,
     selection: Selection,
     trail: Trail,
-    least_hashes: Reach<u64>,
+    /// The fingerprint of one state of each layer.
+    samples: Reach<u64>,
     recurs: bool,
     /// The block's first parent, the first that no lane has been given, and its end.
     span: (usize, usize, usize),
@@ -96,7 +98,7 @@ impl<'a, P: Problem> Pass<'a, P> {
             busy: 0,
             selection: Selection::default(),
             trail: Trail::default(),
-            least_hashes: Reach::new(),
+            samples: Reach::new(),
             recurs: false,
             span: (0, 0, 0),
             harvest: (0, 0),
@@ -161,7 +163,7 @@ impl<'a, P: Problem> Pass<'a, P> {
     #[cold]
     fn reset(&mut self, cx: &Context) -> Stage {
         let block = &mut self.block;
-        replace(&mut self.least_hashes, Reach::new()).free(cx);
+        replace(&mut self.samples, Reach::new()).free(cx);
         block
             .closed
             .take()
@@ -343,8 +345,10 @@ impl<'a, P: Problem> Pass<'a, P> {
         let (found, block) = (&mut self.lanes[0].found, &mut self.block);
         self.trail.reserve(block.order.len(), &cx.budget)?;
         if block.closed.is_none()
-            && block.depth > 0
-            && !self.least_hashes.insert(found.least_hash, cx)?
+            && let Some(sample) = block.parents.iter().min_by_key(|parent| parent.hash)
+            && !self
+                .samples
+                .insert(fingerprint(block.task.problem, &sample.state), cx)?
         {
             self.recurs = true;
             return Ok(Stage::Reset);
@@ -373,8 +377,7 @@ impl<'a, P: Problem> Pass<'a, P> {
         {
             return Ok(Stage::Ended);
         }
-        (block.depth, block.cutoff, found.least_hash, self.span) =
-            (block.depth + 1, None, u64::MAX, (0, 0, 0));
+        (block.depth, block.cutoff, self.span) = (block.depth + 1, None, (0, 0, 0));
         Ok(Stage::Plan)
     }
 
@@ -432,5 +435,14 @@ impl<'a, P: Problem> Pass<'a, P> {
         nearest
             .map(|&link| self.trail.states(self.task(), link, &Watch::default()))
             .transpose()
+    }
+}
+
+/// A strong hash of the dominance key, or of the state. The tables' hash often collides on bit sets.
+fn fingerprint<P: Problem>(problem: &P, state: &P::State) -> u64 {
+    let sip = BuildHasherDefault::<DefaultHasher>::new();
+    match problem.dominance() {
+        Some(rule) => sip.hash_one(rule.key(state)),
+        None => sip.hash_one(state),
     }
 }
