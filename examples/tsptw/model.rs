@@ -6,7 +6,8 @@
 //! A state is where he is, when, and which nodes are left. Three kinds of knowledge prune:
 //!
 //! - *Dead ends*: some node left cannot be reached in time even by the quickest way. That way need
-//!   not be the direct road, since the triangle inequality may fail.
+//!   not be the direct road, since the triangle inequality may fail. Or the nodes that close by some
+//!   time cannot all be entered by then, even if each took only its shortest road.
 //! - *Dominance*: with the same nodes left, being somewhere earlier is never worse.
 //! - *An estimate*: give each node a price for leaving and one for entering, such that no road
 //!   costs less than the prices at its ends. The prices still to pay are then a lower bound.
@@ -38,7 +39,11 @@ pub struct Visit<const WORDS: usize> {
 }
 
 /// An instance of up to `64 * WORDS` nodes.
+///
+/// Inside, the nodes after home are numbered by closing time, so that a set lists them in that order.
 pub struct Tsptw<const WORDS: usize> {
+    /// The number that each node was given with.
+    names: Vec<usize>,
     travel: Vec<Vec<u64>>,
     windows: Vec<Window>,
     /// The least travel from each node to each other, by any way.
@@ -47,7 +52,8 @@ pub struct Tsptw<const WORDS: usize> {
     before: Vec<Nodes<WORDS>>,
     /// For each node, those that can come straight after it.
     roads: Vec<Nodes<WORDS>>,
-    /// For each node, two ways to price leaving it, and two to price entering it.
+    /// For each node, two ways to price leaving it, and two to price entering it. The second price
+    /// of entering is the shortest road in.
     leaving: Vec<[u64; 2]>,
     entering: Vec<[u64; 2]>,
 }
@@ -79,7 +85,7 @@ impl<const WORDS: usize> Problem for Tsptw<WORDS> {
                     at: to as u16,
                     time: window.opens.max(visit.time + travel),
                 };
-                out.push(to, next, travel);
+                out.push(self.names[to], next, travel);
             }
         });
     }
@@ -96,16 +102,18 @@ impl<const WORDS: usize> Problem for Tsptw<WORDS> {
         }
         let at = usize::from(visit.at);
         let quickest = &self.quickest[at];
-        let mut is_late = visit.time + quickest[HOME] > self.windows[HOME].closes;
+        let (mut is_late, mut entered_all) = (false, visit.time);
         let mut prices = [0, 1].map(|way| self.leaving[at][way] + self.entering[HOME][way]);
         visit.left.without(HOME).for_each(|node| {
-            is_late |= visit.time + quickest[node] > self.windows[node].closes;
+            entered_all += self.entering[node][1];
+            is_late |= entered_all.max(visit.time + quickest[node]) > self.windows[node].closes;
             prices[0] += self.leaving[node][0] + self.entering[node][0];
             prices[1] += self.leaving[node][1] + self.entering[node][1];
         });
-        match is_late {
+        let travel = prices[0].max(prices[1]).max(quickest[HOME]);
+        match is_late || visit.time + travel > self.windows[HOME].closes {
             true => Estimate::DeadEnd,
-            false => Estimate::Bound(prices[0].max(prices[1])),
+            false => Estimate::Bound(travel),
         }
     }
 
@@ -122,7 +130,13 @@ impl<const WORDS: usize> Tsptw<WORDS> {
     pub fn new(travel: &[Vec<u64>], windows: &[Window]) -> Self {
         let nodes = windows.len();
         assert!((1..=Self::MOST_NODES).contains(&nodes) && travel.len() == nodes);
-        let quickest = quickest_ways(travel);
+        let mut names: Vec<_> = (0..nodes).collect();
+        names[1..].sort_by_key(|&name| windows[name].closes);
+        let row = |&from: &usize| names.iter().map(|&to| travel[from][to]).collect();
+        let travel: Vec<Vec<u64>> = names.iter().map(row).collect();
+        let windows: Vec<_> = names.iter().map(|&name| windows[name]).collect();
+
+        let quickest = quickest_ways(&travel);
         let earliest = |node: usize| match node {
             HOME => 0,
             _ => windows[node].opens.max(quickest[HOME][node]),
@@ -147,11 +161,12 @@ impl<const WORDS: usize> Tsptw<WORDS> {
         let (entering_first, leaving_second) = prices(nodes, |to, from| road(from, to));
         let pair = |a: Vec<u64>, b: Vec<u64>| a.into_iter().zip(b).map(Into::into).collect();
         Self {
-            travel: travel.to_vec(),
-            windows: windows.to_vec(),
             roads: sets(&is_road),
             leaving: pair(leaving_first, leaving_second),
             entering: pair(entering_second, entering_first),
+            names,
+            travel,
+            windows,
             quickest,
             before,
         }
