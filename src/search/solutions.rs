@@ -39,16 +39,29 @@ impl<'a, P: Problem> Search<'a, P> {
     ) -> Result<impl Iterator<Item = Result<Solution<P::State, P::Move, Value<P>>, Error>>, Error>
     {
         self.check_options("`solutions`", |extra| {
-            matches!(extra, Extra::Strategy | Extra::CostBound | Extra::DepthLimit)
+            matches!(
+                extra,
+                Extra::Strategy | Extra::CostBound | Extra::DepthLimit
+            )
         })?;
         let strategy = self.options.strategy;
         if !matches!(strategy, Strategy::Auto | Strategy::Backtrack) {
-            return Err(Error::Unsupported(format!("{strategy:?} cannot list solutions; use Backtrack")));
+            return Err(Error::Unsupported(format!(
+                "{strategy:?} cannot list solutions; use Backtrack"
+            )));
         }
         let mut monitor = self.take_monitor(Strategy::Backtrack);
-        let mut listing = Some(Listing::new(self.problem, &self.take_starts(), self.bounds()));
+        let mut listing = Some(Listing::new(
+            self.problem,
+            &self.take_starts(),
+            self.bounds(),
+        ));
         Ok(std::iter::from_fn(move || {
-            let item = listing.as_mut()?.next(&mut monitor).map_err(Error::from).transpose();
+            let item = listing
+                .as_mut()?
+                .next(&mut monitor)
+                .map_err(Error::from)
+                .transpose();
             listing.take_if(|_| !matches!(item, Some(Ok(_))));
             item
         }))

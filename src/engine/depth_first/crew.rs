@@ -66,8 +66,20 @@ pub(super) struct Crew<'a, P: Problem, V: Visitor<P>> {
 
 impl<'a, P: Problem, V: Shared<P>> Crew<'a, P, V> {
     pub(super) fn new(problem: &'a P, bounds: Bounds<P::Objective>, visitor: V) -> Self {
-        let dealer = Member { walker: Walker::new(problem, bounds.clone(), visitor), place: 0, task: None };
-        Self { members: vec![dealer], cut: None, may_share: true, spent: 0, finds: Vec::new(), bounds, solution: None }
+        let dealer = Member {
+            walker: Walker::new(problem, bounds.clone(), visitor),
+            place: 0,
+            task: None,
+        };
+        Self {
+            members: vec![dealer],
+            cut: None,
+            may_share: true,
+            spent: 0,
+            finds: Vec::new(),
+            bounds,
+            solution: None,
+        }
     }
 
     /// Begins a new walk, for which `prepare` sets up each visitor.
@@ -93,23 +105,56 @@ impl<'a, P: Problem, V: Shared<P>> Crew<'a, P, V> {
 
     /// The path to the lowest estimate.
     pub(super) fn partial(&self) -> Option<Vec<P::State>> {
-        let paths = self.walkers().filter_map(|walker| Some((walker.log.nearest.0?.0, &walker.log.partial)));
-        paths.reduce(|a, b| if b.0 < a.0 { b } else { a }).map(|(_, path)| path.states())
+        let paths = self
+            .walkers()
+            .filter_map(|walker| Some((walker.log.nearest.0?.0, &walker.log.partial)));
+        paths
+            .reduce(|a, b| if b.0 < a.0 { b } else { a })
+            .map(|(_, path)| path.states())
     }
 
     /// Works for a while, on no more than `most` expansions. Returns whether the walk has ended.
     pub(super) fn round(&mut self, most: u64, cx: &mut Context) -> Result<bool, Halt> {
         for Member { walker, place, .. } in &mut self.members {
-            let earlier = self.finds.iter().filter(|find| find.0 <= *place).map(|find| find.1);
-            let known = earlier.chain(self.bounds.best).chain(walker.log.bounds.best);
-            walker.log.bounds.best = known.reduce(|a, b| if P::Objective::better(b.value, a.value) { b } else { a });
+            let earlier = self
+                .finds
+                .iter()
+                .filter(|find| find.0 <= *place)
+                .map(|find| find.1);
+            let known = earlier
+                .chain(self.bounds.best)
+                .chain(walker.log.bounds.best);
+            walker.log.bounds.best = known.reduce(|a, b| {
+                if P::Objective::better(b.value, a.value) {
+                    b
+                } else {
+                    a
+                }
+            });
         }
-        let threads = if self.may_share && cx.budget.limit >= ROOMY { cx.workers.count() } else { 1 };
-        let span = if threads == 1 { u64::MAX } else if self.spent < SOLO { SOLO - self.spent } else { ROUND * threads as u64 };
+        let threads = if self.may_share && cx.budget.limit >= ROOMY {
+            cx.workers.count()
+        } else {
+            1
+        };
+        let span = if threads == 1 {
+            u64::MAX
+        } else if self.spent < SOLO {
+            SOLO - self.spent
+        } else {
+            ROUND * threads as u64
+        };
         let quota = most.min(span).min(cx.allowance() as u64);
         let before = self.counts();
         let result = match self.busy().min_by_key(|&i| self.members[i].place) {
-            Some(first) if threads > 1 && self.spent >= SOLO && quota > 1 && self.members[first].walker.depth() < DEEPEST => self.share(quota, cx),
+            Some(first)
+                if threads > 1
+                    && self.spent >= SOLO
+                    && quota > 1
+                    && self.members[first].walker.depth() < DEEPEST =>
+            {
+                self.share(quota, cx)
+            }
             Some(first) => self.members[first].walk_alone(quota, cx),
             None => Ok(()),
         };
@@ -127,7 +172,9 @@ impl<'a, P: Problem, V: Shared<P>> Crew<'a, P, V> {
     }
 
     fn counts(&self) -> (u64, u64) {
-        self.walkers().fold((0, 0), |sum, walker| (sum.0 + walker.expanded, sum.1 + walker.generated))
+        self.walkers().fold((0, 0), |sum, walker| {
+            (sum.0 + walker.expanded, sum.1 + walker.generated)
+        })
     }
 
     /// Gathers what the walkers have found, and takes the solutions that no work comes before.
@@ -136,10 +183,15 @@ impl<'a, P: Problem, V: Shared<P>> Crew<'a, P, V> {
             self.bounds.merge(&walker.log.bounds);
             if let Some(value) = walker.log.found.take() {
                 let at = self.finds.partition_point(|find| find.0 <= *place);
-                self.finds.insert(at, (*place, value, walker.log.solution.states()));
+                self.finds
+                    .insert(at, (*place, value, walker.log.solution.states()));
             }
         }
-        let first = self.busy().map(|i| self.members[i].place).min().unwrap_or(u64::MAX);
+        let first = self
+            .busy()
+            .map(|i| self.members[i].place)
+            .min()
+            .unwrap_or(u64::MAX);
         let due = self.finds.partition_point(|find| find.0 <= first);
         for (_, value, path) in self.finds.drain(..due) {
             if self.bounds.improves(value) {
@@ -150,13 +202,23 @@ impl<'a, P: Problem, V: Shared<P>> Crew<'a, P, V> {
 
     /// Makes the last busy walker the dealer, so that what remains of a large task is shared too.
     fn replace_dealer(&mut self) {
-        let last = self.busy().max_by_key(|&i| self.members[i].place).unwrap_or(0);
+        let last = self
+            .busy()
+            .max_by_key(|&i| self.members[i].place)
+            .unwrap_or(0);
         if let [dealer, .., member] = &mut self.members[..=last] {
             swap(dealer, member);
         }
         let place = self.members[0].place;
-        self.finds.iter_mut().filter(|find| find.0 > place).for_each(|find| find.0 = u64::MAX);
-        for member in self.members.iter_mut().filter(|member| member.walker.is_idle()) {
+        self.finds
+            .iter_mut()
+            .filter(|find| find.0 > place)
+            .for_each(|find| find.0 = u64::MAX);
+        for member in self
+            .members
+            .iter_mut()
+            .filter(|member| member.walker.is_idle())
+        {
             member.walker.visitor.forget();
         }
         self.cut = None;
@@ -167,29 +229,55 @@ impl<'a, P: Problem, V: Shared<P>> Crew<'a, P, V> {
         let threads = cx.workers.count();
         while self.members.len() <= threads {
             let dealer = &mut self.members[0].walker;
-            let walker = Walker::new(dealer.problem, dealer.log.bounds.clone(), dealer.visitor.fork(threads + 1, cx));
-            self.members.push(Member { walker, place: 0, task: None });
+            let walker = Walker::new(
+                dealer.problem,
+                dealer.log.bounds.clone(),
+                dealer.visitor.fork(threads + 1, cx),
+            );
+            self.members.push(Member {
+                walker,
+                place: 0,
+                task: None,
+            });
         }
         if self.members[0].walker.is_idle() {
             self.replace_dealer();
         }
         let (dealer, hands) = self.members.split_at_mut(1);
-        let cut = self.cut.get_or_insert(Cut { depth: dealer[0].walker.depth(), small: 0 });
-        let (table, left, halts) = (Mutex::new((&mut dealer[0], cut)), AtomicU64::new(quota), Mutex::new(Vec::new()));
+        let cut = self.cut.get_or_insert(Cut {
+            depth: dealer[0].walker.depth(),
+            small: 0,
+        });
+        let (table, left, halts) = (
+            Mutex::new((&mut dealer[0], cut)),
+            AtomicU64::new(quota),
+            Mutex::new(Vec::new()),
+        );
         let slice = (quota / (4 * threads as u64)).clamp(1, SLICE);
         hands.sort_by_key(|hand| (hand.walker.is_idle(), hand.place));
         cx.workers.each(hands.iter_mut(), |hand| {
-            while let Ok(rest) = left.fetch_update(Relaxed, Relaxed, |rest| rest.checked_sub(rest.clamp(1, slice))) {
-                let goes_on = hand.work(rest.min(slice), &table, cx).map_err(|halt| lock(&halts).push(halt));
+            while let Ok(rest) = left.fetch_update(Relaxed, Relaxed, |rest| {
+                rest.checked_sub(rest.clamp(1, slice))
+            }) {
+                let goes_on = hand
+                    .work(rest.min(slice), &table, cx)
+                    .map_err(|halt| lock(&halts).push(halt));
                 if goes_on != Ok(true) {
                     left.store(0, Relaxed);
                 }
             }
         });
         // An error outranks a limit.
-        match lock(&halts).drain(..).min_by_key(|halt| matches!(halt, Halt::Limit(_))) {
+        match lock(&halts)
+            .drain(..)
+            .min_by_key(|halt| matches!(halt, Halt::Limit(_)))
+        {
             // Another loop may take over after these, so they must be met where one thread meets them.
-            Some(Halt::Error(error)) if matches!(*error, Error::PositiveCycle | Error::Overflow) => self.may_share = false,
+            Some(Halt::Error(error))
+                if matches!(*error, Error::PositiveCycle | Error::Overflow) =>
+            {
+                self.may_share = false
+            }
             Some(halt) => return Err(halt),
             None => {}
         }
@@ -211,7 +299,12 @@ impl<P: Problem, V: Shared<P>> Member<'_, P, V> {
 
     /// Expands `quota` states, in its own task and then in new ones. Returns false if the threads
     /// should meet.
-    fn work(&mut self, mut quota: u64, table: &Mutex<(&mut Self, &mut Cut)>, cx: &Context) -> Result<bool, Halt> {
+    fn work(
+        &mut self,
+        mut quota: u64,
+        table: &Mutex<(&mut Self, &mut Cut)>,
+        cx: &Context,
+    ) -> Result<bool, Halt> {
         let mut walk = |walker: &mut Walker<P, V>, deals| {
             let until = walker.expanded + quota;
             let stop = walker.walk(until, deals, cx);

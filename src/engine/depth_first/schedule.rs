@@ -25,6 +25,10 @@ impl Schedule {
     /// How many states the iteration may expand. A leap can land in a far bushier part of the tree,
     /// and is then taken back.
     pub(super) fn patience(&self) -> u64 {
-        if self.leap > 0.0 { 16 * self.last + 1000 } else { u64::MAX }
+        if self.leap > 0.0 {
+            16 * self.last + 1000
+        } else {
+            u64::MAX
+        }
     }
 }

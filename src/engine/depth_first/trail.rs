@@ -36,7 +36,14 @@ pub(super) struct Trail<S, N> {
 
 impl<S: Clone + Eq + Hash, N> Trail<S, N> {
     pub(super) fn new() -> Self {
-        Self { nodes: Vec::new(), checked: Vec::new(), index: StateIndex::default(), unchanged: 0, unchecked: Vec::new(), serial: 0 }
+        Self {
+            nodes: Vec::new(),
+            checked: Vec::new(),
+            index: StateIndex::default(),
+            unchanged: 0,
+            unchecked: Vec::new(),
+            serial: 0,
+        }
     }
 
     #[inline(always)]
@@ -63,7 +70,10 @@ impl<S: Clone + Eq + Hash, N> Trail<S, N> {
     /// The place of the first node on the path whose state came before, and of that earlier node.
     /// It looks only at what is new since the last call.
     #[inline]
-    pub(super) fn first_repeat(&mut self, budget: &Budget) -> Result<Option<(usize, usize)>, Limit> {
+    pub(super) fn first_repeat(
+        &mut self,
+        budget: &Budget,
+    ) -> Result<Option<(usize, usize)>, Limit> {
         self.unchecked.clear();
         let mut at = self.nodes.len() - 1;
         let shared = loop {
@@ -77,22 +87,37 @@ impl<S: Clone + Eq + Hash, N> Trail<S, N> {
             }
             at = parent as usize;
         };
-        while self.checked.len() > shared && let Some(step) = self.checked.pop() {
+        while self.checked.len() > shared
+            && let Some(step) = self.checked.pop()
+        {
             self.index.pop(&PLAIN, &step.hash, self.checked.len());
         }
         self.unchanged = self.nodes.len();
         budget.reserve(&mut self.checked, self.unchecked.len())?;
-        self.index.reserve(&PLAIN, shared, self.unchecked.len(), |step| &self.checked[step].hash, budget)?;
+        self.index.reserve(
+            &PLAIN,
+            shared,
+            self.unchecked.len(),
+            |step| &self.checked[step].hash,
+            budget,
+        )?;
         for &at in self.unchecked.iter().rev() {
             let state = &self.nodes[at].state;
             let hash = hash(state);
             let matches = |step: usize| self.nodes[self.checked[step].at].state == *state;
-            match self.index.find(&PLAIN, &hash, self.index.key(&PLAIN, &hash), matches) {
+            match self
+                .index
+                .find(&PLAIN, &hash, self.index.key(&PLAIN, &hash), matches)
+            {
                 Ok(step) => return Ok(Some((at, self.checked[step].at))),
                 Err(slot) => self.index.fill(slot, self.checked.len()),
             }
             self.serial += 1;
-            self.checked.push(Step { at, hash, serial: self.serial });
+            self.checked.push(Step {
+                at,
+                hash,
+                serial: self.serial,
+            });
         }
         Ok(None)
     }
@@ -116,19 +141,29 @@ pub(super) struct Snapshot<S> {
 
 impl<S: Clone + Eq + Hash> Snapshot<S> {
     pub(super) fn new() -> Self {
-        Self { steps: Vec::new(), longest: 0 }
+        Self {
+            steps: Vec::new(),
+            longest: 0,
+        }
     }
 
     /// Copies [`Trail::path`]. A limit changes nothing.
     pub(super) fn take<N>(&mut self, trail: &Trail<S, N>, budget: &Budget) -> Result<(), Limit> {
         let (path, held) = (&trail.checked, self.steps.len());
         budget.reserve(&mut self.steps, path.len().saturating_sub(held))?;
-        budget.charge(path.len().saturating_sub(self.longest) as u64 * budget.owned_by(&trail.head().state))?;
+        budget.charge(
+            path.len().saturating_sub(self.longest) as u64 * budget.owned_by(&trail.head().state),
+        )?;
         self.longest = self.longest.max(path.len());
-        let last_shared = self.steps.iter().zip(path).rposition(|(own, step)| own.1 == step.serial);
+        let last_shared = self
+            .steps
+            .iter()
+            .zip(path)
+            .rposition(|(own, step)| own.1 == step.serial);
         self.steps.truncate(last_shared.map_or(0, |at| at + 1));
         let rest = path[self.steps.len()..].iter();
-        self.steps.extend(rest.map(|step| (trail.nodes[step.at].state.clone(), step.serial)));
+        self.steps
+            .extend(rest.map(|step| (trail.nodes[step.at].state.clone(), step.serial)));
         Ok(())
     }
 

@@ -17,7 +17,12 @@ pub(super) struct Transpositions<S, T> {
 impl<S: Clone + Eq + Hash, T> Transpositions<S, T> {
     /// With a size of zero it remembers nothing.
     pub(super) fn new(size: usize) -> Self {
-        Self { slots: Vec::new(), size, era: NonZero::<u64>::MIN, owned: 0 }
+        Self {
+            slots: Vec::new(),
+            size,
+            era: NonZero::<u64>::MIN,
+            owned: 0,
+        }
     }
 
     pub(super) fn forget(&mut self) {
@@ -42,7 +47,13 @@ impl<S: Clone + Eq + Hash, T> Transpositions<S, T> {
     }
 
     #[inline(always)]
-    pub(super) fn insert(&mut self, state: &S, hash: u64, value: T, budget: &Budget) -> Result<(), Limit> {
+    pub(super) fn insert(
+        &mut self,
+        state: &S,
+        hash: u64,
+        value: T,
+        budget: &Budget,
+    ) -> Result<(), Limit> {
         if self.slots.len() < self.size {
             budget.reserve(&mut self.slots, self.size)?;
             self.slots.resize_with(self.size, || None);

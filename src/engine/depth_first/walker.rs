@@ -50,14 +50,33 @@ pub(super) trait Visitor<P: Problem>: Send + Sized {
         Direction::Forward
     }
     /// The note for a new node, and whether to keep the node.
-    fn offer(&self, problem: &P, log: &Log<P>, state: &P::State, depth: u32, origin: Origin<P, Self::Note>) -> Result<(Self::Note, bool), Halt>;
+    fn offer(
+        &self,
+        problem: &P,
+        log: &Log<P>,
+        state: &P::State,
+        depth: u32,
+        origin: Origin<P, Self::Note>,
+    ) -> Result<(Self::Note, bool), Halt>;
     /// Sees the children of a batch, the last in order first.
     fn arrange(&mut self, _children: &mut [NodeOf<P, Self>], _: &Context) {}
     /// A quick look at a node, perhaps before its turn and more than once.
-    fn screen(&mut self, problem: &P, log: &Log<P>, node: &NodeOf<P, Self>, watch: &Watch) -> Result<Screen, Limit>;
+    fn screen(
+        &mut self,
+        problem: &P,
+        log: &Log<P>,
+        node: &NodeOf<P, Self>,
+        watch: &Watch,
+    ) -> Result<Screen, Limit>;
     /// Deals with the path, which is next in order and repeats no state. Returns whether to expand
     /// it. After a halt it is called again.
-    fn attend(&mut self, problem: &P, log: &mut Log<P>, trail: &TrailOf<P, Self>, cx: &Context) -> Result<bool, Halt>;
+    fn attend(
+        &mut self,
+        problem: &P,
+        log: &mut Log<P>,
+        trail: &TrailOf<P, Self>,
+        cx: &Context,
+    ) -> Result<bool, Halt>;
     /// Sees the notes at both ends of a cycle.
     fn close_cycle(_first: &Self::Note, _again: &Self::Note) -> Result<(), Halt> {
         Ok(())
@@ -144,13 +163,16 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
     /// The nodes below which all its work lies, once it has met all the starts.
     pub(super) fn frontier(&self) -> Option<impl Iterator<Item = &NodeOf<P, V>>> {
         let pending = &self.trail.nodes[self.trail.nodes.len() - self.pending..];
-        self.starts.is_none().then(|| self.waiting.iter().chain(pending))
+        self.starts
+            .is_none()
+            .then(|| self.waiting.iter().chain(pending))
     }
 
     /// Takes over the batch of `dealer`, with the paths that lead to it.
     pub(super) fn adopt(&mut self, dealer: &mut Self, cx: &Context) -> Result<(), Limit> {
         self.trail.truncate(0);
-        cx.budget.reserve(&mut self.trail.nodes, dealer.trail.nodes.len())?;
+        cx.budget
+            .reserve(&mut self.trail.nodes, dealer.trail.nodes.len())?;
         self.trail.nodes.extend_from_slice(&dealer.trail.nodes);
         (self.pending, self.children) = (take(&mut dealer.pending), 0);
         self.log.bounds.best = dealer.log.bounds.best;
@@ -163,13 +185,21 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
     /// Walks on until it has expanded `until` states in all. It leaves to others the batches whose
     /// depth `deals` accepts.
     #[inline(never)]
-    pub(super) fn walk(&mut self, until: u64, deals: std::ops::Range<u32>, cx: &Context) -> Result<Stop, Halt> {
+    pub(super) fn walk(
+        &mut self,
+        until: u64,
+        deals: std::ops::Range<u32>,
+        cx: &Context,
+    ) -> Result<Stop, Halt> {
         if self.starts.is_some() {
             self.seed(cx)?;
         }
         loop {
             if self.pending > 0 {
-                if deals.contains(&self.depth()) && !self.is_listed && self.children == self.waiting.len() {
+                if deals.contains(&self.depth())
+                    && !self.is_listed
+                    && self.children == self.waiting.len()
+                {
                     return Ok(Stop::Dealing);
                 }
                 if !self.expand(until, cx)? {
@@ -189,8 +219,16 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
             cx.watch.poll()?;
             let state = &starts[*left - 1];
             make_room(&mut self.waiting, 1, 0, &mut self.held, state, cx)?;
-            if let (note, true) = self.visitor.offer(self.problem, &self.log, state, 0, None)? {
-                self.waiting.push(Node { state: state.clone(), parent: 0, depth: 0, note });
+            if let (note, true) = self
+                .visitor
+                .offer(self.problem, &self.log, state, 0, None)?
+            {
+                self.waiting.push(Node {
+                    state: state.clone(),
+                    parent: 0,
+                    depth: 0,
+                    note,
+                });
             }
             *left -= 1;
         }
@@ -210,12 +248,25 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
                 if self.expanded >= until || cx.watch.is_paused() {
                     return Ok(false);
                 }
-                self.list.fill(problem, self.visitor.direction(), &node.state, cx)?;
-                make_room(&mut self.waiting, self.list.len(), nodes.len(), &mut self.held, &node.state, cx)?;
+                self.list
+                    .fill(problem, self.visitor.direction(), &node.state, cx)?;
+                make_room(
+                    &mut self.waiting,
+                    self.list.len(),
+                    nodes.len(),
+                    &mut self.held,
+                    &node.state,
+                    cx,
+                )?;
                 self.expanded += 1;
                 self.generated += self.list.len() as u64;
             }
-            let before = &nodes[if node.depth > 0 { node.parent as usize } else { at }].state;
+            let before = &nodes[if node.depth > 0 {
+                node.parent as usize
+            } else {
+                at
+            }]
+            .state;
             let depth = node.depth + 1;
             while let Some((mv, next, weight)) = self.list.pop() {
                 if let Err(limit) = cx.watch.poll() {
@@ -223,13 +274,28 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
                     self.is_listed = true;
                     return Err(limit.into());
                 }
-                let state = if V::CANONICAL { problem.canonical(next) } else { next };
+                let state = if V::CANONICAL {
+                    problem.canonical(next)
+                } else {
+                    next
+                };
                 if !V::JUDGES_CYCLES && !V::TOLERATES_CYCLES && state == *before {
                     continue;
                 }
-                let (note, keep) = self.visitor.offer(problem, &self.log, &state, depth, Some((&node.note, mv, weight)))?;
+                let (note, keep) = self.visitor.offer(
+                    problem,
+                    &self.log,
+                    &state,
+                    depth,
+                    Some((&node.note, mv, weight)),
+                )?;
                 let len = self.waiting.len();
-                self.waiting.push(Node { state, parent: at as u32, depth, note });
+                self.waiting.push(Node {
+                    state,
+                    parent: at as u32,
+                    depth,
+                    note,
+                });
                 self.waiting.truncate(len + usize::from(keep));
             }
             self.is_listed = false;
@@ -242,8 +308,13 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
     #[inline(always)]
     fn gather(&mut self, cx: &Context) -> Result<Option<Stop>, Halt> {
         let (screen, parent, depth) = loop {
-            let Some(node) = self.waiting.last() else { return Ok(Some(Stop::Idle)) };
-            match self.visitor.screen(self.problem, &self.log, node, &cx.watch)? {
+            let Some(node) = self.waiting.last() else {
+                return Ok(Some(Stop::Idle));
+            };
+            match self
+                .visitor
+                .screen(self.problem, &self.log, node, &cx.watch)?
+            {
                 Screen::Drop => self.waiting.pop(),
                 screen => break (screen, node.parent, node.depth),
             };
@@ -272,9 +343,15 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
                 return Ok(None);
             }
         }
-        while self.trail.nodes.len() - first < width && let Some(node) = self.waiting.last() && node.depth == depth {
+        while self.trail.nodes.len() - first < width
+            && let Some(node) = self.waiting.last()
+            && node.depth == depth
+        {
             // A limit ends the batch, and strikes again at the next poll.
-            match self.visitor.screen(self.problem, &self.log, node, &cx.watch) {
+            match self
+                .visitor
+                .screen(self.problem, &self.log, node, &cx.watch)
+            {
                 Ok(Screen::Drop) => drop(self.waiting.pop()),
                 Ok(Screen::Expand) => self.trail.nodes.extend(self.waiting.pop()),
                 _ => break,
@@ -294,19 +371,35 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
     fn inspect(&mut self, screen: Screen, cx: &Context) -> Result<bool, Halt> {
         if let Some((again, first)) = self.trail.first_repeat(&cx.budget)? {
             V::close_cycle(&self.trail.nodes[first].note, &self.trail.nodes[again].note)?;
-            while self.waiting.pop_if(|node| self.trail.descends(node, again)).is_some() {}
+            while self
+                .waiting
+                .pop_if(|node| self.trail.descends(node, again))
+                .is_some()
+            {}
             (self.calm, self.due) = (self.calm / 2, 0);
             return Ok(false);
         }
-        let entered = screen == Screen::Expand || self.visitor.attend(self.problem, &mut self.log, &self.trail, cx)?;
-        let widest = V::WIDEST.min((cx.budget.limit / threshold(1 << 16, 1) as u64).try_into().unwrap_or(usize::MAX)).max(1);
+        let entered = screen == Screen::Expand
+            || self
+                .visitor
+                .attend(self.problem, &mut self.log, &self.trail, cx)?;
+        let widest = V::WIDEST
+            .min(
+                (cx.budget.limit / threshold(1 << 16, 1) as u64)
+                    .try_into()
+                    .unwrap_or(usize::MAX),
+            )
+            .max(1);
         if V::TOLERATES_CYCLES {
             (self.due, self.width) = (u64::MAX, widest);
         } else if !V::JUDGES_CYCLES && self.calm >= self.due {
             self.calm = self.calm.min(CALMEST);
             let trust = self.calm / TRUST;
             // A batch may waste its width at each depth, so it stays narrow during a dive.
-            (self.due, self.width) = (self.calm + trust, (trust as usize / (self.depth() as usize + 1)).clamp(1, widest));
+            (self.due, self.width) = (
+                self.calm + trust,
+                (trust as usize / (self.depth() as usize + 1)).clamp(1, widest),
+            );
         }
         Ok(entered)
     }
@@ -314,12 +407,20 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
 
 /// Makes room on the stack for `more` nodes like `state`, beside `others` that are held elsewhere.
 #[inline(always)]
-fn make_room<S: std::hash::Hash, N>(waiting: &mut Vec<Node<S, N>>, more: usize, others: usize, held: &mut usize, state: &S, cx: &Context) -> Result<(), Limit> {
+fn make_room<S: std::hash::Hash, N>(
+    waiting: &mut Vec<Node<S, N>>,
+    more: usize,
+    others: usize,
+    held: &mut usize,
+    state: &S,
+    cx: &Context,
+) -> Result<(), Limit> {
     cx.budget.reserve(waiting, more)?;
     let needed = waiting.len() + more + others;
     if needed > *held {
         if needs_drop::<S>() {
-            cx.budget.charge((needed - *held) as u64 * cx.budget.owned_by(state))?;
+            cx.budget
+                .charge((needed - *held) as u64 * cx.budget.owned_by(state))?;
         }
         *held = needed;
     }

@@ -13,7 +13,10 @@ use super::moves;
 use crate::engine::{Engine, Found, Goals, Starts, Task, unlisted_goal};
 use crate::index::{PLAIN, StateIndex};
 use crate::problem::{Estimate, Problem, Value};
-use crate::runtime::{Bounds, Budget, Context, Direction, Flow, Halt, Limit, MoveList, Nearest, Watch, is_dead_end, no_move, threshold};
+use crate::runtime::{
+    Bounds, Budget, Context, Direction, Flow, Halt, Limit, MoveList, Nearest, Watch, is_dead_end,
+    no_move, threshold,
+};
 
 /// It hands over when layers grow by half and it is about to hold more than this many states.
 const SMALL: usize = threshold(1 << 20, 4);
@@ -33,17 +36,33 @@ struct Ball<S> {
 
 impl<S: Clone + Eq + std::hash::Hash> Ball<S> {
     fn new(seeds: Arc<Starts<S>>, direction: Direction) -> Self {
-        Self { seeds, direction, nodes: Vec::new(), index: StateIndex::default(), ends: Vec::new(), next: 0 }
+        Self {
+            seeds,
+            direction,
+            nodes: Vec::new(),
+            index: StateIndex::default(),
+            ends: Vec::new(),
+            next: 0,
+        }
     }
 
     #[inline]
     fn find(&self, state: &S) -> Result<usize, crate::index::Slot> {
-        self.index.find(&PLAIN, state, self.index.key(&PLAIN, state), |at| self.nodes[at].0 == *state)
+        self.index
+            .find(&PLAIN, state, self.index.key(&PLAIN, state), |at| {
+                self.nodes[at].0 == *state
+            })
     }
 
     fn reserve(&mut self, more: usize, budget: &Budget) -> Result<(), Limit> {
         budget.reserve(&mut self.nodes, more)?;
-        self.index.reserve(&PLAIN, self.nodes.len(), more, |at| &self.nodes[at].0, budget)
+        self.index.reserve(
+            &PLAIN,
+            self.nodes.len(),
+            more,
+            |at| &self.nodes[at].0,
+            budget,
+        )
     }
 
     /// The complete layer that has `back` others after it.
@@ -82,7 +101,10 @@ impl<'a, P: Problem> Exact<'a, P> {
         Self {
             problem: task.problem,
             bounds: task.bounds,
-            balls: [Ball::new(task.starts, Direction::Forward), Ball::new(goals.states.clone(), goals.way_back)],
+            balls: [
+                Ball::new(task.starts, Direction::Forward),
+                Ball::new(goals.states.clone(), goals.way_back),
+            ],
             growing: None,
             meeting: None,
             list: MoveList::new(),
@@ -98,11 +120,23 @@ impl<'a, P: Problem> Exact<'a, P> {
     }
 
     #[inline]
-    fn insert(&mut self, side: usize, state: P::State, parent: usize, cx: &Context) -> Result<(), Halt> {
+    fn insert(
+        &mut self,
+        side: usize,
+        state: P::State,
+        parent: usize,
+        cx: &Context,
+    ) -> Result<(), Halt> {
         let (ball, other) = (&self.balls[side], &self.balls[1 - side]);
-        let (Err(slot), at) = (ball.find(&state), ball.nodes.len()) else { return Ok(()) };
+        let (Err(slot), at) = (ball.find(&state), ball.nodes.len()) else {
+            return Ok(());
+        };
         let twin = other.find(&state).ok();
-        let estimate = if side == 0 { self.problem.estimate(&state) } else { Estimate::Unknown };
+        let estimate = if side == 0 {
+            self.problem.estimate(&state)
+        } else {
+            Estimate::Unknown
+        };
         if twin.is_none() && is_dead_end::<P::Objective>(estimate) {
             return Ok(());
         }
@@ -121,29 +155,41 @@ impl<'a, P: Problem> Exact<'a, P> {
 
     /// Works on the next layer of one ball. Returns whether it is done with it.
     fn grow(&mut self, side: usize, cx: &mut Context) -> Result<bool, Halt> {
-        while self.balls[side].ends.is_empty() && let Some(seed) = self.balls[side].seeds.get(self.inserted).cloned() {
+        while self.balls[side].ends.is_empty()
+            && let Some(seed) = self.balls[side].seeds.get(self.inserted).cloned()
+        {
             cx.watch.poll()?;
             self.balls[side].reserve(1, &cx.budget)?;
             self.insert(side, seed, usize::MAX, cx)?;
             self.inserted += 1;
         }
         // From the starts, the first meeting is the first in order. From the goals, any may be.
-        while self.balls[side].next < self.balls[side].layer(0).end && (side == 1 || self.meeting.is_none()) {
+        while self.balls[side].next < self.balls[side].layer(0).end
+            && (side == 1 || self.meeting.is_none())
+        {
             if cx.allowance() == 0 {
                 return Ok(false);
             }
             if cx.budget.limit == u64::MAX && cx.budget.used() > super::DEFAULT_MEMORY / 4 * 3 {
                 return Err(Limit::Memory.into());
             }
-            let (ball, mut list) = (&mut self.balls[side], replace(&mut self.list, MoveList::new()));
+            let (ball, mut list) = (
+                &mut self.balls[side],
+                replace(&mut self.list, MoveList::new()),
+            );
             let parent = ball.next;
-            let inserted = list.fill(self.problem, ball.direction, &ball.nodes[parent].0, cx).and_then(|()| {
-                self.balls[side].reserve(list.len(), &cx.budget)?;
-                list.drain().skip(self.inserted).try_for_each(|(_, next, _)| {
-                    cx.watch.poll()?;
-                    self.insert(side, self.problem.canonical(next), parent, cx).map(|()| self.inserted += 1)
-                })
-            });
+            let inserted = list
+                .fill(self.problem, ball.direction, &ball.nodes[parent].0, cx)
+                .and_then(|()| {
+                    self.balls[side].reserve(list.len(), &cx.budget)?;
+                    list.drain()
+                        .skip(self.inserted)
+                        .try_for_each(|(_, next, _)| {
+                            cx.watch.poll()?;
+                            self.insert(side, self.problem.canonical(next), parent, cx)
+                                .map(|()| self.inserted += 1)
+                        })
+                });
             self.list = list;
             inserted?;
             self.balls[side].next += 1;
@@ -162,9 +208,20 @@ impl<'a, P: Problem> Exact<'a, P> {
             self.path = self.balls[0].path_to(meeting);
         }
         while let left @ 1.. = self.floor() - self.path.len() {
-            self.list.fill(self.problem, Direction::Forward, &self.path[self.path.len() - 1], cx)?;
-            let (around, mut forms) = (&self.balls[1], self.list.drain().map(|(_, next, _)| self.problem.canonical(next)));
-            let nearer = forms.find(|next| around.find(next).is_ok_and(|at| at < around.ends[left - 1]));
+            self.list.fill(
+                self.problem,
+                Direction::Forward,
+                &self.path[self.path.len() - 1],
+                cx,
+            )?;
+            let (around, mut forms) = (
+                &self.balls[1],
+                self.list
+                    .drain()
+                    .map(|(_, next, _)| self.problem.canonical(next)),
+            );
+            let nearer =
+                forms.find(|next| around.find(next).is_ok_and(|at| at < around.ends[left - 1]));
             self.path.push(nearer.ok_or_else(no_move)?);
         }
         self.bounds.best = Some(moves::<P>(self.path.len() - 1));
@@ -180,12 +237,16 @@ impl<'a, P: Problem> Exact<'a, P> {
                     if let Some(meeting) = self.meeting {
                         return self.descend(meeting, cx).map(|()| Flow::Finished);
                     }
-                    let side = usize::from(self.balls[1].layer(0).len() < self.balls[0].layer(0).len());
+                    let side =
+                        usize::from(self.balls[1].layer(0).len() < self.balls[0].layer(0).len());
                     let [width, before] = [0, 1].map(|back| self.balls[side].layer(back).len());
                     if width == 0 || !self.bounds.admits(moves::<P>(self.floor())) {
                         return Ok(Flow::Finished);
                     }
-                    if 2 * width > 3 * before && before > 0 && self.stored() + width / before * width > SMALL {
+                    if 2 * width > 3 * before
+                        && before > 0
+                        && self.stored() + width / before * width > SMALL
+                    {
                         return Ok(Flow::Unsuited);
                     }
                     side

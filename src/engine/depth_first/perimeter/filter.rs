@@ -20,7 +20,10 @@ impl Filter {
     pub(super) fn clear(&mut self, cx: &Context) -> Result<(), Limit> {
         while self.0.len() < self.0.capacity() {
             cx.watch.poll()?;
-            self.0.resize_with(self.0.capacity().min(self.0.len() + (1 << 16)), AtomicU64::default);
+            self.0.resize_with(
+                self.0.capacity().min(self.0.len() + (1 << 16)),
+                AtomicU64::default,
+            );
         }
         Ok(())
     }

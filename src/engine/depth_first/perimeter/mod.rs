@@ -50,12 +50,30 @@ struct Perimeter<'a, P: Problem> {
 
 pub(crate) fn perimeter<'a, P: Problem>(task: Task<'a, P>, goals: Goals<P::State>) -> Boxed<'a, P> {
     let exact = Box::new(Exact::new(task.clone(), &goals));
-    Relay::boxed(task, |_| exact, |task| {
-        let prober = Prober::new(Pass { length: 0, filters: Vec::new(), filling: None });
-        let sizes = (goals.states.len().max(1) as u64, goals.states.len() as u64);
-        let crew = Crew::new(task.problem, task.bounds, prober);
-        Box::new(Perimeter { starts: task.starts, goals, crew, stage: Stage::Planning, length: 0, filters: Vec::new(), sizes, sought: 0, filled: 0 })
-    })
+    Relay::boxed(
+        task,
+        |_| exact,
+        |task| {
+            let prober = Prober::new(Pass {
+                length: 0,
+                filters: Vec::new(),
+                filling: None,
+            });
+            let sizes = (goals.states.len().max(1) as u64, goals.states.len() as u64);
+            let crew = Crew::new(task.problem, task.bounds, prober);
+            Box::new(Perimeter {
+                starts: task.starts,
+                goals,
+                crew,
+                stage: Stage::Planning,
+                length: 0,
+                filters: Vec::new(),
+                sizes,
+                sought: 0,
+                filled: 0,
+            })
+        },
+    )
 }
 
 /// The value of a path of `count` moves.
@@ -66,18 +84,38 @@ fn moves<P: Problem>(count: usize) -> SumOf<P> {
 impl<P: Problem> Perimeter<'_, P> {
     /// Room for one more filter, if it would pay and it fits.
     fn next_filter(&self, cx: &Context) -> Option<Filter> {
-        let limit = if cx.budget.limit == u64::MAX { DEFAULT_MEMORY } else { cx.budget.limit };
+        let limit = if cx.budget.limit == u64::MAX {
+            DEFAULT_MEMORY
+        } else {
+            cx.budget.limit
+        };
         // The rest is for the walkers.
         let free = (limit - limit / 8).saturating_sub(cx.budget.used() + (limit / 4).min(1 << 20));
         let words = (self.sizes.1 / ROOMY + 64).min(free / 8);
-        let pays = self.sought > self.filled + self.filled / 2 && self.filters.len() <= self.length as usize;
-        (pays && words > self.sizes.1 / CROWDED).then(|| Filter::with_room(words as usize, cx).ok())?
+        let pays = self.sought > self.filled + self.filled / 2
+            && self.filters.len() <= self.length as usize;
+        (pays && words > self.sizes.1 / CROWDED)
+            .then(|| Filter::with_room(words as usize, cx).ok())?
     }
 
     fn begin(&mut self, stage: Stage) {
         let (from, pass) = match &stage {
-            Stage::Filling(filter) => (&self.goals.states, Pass { length: self.filters.len() as u32, filters: vec![filter.clone()], filling: Some(self.goals.way_back) }),
-            _ => (&self.starts, Pass { length: self.length, filters: self.filters.clone(), filling: None }),
+            Stage::Filling(filter) => (
+                &self.goals.states,
+                Pass {
+                    length: self.filters.len() as u32,
+                    filters: vec![filter.clone()],
+                    filling: Some(self.goals.way_back),
+                },
+            ),
+            _ => (
+                &self.starts,
+                Pass {
+                    length: self.length,
+                    filters: self.filters.clone(),
+                    filling: None,
+                },
+            ),
         };
         self.crew.restart(from, |prober| prober.begin(&pass));
         self.stage = stage;
@@ -88,7 +126,9 @@ impl<P: Problem> Engine<P> for Perimeter<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         loop {
             match &mut self.stage {
-                Stage::Planning if !self.crew.bounds.admits(moves::<P>(self.length as usize)) => return Ok(Flow::Finished),
+                Stage::Planning if !self.crew.bounds.admits(moves::<P>(self.length as usize)) => {
+                    return Ok(Flow::Finished);
+                }
                 Stage::Planning => match self.next_filter(cx) {
                     Some(filter) => self.stage = Stage::Clearing(filter),
                     None => self.begin(Stage::Seeking),
@@ -105,13 +145,27 @@ impl<P: Problem> Engine<P> for Perimeter<'_, P> {
                 }
                 Stage::Filling(filter) => {
                     self.filters.push(filter.clone());
-                    let size = self.crew.walkers().map(|walker| walker.visitor.inserted).sum::<u64>().max(1);
-                    self.sizes = (size, (size as f64 / self.sizes.0 as f64 * size as f64) as u64);
+                    let size = self
+                        .crew
+                        .walkers()
+                        .map(|walker| walker.visitor.inserted)
+                        .sum::<u64>()
+                        .max(1);
+                    self.sizes = (
+                        size,
+                        (size as f64 / self.sizes.0 as f64 * size as f64) as u64,
+                    );
                     (self.filled, self.stage) = (self.crew.spent, Stage::Planning);
                 }
-                Stage::Seeking if self.crew.solution.is_some() || !self.crew.walkers().any(|walker| walker.visitor.held_back) => return Ok(Flow::Finished),
+                Stage::Seeking
+                    if self.crew.solution.is_some()
+                        || !self.crew.walkers().any(|walker| walker.visitor.held_back) =>
+                {
+                    return Ok(Flow::Finished);
+                }
                 Stage::Seeking => {
-                    (self.sought, self.length, self.stage) = (self.crew.spent, self.length + 1, Stage::Planning);
+                    (self.sought, self.length, self.stage) =
+                        (self.crew.spent, self.length + 1, Stage::Planning);
                 }
             }
         }

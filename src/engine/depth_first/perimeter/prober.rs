@@ -42,7 +42,12 @@ pub(super) struct Prober<P: Problem> {
 
 impl<P: Problem> Prober<P> {
     pub(super) fn new(pass: Pass) -> Self {
-        Self { pass, seen: Vec::new(), inserted: 0, held_back: false }
+        Self {
+            pass,
+            seen: Vec::new(),
+            inserted: 0,
+            held_back: false,
+        }
     }
 
     pub(super) fn begin(&mut self, pass: &Pass) {
@@ -51,7 +56,10 @@ impl<P: Problem> Prober<P> {
 
     #[inline(always)]
     fn filter(&self, depth: u32) -> Option<&Filter> {
-        self.pass.filters.get((self.pass.length - depth) as usize).map(|filter| &**filter)
+        self.pass
+            .filters
+            .get((self.pass.length - depth) as usize)
+            .map(|filter| &**filter)
     }
 
     /// The tables only save time, so they take a small share of the memory, and may go without.
@@ -59,7 +67,8 @@ impl<P: Problem> Prober<P> {
         while self.seen.len() <= node.depth as usize {
             let bytes = size_of::<P::State>() as u64 + 8 + cx.budget.owned_by(&node.state);
             let tables = (cx.workers.count() as u64 + 1) * (self.seen.len() as u64 + 8);
-            let slots = (cx.budget.limit.min(super::DEFAULT_MEMORY) / 16 / tables / bytes).min(SLOTS as u64);
+            let slots = (cx.budget.limit.min(super::DEFAULT_MEMORY) / 16 / tables / bytes)
+                .min(SLOTS as u64);
             self.seen.push(Transpositions::new(slots as usize));
         }
         let _ = self.seen[node.depth as usize].insert(&node.state, node.note, (), &cx.budget);
@@ -68,7 +77,9 @@ impl<P: Problem> Prober<P> {
     /// Whether an earlier path has reached a goal.
     #[inline(always)]
     fn is_settled(&self, log: &Log<P>) -> bool {
-        log.bounds.best.is_some_and(|best| best.value.to_f64() <= f64::from(self.pass.length))
+        log.bounds
+            .best
+            .is_some_and(|best| best.value.to_f64() <= f64::from(self.pass.length))
     }
 
     /// Whether the estimate leaves room for a solution in this walk, or `None` if in none.
@@ -93,7 +104,14 @@ impl<P: Problem> Visitor<P> for Prober<P> {
     }
 
     #[inline(always)]
-    fn offer(&self, _: &P, _: &Log<P>, state: &P::State, depth: u32, _: Origin<P, u64>) -> Result<(u64, bool), Halt> {
+    fn offer(
+        &self,
+        _: &P,
+        _: &Log<P>,
+        state: &P::State,
+        depth: u32,
+        _: Origin<P, u64>,
+    ) -> Result<(u64, bool), Halt> {
         let hash = hash(state) | 1;
         if let Some(filter) = self.filter(depth) {
             filter.prefetch(hash);
@@ -102,13 +120,19 @@ impl<P: Problem> Visitor<P> for Prober<P> {
     }
 
     fn arrange(&mut self, children: &mut [NodeOf<P, Self>], cx: &Context) {
-        let Some(depth) = children.first().map(|node| node.depth) else { return };
+        let Some(depth) = children.first().map(|node| node.depth) else {
+            return;
+        };
         if self.filter(depth).is_some() {
             return;
         }
         for node in children.iter_mut().rev() {
             // Where moves can be undone, a state can only have been met at these three depths.
-            let mut tables = self.seen.iter().take(depth as usize + 1).skip(depth.saturating_sub(2) as usize);
+            let mut tables = self
+                .seen
+                .iter()
+                .take(depth as usize + 1)
+                .skip(depth.saturating_sub(2) as usize);
             if tables.any(|seen| seen.get(&node.state, node.note).is_some()) {
                 node.note = REPEAT;
             } else {
@@ -118,8 +142,18 @@ impl<P: Problem> Visitor<P> for Prober<P> {
     }
 
     #[inline(always)]
-    fn screen(&mut self, problem: &P, log: &Log<P>, node: &NodeOf<P, Self>, watch: &Watch) -> Result<Screen, Limit> {
-        let too_far = if self.held_back { Screen::Drop } else { Screen::Attend };
+    fn screen(
+        &mut self,
+        problem: &P,
+        log: &Log<P>,
+        node: &NodeOf<P, Self>,
+        watch: &Watch,
+    ) -> Result<Screen, Limit> {
+        let too_far = if self.held_back {
+            Screen::Drop
+        } else {
+            Screen::Attend
+        };
         match self.filter(node.depth) {
             Some(filter) if self.pass.filling.is_some() => {
                 self.inserted += u64::from(filter.insert(node.note));
@@ -133,20 +167,35 @@ impl<P: Problem> Visitor<P> for Prober<P> {
         let estimate = problem.estimate(&node.state);
         Ok(match self.is_near(estimate, node.depth) {
             None => Screen::Drop,
-            _ if node.depth == self.pass.length || log.nearest.would_take(estimate) => Screen::Attend,
+            _ if node.depth == self.pass.length || log.nearest.would_take(estimate) => {
+                Screen::Attend
+            }
             Some(true) => Screen::Expand,
             Some(false) => too_far,
         })
     }
 
-    fn attend(&mut self, problem: &P, log: &mut Log<P>, trail: &TrailOf<P, Self>, cx: &Context) -> Result<bool, Halt> {
+    fn attend(
+        &mut self,
+        problem: &P,
+        log: &mut Log<P>,
+        trail: &TrailOf<P, Self>,
+        cx: &Context,
+    ) -> Result<bool, Halt> {
         let node = trail.head();
-        let (estimate, is_last) = (problem.estimate(&node.state), node.depth == self.pass.length);
+        let (estimate, is_last) = (
+            problem.estimate(&node.state),
+            node.depth == self.pass.length,
+        );
         log.approach(trail, estimate, &cx.budget)?;
         if is_last && !self.is_settled(log) && problem.is_goal(&node.state) {
             log.record(trail, moves::<P>(node.depth as usize), &cx.budget)?;
         }
-        let goes_on = !is_last && self.is_near(estimate, node.depth) == Some(true) && self.filter(node.depth).is_none_or(|filter| filter.may_hold(node.note));
+        let goes_on = !is_last
+            && self.is_near(estimate, node.depth) == Some(true)
+            && self
+                .filter(node.depth)
+                .is_none_or(|filter| filter.may_hold(node.note));
         self.held_back |= !goes_on;
         Ok(goes_on)
     }
@@ -159,7 +208,11 @@ impl<P: Problem> Shared<P> for Prober<P> {
 
     fn adopt(&mut self, trail: &[NodeOf<P, Self>], cx: &Context) {
         let depth = trail.last().map_or(0, |node| node.depth);
-        for node in trail.iter().rev().take_while(|node| node.depth + 1 >= depth) {
+        for node in trail
+            .iter()
+            .rev()
+            .take_while(|node| node.depth + 1 >= depth)
+        {
             self.remember(node, cx);
         }
     }
