@@ -28,11 +28,12 @@
 //! | search a petgraph graph | [`graph_problem`], [`weighted_graph_problem`] |
 //! | choose how to search, and set limits | [`Strategy`], [`Search`], [`Search::compare`] |
 //! | read the result | [`Outcome`], [`Status`], [`Error`] |
+//! | get a good answer to a hard problem | [`Search::time_limit`], [`Problem::guide`], [`Search::lns`] |
 //! | step through a search, or go on after a limit | [`Run`] |
 //! | count states or solutions | [`Search::explore`], [`Search::count_solutions`] |
 //! | find all distances, or all best solutions | [`Search::distances`], [`Search::optimal_graph`], [`Search::graph`] |
 //! | test a model | [`Search::check`] |
-//! | go on when memory ends | [`Search::work_dir`] |
+//! | go on when memory ends | [`Strategy::Perimeter`], [`Search::work_dir`] |
 //!
 //! The cargo features are `cli` (the default, which builds the program), `puzzles`, `report` and
 //! `cluster`. Everything above works without any of them.
@@ -93,6 +94,7 @@ mod manual {
         control: "../docs/control.md",
         format: "../docs/format.md",
         from_pathfinding: "../docs/from-pathfinding.md",
+        hard_problems: "../docs/hard-problems.md",
         nonary: "../docs/nonary.md",
         pattern_databases: "../docs/pattern-databases.md",
         problems: "../docs/problems.md",

@@ -41,7 +41,7 @@ fn main() -> Result<()> {
 
     let cube = Scrambled(Cube::SOLVED.after(&scramble));
     let mut search = Search::new(&cube)
-        .strategy(Strategy::Bidirectional)
+        .strategy(Strategy::Perimeter)
         .memory_limit(args.memory_limit)
         .on_progress(Duration::from_millis(10), show_each_depth());
     if let Some(time) = args.time_limit {

@@ -55,6 +55,7 @@ fn solve(title: &str, instance: &Instance, args: &Args) -> Result<()> {
     let problem = Tsptw::new(&instance.travel, &instance.windows);
     let mut search = Search::new(&problem)
         .strategy(Strategy::Beam)
+        .lns()
         .time_limit(args.time_limit)
         .memory_limit(2 << 30)
         .on_solution(|tour, _| {

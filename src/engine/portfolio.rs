@@ -13,6 +13,10 @@ const PROBE: u64 = threshold(256, 1) as u64;
 const QUICK: u64 = threshold(4096, 2) as u64;
 const QUICK_SUCCESSORS: u64 = 1 << 15;
 
+/// The beams' expansions for each of the proof's.
+const LEAST_SHARE: f64 = 1.0 / 32.0;
+const MOST_SHARE: f64 = 4.0;
+
 const PROOF: usize = 0;
 const BEAMS: usize = 1;
 
@@ -128,18 +132,12 @@ impl<'a, P: Problem> Portfolio<'a, P> {
         } else if self.turn == BEAMS {
             (self.turn, proof.until) = (PROOF, proof.until + length.min(proof.until));
         } else {
-            let least = if self.task.bounds.best.is_some() || is_blind(&self.task) {
-                1.0 / 32.0
-            } else {
-                0.5
+            let earned = 8.0 * self.fruitful_until as f64 / beams.until as f64;
+            let share = match self.task.bounds.best {
+                Some(_) => earned.clamp(LEAST_SHARE, MOST_SHARE),
+                None if beams.until > 0 && is_blind(&self.task) => LEAST_SHARE,
+                None => earned.clamp(0.5, MOST_SHARE),
             };
-            let share = (8.0 * self.fruitful_until as f64 / beams.until as f64).clamp(least, 4.0);
-            let share =
-                if beams.until > 0 && is_blind(&self.task) && self.task.bounds.best.is_none() {
-                    least
-                } else {
-                    share
-                };
             (self.turn, beams.until) = (
                 BEAMS,
                 beams.until + 1 + (share * length.min(proof.until) as f64) as u64,

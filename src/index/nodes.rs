@@ -290,14 +290,6 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
         Some(path)
     }
 
-    /// Exchanges the nodes for the empty list `other`, and keeps the rest of the room. What their
-    /// states own stays charged.
-    pub(crate) fn swap_out(&mut self, other: &mut Vec<Node<S, O::Value>>, budget: &Budget) {
-        std::mem::swap(&mut self.nodes, other);
-        self.index.clear();
-        self.fronts.clear(budget);
-    }
-
     pub(crate) fn free(mut self, budget: &Budget) {
         budget.refund(
             self.nodes

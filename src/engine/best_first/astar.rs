@@ -6,10 +6,11 @@
 //! inconsistent heuristic can change the value found.
 //!
 //! Unlike the textbook, it tests for a goal when a node is generated, and ends when no open node can
-//! beat the incumbent. It expands nodes of equal `f` in batches.
+//! beat the incumbent. It expands nodes of equal `f` in batches. What is rare is in `safeguards`.
 
 use super::expansion::{Child, Expansion};
-use super::open::{OpenEntry, OpenList, Order, has_own_key, key_of, tie_of, value_of};
+use super::open::{OpenEntry, OpenList, has_own_key, key_of, tie_of, value_of};
+use super::settings::{Heuristic, Settings};
 use super::unbounded::Unbounded;
 use crate::engine::{Boxed, Engine, Found, Relay, Task};
 use crate::index::{Lookup, NO_PARENT, Node, NodeTable, Place, prefetch};
@@ -22,52 +23,6 @@ use crate::runtime::{
 /// A batch takes at most one node in this many, which bounds the waste when a goal is near.
 const BATCH_SHARE: usize = threshold(32, 1);
 const LARGEST_BATCH: usize = 1 << 14;
-/// An order other than the best is given up once it has expanded each state this often.
-const REOPENINGS: u64 = 3;
-
-/// How much of the problem's estimate the loop uses.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Heuristic {
-    Estimate,
-    DeadEnds,
-    Nothing,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Settings {
-    pub(crate) order: Order,
-    pub(crate) heuristic: Heuristic,
-    pub(crate) direction: Direction,
-    /// Whether to look for the best goal. If not, goals are left to a [`Watcher`], and dominance,
-    /// which would drop states that it wants, is not used.
-    pub(crate) seeks_goal: bool,
-    /// Whether to give up on reopening states again and again, when no estimate can end that.
-    pub(crate) impatient: bool,
-    /// Whether a path of fewer moves counts beside a better one. If not, the loop gives up when the
-    /// depth limit first ends a path.
-    pub(crate) depth_matters: bool,
-}
-
-impl Settings {
-    pub(crate) const fn solving(order: Order, heuristic: Heuristic) -> Self {
-        Self {
-            order,
-            heuristic,
-            direction: Direction::Forward,
-            seeks_goal: true,
-            impatient: false,
-            depth_matters: false,
-        }
-    }
-
-    pub(crate) const fn watched(heuristic: Heuristic, direction: Direction) -> Self {
-        Self {
-            direction,
-            seeks_goal: false,
-            ..Self::solving(Order::Best, heuristic)
-        }
-    }
-}
 
 /// Sees each batch just before it is expanded.
 pub(crate) type Watcher<'w, 'a, P> =
@@ -91,9 +46,9 @@ pub(crate) struct BestFirst<'a, P: Problem> {
 /// All that relaxing a path reads and writes.
 pub(crate) struct AStar<'a, P: Problem> {
     pub(crate) task: Task<'a, P>,
-    settings: Settings,
+    pub(super) settings: Settings,
     pub(crate) nodes: NodeTable<P::State, P::Objective>,
-    open: OpenList,
+    pub(super) open: OpenList,
     /// The nodes being expanded, with the values that they had when they were closed.
     pub(crate) batch: Vec<(u32, SumOf<P>)>,
     /// The least key in the batch.
@@ -103,15 +58,15 @@ pub(crate) struct AStar<'a, P: Problem> {
     /// No path whose key is this or more can beat the incumbent.
     cutoff: u64,
     incumbent: Option<u32>,
-    nearest: Nearest<Value<P>, u32>,
+    pub(super) nearest: Nearest<Value<P>, u32>,
     beaten: Vec<u32>,
     /// If wanted: each node with another parent that reached it as well, and the value then.
     pub(super) ties: Vec<(u32, u32, SumOf<P>)>,
     pub(super) keeps_ties: bool,
     pub(super) unbounded: Unbounded<P::State>,
     /// The number of expansions at which to ask again whether the heuristic does more harm than good.
-    patience: u64,
-    unsuited: bool,
+    pub(super) patience: u64,
+    pub(super) unsuited: bool,
 }
 
 impl<'a, P: Problem> BestFirst<'a, P> {
@@ -441,70 +396,6 @@ impl<P: Problem> AStar<'_, P> {
         P::Objective::better(g.value, old.value) || (self.keeps_ties && g.ties(old))
     }
 
-    /// Between batches: checks for what would keep the loop from ending in good time.
-    #[inline(always)]
-    fn is_unsuited(
-        &mut self,
-        lookup: &impl Lookup<P::State>,
-        expanded: u64,
-        cx: &Context,
-    ) -> Result<bool, Halt> {
-        if const { P::Objective::MAXIMISE }
-            && let Some(&(node, _)) = self.batch.last()
-        {
-            self.unbounded
-                .look_for_cycle(self.task.problem, &self.nodes, node, expanded, cx)?;
-        }
-        if self.open.order != Order::Best
-            && expanded > REOPENINGS * self.nodes.distinct(lookup) as u64
-        {
-            self.unsuited |= self.settings.impatient && self.nearest.0.is_none();
-            let top = P::Objective::MAXIMISE.then(|| key_of::<P::Objective>(Arithmetic::TOP_VALUE));
-            self.open.sort(top, &cx.budget)?;
-        }
-        if const { !P::Objective::MAXIMISE }
-            && expanded > self.patience
-            && self.settings.heuristic == Heuristic::Estimate
-        {
-            let distinct = if self.settings.depth_matters {
-                self.nodes.len()
-            } else {
-                self.nodes.distinct(lookup)
-            };
-            self.patience = 7 * distinct as u64 / 4 + threshold(4096, 0) as u64;
-            if expanded > self.patience && self.open.order == Order::Best {
-                self.give_up_heuristic(cx)?;
-            }
-        }
-        Ok(self.unsuited)
-    }
-
-    /// Goes on as Dijkstra's algorithm, which reopens nothing. So an inconsistent heuristic costs
-    /// less than three times as much as none.
-    #[cold]
-    fn give_up_heuristic(&mut self, cx: &Context) -> Result<(), Halt> {
-        let mut entries = Vec::new();
-        let open = || {
-            (0..)
-                .zip(self.nodes.iter())
-                .filter(|(_, node)| !node.is_closed())
-        };
-        cx.budget
-            .reserve(&mut entries, open().count())
-            .inspect_err(|_| self.patience = 0)?;
-        for (node, Node { g, .. }) in open() {
-            entries.push(OpenEntry {
-                key: key_of::<P::Objective>(g.value),
-                tie: tie_of::<P::Objective>(Arithmetic::ZERO),
-                node,
-            });
-        }
-        self.open.restart(entries, &cx.budget);
-        self.settings.heuristic = Heuristic::DeadEnds;
-        self.batch.clear();
-        Ok(())
-    }
-
     /// No path that is still to be expanded leads to a better solution than this.
     pub(crate) fn bound(&self) -> Option<Value<P>> {
         if self.batch.is_empty() && self.open.level.is_none() || self.unsuited {
@@ -518,21 +409,6 @@ impl<P: Problem> AStar<'_, P> {
         self.nodes
             .path_to(node)
             .ok_or_else(|| Error::PositiveCycle.into())
-    }
-
-    /// Whether some state was reached only by paths whose values overflow.
-    pub(crate) fn has_lost_states(&self) -> bool {
-        let lookup = &(
-            self.task.problem.ranking(),
-            self.task.problem.dominance().filter(|_| false),
-        );
-        let lost = self.task.bounds.overflowed
-            || self
-                .unbounded
-                .overflowed
-                .iter()
-                .any(|state| !self.nodes.knows(lookup, state));
-        lost && self.task.bounds.bound.is_none()
     }
 
     #[inline(always)]
@@ -572,37 +448,6 @@ impl<P: Problem> AStar<'_, P> {
             Heuristic::Nothing => Estimate::Unknown,
             _ => self.task.problem.estimate(&node.state),
         }))
-    }
-
-    /// Takes note of a path to `state` whose value does not fit its type.
-    #[cold]
-    pub(super) fn overflow(
-        &mut self,
-        lookup: &impl Lookup<P::State>,
-        state: P::State,
-        parent: u32,
-        weight: Value<P>,
-        cx: &Context,
-    ) -> Result<(), Halt> {
-        let is_loss = !P::Objective::better(weight, Arithmetic::ZERO);
-        let is_beaten = is_loss && !lookup.has_dominance() && self.nodes.knows(lookup, &state);
-        if is_beaten && !self.settings.depth_matters
-            || is_dead_end::<P::Objective>(self.task.problem.estimate(&state))
-        {
-            Ok(())
-        } else if const { P::Objective::MAXIMISE } {
-            self.unbounded.judge_overflow(
-                self.task.problem,
-                &self.nodes,
-                (parent, state),
-                is_beaten,
-                cx,
-            )
-        } else if self.settings.seeks_goal || self.task.bounds.bound.is_some() {
-            self.task.bounds.overflow()
-        } else {
-            Ok(cx.budget.push(&mut self.unbounded.overflowed, state)?)
-        }
     }
 }
 

@@ -7,10 +7,13 @@ mod goals;
 mod open;
 mod optimal;
 mod radix;
+mod safeguards;
+mod settings;
 mod unbounded;
 
-pub(crate) use astar::{BestFirst, Heuristic, Settings, Verdict};
+pub(crate) use astar::{BestFirst, Verdict};
 pub(crate) use bidirectional::Bidirectional;
 pub(crate) use goals::GoalStream;
 pub(crate) use open::Order;
 pub(crate) use optimal::OptimalClasses;
+pub(crate) use settings::{Heuristic, Settings};

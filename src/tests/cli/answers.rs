@@ -147,7 +147,7 @@ fn help_shows_each_format_with_an_example() {
 }
 
 #[test]
-#[ignore = "reads ../shared"]
+#[ignore = "reads STATESEARCH_DATA"]
 fn the_shared_cases_are_proved() {
     let solve = |args: String, input: &str, expected: &serde_json::Value| {
         let run = run(&format!("{args} --json"), input);

@@ -2,9 +2,11 @@
 //! against brute force.
 
 mod answers;
+mod anytime;
 mod control;
 mod growth;
 mod large;
+mod perimeter;
 mod promptness;
 mod random;
 mod sums;

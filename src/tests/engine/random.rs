@@ -1,5 +1,5 @@
 //! Every strategy against brute force, on seeded random graphs with cycles, zero weights, parallel
-//! edges, inconsistent estimates, symmetry and dominance.
+//! edges, inconsistent estimates, wrong guides, symmetry and dominance.
 
 use fastrand::Rng;
 use statesearch::{
@@ -125,6 +125,10 @@ fn random_table<O: Kind>(rng: &mut Rng) -> Table<O> {
             .into_iter()
             .map(estimate)
             .collect();
+    }
+    if rng.bool() {
+        let wrong = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -3.0, 0.0, 40.5];
+        table.guides = (0..states).map(|_| wrong[rng.usize(..6)]).collect();
     }
     table
 }
@@ -343,6 +347,38 @@ fn check<O: Kind>(seed: u64) {
                     "{case}"
                 );
             }
+        }
+    }
+
+    // A beam of any width is honest, and neighbourhoods never cost the proof.
+    let narrow = search(Strategy::Beam).beam_width(1 + slots / 2);
+    let repaired = [Strategy::Beam, Strategy::Auto].map(|strategy| search(strategy).lns());
+    for (may_stop, search) in [true, false, false]
+        .into_iter()
+        .zip([narrow].into_iter().chain(repaired))
+    {
+        let outcome = search.solve().unwrap();
+        let found = outcome.solution.map(|solution| {
+            assert_eq!(
+                walk(&solution.states, &solution.moves),
+                signed(solution.value),
+                "seed {seed}"
+            );
+            signed(solution.value)
+        });
+        if let Status::Stopped(limit) = outcome.status {
+            assert!(may_stop && limit == Limit::Width, "seed {seed}");
+            let bound = outcome.bound.map(signed);
+            assert!(
+                expected.is_none_or(|best| bound <= Some(best)),
+                "seed {seed}"
+            );
+            assert!(
+                found.is_none() || expected.is_some() && found >= expected,
+                "seed {seed}"
+            );
+        } else {
+            assert_eq!(found, expected, "seed {seed}");
         }
     }
 

@@ -25,6 +25,8 @@ pub struct Table<O: Objective> {
     pub edges: Vec<Vec<(u32, O::Value)>>,
     pub goals: Vec<bool>,
     pub estimates: Vec<Estimate<O::Value>>,
+    /// Empty for a problem with no guide.
+    pub guides: Vec<f64>,
     pub class: Vec<u32>,
     /// A key and a level: the higher level dominates.
     pub levels: Option<Vec<(u32, u32)>>,
@@ -57,6 +59,7 @@ impl<O: Objective> Table<O> {
             edges: vec![Vec::new(); size],
             goals: (0..states).map(|state| goals.contains(&state)).collect(),
             estimates: vec![Estimate::Unknown; size],
+            guides: Vec::new(),
             class: (0..states).collect(),
             levels: None,
             reversible: false,
@@ -124,6 +127,9 @@ impl<O: Objective> Problem for Table<O> {
     }
     fn estimate(&self, &state: &u32) -> Estimate<O::Value> {
         self.estimates[state as usize]
+    }
+    fn guide(&self, &state: &u32) -> Option<f64> {
+        self.guides.get(state as usize).copied()
     }
     fn canonical(&self, state: u32) -> u32 {
         self.class[state as usize]

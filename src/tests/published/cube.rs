@@ -83,7 +83,7 @@ fn solutions_are_shortest_and_solve_a_real_cube() {
         ("R U R' U' R U R' U' R U R' U' R U R' U' R U R' U'", 4),
     ] {
         let cube = Scrambled(Cube::SOLVED.after(&parse(scramble).unwrap()));
-        let solution = optimum(Search::new(&cube).strategy(Strategy::Bidirectional));
+        let solution = optimum(Search::new(&cube).strategy(Strategy::Perimeter));
         assert_eq!(solution.value, fewest, "{scramble}");
         assert!(changes_nothing(&format!(
             "{scramble} {}",
