@@ -8,7 +8,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::{Budget, lock};
+use super::{Budget, Watch, lock};
 use crate::problem::{Problem, Successors};
 
 /// A scale of 1.
@@ -36,23 +36,14 @@ impl Scale {
     pub(super) fn owned_by<S: Hash>(&self, state: &S) -> u64 {
         hashed_bytes(state) * self.factor.load(Relaxed) / ONE
     }
-
-    /// Takes the median of the last readings, since other threads disturb some.
-    fn note(&self, freed: u64, hashed: u64) {
-        let mut readings = lock(&self.readings);
-        readings.push((freed * ONE).div_ceil(hashed).clamp(ONE, 64 * ONE));
-        let mut last = readings[readings.len().saturating_sub(5)..].to_vec();
-        last.sort_unstable();
-        self.factor.store(last[last.len() / 2], Relaxed);
-    }
 }
 
 impl Budget {
     /// Weighs the successors of `state`, if that is due.
     #[inline(always)]
-    pub(super) fn weigh<P: Problem>(&self, problem: &P, state: &P::State) {
+    pub(super) fn weigh<P: Problem>(&self, problem: &P, state: &P::State, watch: &Watch) {
         if const { std::mem::needs_drop::<P::State>() } && self.is_weighing_due() {
-            self.weigh_now(problem, state);
+            self.weigh_now(problem, state, watch);
         }
     }
 
@@ -63,10 +54,18 @@ impl Budget {
     }
 
     #[cold]
-    fn weigh_now<P: Problem>(&self, problem: &P, state: &P::State) {
+    fn weigh_now<P: Problem>(&self, problem: &P, state: &P::State, watch: &Watch) {
+        // The search's other threads wait here, or their allocations would be weighed too.
+        let mut readings = lock(&self.scale.readings);
+        if !self.is_weighing_due() {
+            return;
+        }
         let (mut list, mut samples, mut hashed) = (Successors::<P>::new(), Vec::new(), 0);
         // Enough that the few blocks which the allocator caches do not matter.
         for _ in 0..128 {
+            if watch.poll().is_err() {
+                return;
+            }
             problem.successors(state, &mut list);
             while let Some((_, next, _)) = list.pop() {
                 hashed += hashed_bytes(&next);
@@ -77,13 +76,21 @@ impl Budget {
             }
         }
         if hashed > 0 {
-            self.scale.weighed_at.store(self.used(), Relaxed);
             let before = allocated();
             samples.clear();
-            let freed = before.wrapping_sub(allocated()).max(0);
-            self.scale.note(freed as u64, hashed);
+            let freed = before.wrapping_sub(allocated()).max(0) as u64;
+            readings.push((freed * ONE).div_ceil(hashed).clamp(ONE, 64 * ONE));
+            self.scale.factor.store(recent_median(&readings), Relaxed);
+            self.scale.weighed_at.store(self.used(), Relaxed);
         }
     }
+}
+
+/// A median, since the program's other threads disturb some readings.
+fn recent_median(readings: &[u64]) -> u64 {
+    let mut last = readings[readings.len().saturating_sub(5)..].to_vec();
+    last.sort_unstable();
+    last[last.len() / 2]
 }
 
 /// The bytes that `state` hashes, and a block's overhead, if it can own memory at all.

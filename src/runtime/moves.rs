@@ -86,7 +86,7 @@ impl<P: Problem> MoveList<P> {
         cx: &Context,
     ) -> Result<(), Halt> {
         cx.watch.poll()?;
-        cx.budget.weigh(problem, state);
+        cx.budget.weigh(problem, state, &cx.watch);
         direction.generate(problem, state, &mut self.list)?;
         if self.list.bytes() > self.charged {
             self.charge(cx)?;

@@ -225,8 +225,8 @@ impl<P: Problem> AStar<'_, P> {
     #[inline(always)]
     fn close(&mut self, entry: OpenEntry) -> bool {
         let node = &mut self.nodes[entry.node as usize];
-        let is_open =
-            !node.is_closed() && !(P::Objective::MAXIMISE && self.unbounded.is_dead(&node.state));
+        let is_dead = P::Objective::MAXIMISE && self.unbounded.is_dead(&node.state);
+        let is_open = !node.is_closed() && !is_dead;
         if is_open {
             node.close();
             self.batch.push((entry.node, node.g));

@@ -281,9 +281,10 @@ impl<P: Problem> Lane<P> {
         cx: &Context,
     ) -> Result<(), Halt> {
         loop {
-            let mut kept = self.children.len();
+            let first = self.children.len();
             self.list_block(search, lookup, room, cx)?;
-            for at in kept..self.children.len() {
+            let mut kept = first;
+            for at in first..self.children.len() {
                 if let Some(estimate) = search.sift(lookup, &self.children[at], &cx.watch)? {
                     cx.budget.push(&mut self.estimates, estimate)?;
                     self.children.swap(kept, at);

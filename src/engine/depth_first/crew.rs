@@ -25,7 +25,7 @@ const TASK: std::ops::Range<u64> = threshold(1 << 11, 2) as u64..threshold(1 << 
 /// A task comes with a copy of its path, so none is dealt deeper than this.
 const DEEPEST: u32 = 256;
 /// Under a smaller memory limit, more walkers might not fit.
-const ROOMY: u64 = threshold(1 << 20, 0) as u64;
+const ROOMY: u64 = threshold(1 << 20, 1) as u64;
 
 /// A visitor of which there can be one on each thread.
 pub(super) trait Shared<P: Problem>: Visitor<P> {

@@ -21,6 +21,8 @@ use crate::runtime::{Bounds, Context, Direction, Halt, Limit, MoveList, Watch, t
 /// Between checks for cycles lie this share of the expansions since they were last common.
 const TRUST: u64 = threshold(16, 1) as u64;
 const CALMEST: u64 = 1 << 16;
+/// A batch is broken up once it has more children than this.
+const CROWD: usize = threshold(1 << 14, 8);
 
 pub(super) type NodeOf<P, V> = Node<<P as Problem>::State, <V as Visitor<P>>::Note>;
 pub(super) type TrailOf<P, V> = Trail<<P as Problem>::State, <V as Visitor<P>>::Note>;
@@ -114,7 +116,9 @@ pub(super) struct Walker<'a, P: Problem, V: Visitor<P>> {
     /// The expansions since cycles were last common, and their number at the next check.
     calm: u64,
     due: u64,
+    /// The most nodes in the next batch, and in any.
     width: usize,
+    widest: usize,
     /// The most nodes held at once.
     pub(super) held: usize,
     pub(super) expanded: u64,
@@ -137,6 +141,7 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
             calm: 0,
             due: 0,
             width: 1,
+            widest: V::WIDEST,
             held: 0,
             expanded: 0,
             generated: 0,
@@ -240,8 +245,12 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
     /// Puts the children of the batch on the stack. Returns false if it has to pause first.
     #[inline(always)]
     fn expand(&mut self, until: u64, cx: &Context) -> Result<bool, Halt> {
-        let (problem, nodes) = (self.problem, &self.trail.nodes[..]);
+        let problem = self.problem;
         while self.pending > 0 {
+            if self.waiting.len() - self.children > CROWD && !self.is_listed {
+                self.break_up_batch(cx)?;
+            }
+            let nodes = &self.trail.nodes[..];
             let at = nodes.len() - self.pending;
             let node = &nodes[at];
             if !self.is_listed {
@@ -302,6 +311,23 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
             self.pending -= 1;
         }
         Ok(true)
+    }
+
+    /// Puts all the batch but its first node back on the stack, in the place of their children.
+    #[cold]
+    fn break_up_batch(&mut self, cx: &Context) -> Result<(), Limit> {
+        let from = self.waiting[self.children].parent as usize;
+        let head = self.trail.nodes.len() - 1;
+        cx.budget.reserve(&mut self.waiting, head - from)?;
+        self.waiting.truncate(self.children);
+        self.waiting
+            .extend_from_slice(&self.trail.nodes[from..head]);
+        self.trail.reverse_from(from);
+        self.trail.truncate(from + 1);
+        (self.pending, self.children) = (1, self.waiting.len());
+        self.widest = self.widest.div_ceil(4);
+        self.width = self.width.min(self.widest);
+        Ok(())
     }
 
     /// Moves the next batch from the stack to the trail, unless there is reason to stop.
@@ -383,13 +409,8 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
             || self
                 .visitor
                 .attend(self.problem, &mut self.log, &self.trail, cx)?;
-        let widest = V::WIDEST
-            .min(
-                (cx.budget.limit / threshold(1 << 16, 1) as u64)
-                    .try_into()
-                    .unwrap_or(usize::MAX),
-            )
-            .max(1);
+        let fitting = cx.budget.limit / threshold(1 << 16, 1) as u64;
+        let widest = fitting.clamp(1, self.widest as u64) as usize;
         if V::TOLERATES_CYCLES {
             (self.due, self.width) = (u64::MAX, widest);
         } else if !V::JUDGES_CYCLES && self.calm >= self.due {

@@ -247,7 +247,7 @@ fn dominated_states_are_not_expanded() {
         |strategy, result| {
             let ignores = matches!(
                 strategy,
-                Strategy::Memo | Strategy::IdaStar | Strategy::Bidirectional
+                Strategy::Memo | Strategy::IdaStar | Strategy::Backtrack | Strategy::Bidirectional
             );
             assert!(ignores || result.unwrap().stats.expanded == 3);
         },

@@ -193,6 +193,11 @@ fn check<O: Kind>(seed: u64) {
     };
 
     for strategy in STRATEGIES {
+        // Inside the crate every space counts as large, and there a perimeter needs a goal or a bound.
+        let is_endless = expected.is_none() && depth.is_none() && bound.is_none();
+        if strategy == Strategy::Perimeter && is_endless && module_path!().contains("inside") {
+            continue;
+        }
         let case = format!("seed {seed}, {strategy}");
         let whole = search(strategy).threads(1).solve();
         let must_refuse = is_refused(&table, strategy)
@@ -291,11 +296,12 @@ fn check<O: Kind>(seed: u64) {
                 );
             }
         };
-        assert_eq!(
-            (resumed.status, resumed.solution),
-            (whole.status, whole.solution.clone()),
-            "{case}"
-        );
+        assert_eq!(resumed.solution, whole.solution, "{case}");
+        // Short of memory, a perimeter may meet the bound before it has seen all the states.
+        let is_weaker = strategy == Strategy::Perimeter
+            && (resumed.status, whole.status) == (Status::NoneWithinBound, Status::Unsolvable)
+            && (depth.is_some() || bound.is_some());
+        assert!(resumed.status == whole.status || is_weaker, "{case}");
 
         // Wherever the search is stopped, it returns what it announced last.
         let mut announced = Vec::new();

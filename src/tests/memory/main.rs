@@ -156,7 +156,7 @@ fn rounds_are_bounded_in_successors() {
         0u32,
         |&state, out| match state {
             0 => (1..100_200).for_each(|next| out.push((), next)),
-            ..200 => (200..100_200).for_each(|leaf| out.push((), leaf)),
+            1..200 => (200..100_200).for_each(|leaf| out.push((), leaf)),
             _ => {}
         },
         |_| false,

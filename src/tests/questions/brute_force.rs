@@ -139,7 +139,7 @@ impl<O: Kind> Case<O> {
             let (a, b, flip) = (rng.u32(..places), rng.u32(..places), rng.u32(..2));
             let (from, to) = match acyclic {
                 // Layers of two places, in which all paths to a state are equally long.
-                true if seed % 4 == 0 => (a, (a / 2 * 2 + 2 + b % 2).min(places - 1)),
+                true if seed.is_multiple_of(4) => (a, (a / 2 * 2 + 2 + b % 2).min(places - 1)),
                 true => (a.min(b), a.max(b)),
                 false => (a, b),
             };
@@ -164,7 +164,7 @@ impl<O: Kind> Case<O> {
             .collect();
         let mut net = Net::<O>::new(states, edges, &goals);
         (net.mirrors, net.ranked) = (mirrors, rng.bool());
-        for state in (0..states).filter(|_| seed % 3 > 0) {
+        for state in (0..states).filter(|_| !seed.is_multiple_of(3)) {
             let ways = paths_from(&net, state)
                 .into_iter()
                 .filter(|path| net.is_goal(&path.end()));
