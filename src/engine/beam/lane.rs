@@ -39,8 +39,9 @@ pub(super) struct Findings<P: Problem> {
     pub(super) goal: Option<(SumOf<P>, Link)>,
     pub(super) nearest: Nearest<Value<P>, Link>,
     pub(super) dropped: Least<P>,
-
     pub(super) is_guided: bool,
+    /// The most successors of any parent.
+    pub(super) branching: usize,
 }
 
 impl<P: Problem> Findings<P> {
@@ -49,8 +50,8 @@ impl<P: Problem> Findings<P> {
             goal: None,
             nearest: Nearest(None),
             dropped: Least(None),
-
             is_guided: false,
+            branching: 1,
         }
     }
 
@@ -70,8 +71,8 @@ impl<P: Problem> Findings<P> {
         later.goal.inspect(|&(g, link)| self.offer_goal(g, link));
         later.dropped.0.inspect(|&f| self.dropped.note(f));
         self.nearest.merge(&mut later.nearest);
-
         self.is_guided |= later.is_guided;
+        self.branching = self.branching.max(later.branching);
     }
 }
 
@@ -147,10 +148,10 @@ impl<P: Problem> Lane<P> {
         let mut expand = || {
             while !self.parents.is_empty() && !cx.watch.is_paused() {
                 let parent = &block.parents[block.order[self.parents.start] as u32 as usize];
-
                 if self.bounds.admits(parent.f) {
                     list.fill(block.task.problem, Direction::Forward, &parent.state, cx)?;
                     let listed = list.len();
+                    self.found.branching = self.found.branching.max(listed);
                     self.make_room(listed, cx)?;
                     self.offer_all(block, lookup, filter, (parent.g, &mut list), cx)?;
                     self.make_room(0, cx)?;

@@ -25,6 +25,8 @@ use crate::runtime::{Bounds, Context, Error, Halt, Nearest, SumOf, Watch, thresh
 /// The fewest successors that are worth a lane, and the most parents that lanes take at once.
 const SHARE: usize = threshold(512, 1);
 const ROUND: usize = 1 << 13;
+/// The most successors that a block is planned to have, beyond those that there is room for.
+const EXCESS: usize = 1 << 17;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -179,6 +181,7 @@ impl<'a, P: Problem> Pass<'a, P> {
         lane.bounds = self.bounds.clone();
         lane.found = Findings {
             nearest: Nearest(lane.found.nearest.0.take()),
+            branching: lane.found.branching,
             ..Findings::new()
         };
         Stage::Seed
@@ -195,11 +198,9 @@ impl<'a, P: Problem> Pass<'a, P> {
             0 => 1 + left / 256,
             _ => 1 + room.saturating_mul(end - begin) / (self.harvest.1 + 1),
         };
-        self.span = (
-            end,
-            end,
-            end + if size < left - left / 4 { size } else { left },
-        );
+        let size = if size < left - left / 4 { size } else { left };
+        let most = 1 + room.saturating_add(EXCESS) / self.lanes[0].found.branching;
+        self.span = (end, end, end + size.min(most));
         self.harvest.0 = held;
         self.block.task.bounds.best = self.bounds.best;
         Stage::Expand
@@ -274,12 +275,7 @@ impl<'a, P: Problem> Pass<'a, P> {
         }
         let mut start = first;
         for (left, lane) in (1..=self.busy).rev().zip(&mut self.lanes) {
-            let end = start
-                + if left == 1 {
-                    first + size - start
-                } else {
-                    (first + size - start) / left
-                };
+            let end = start + (first + size - start) / left;
             lane.parents = replace(&mut start, end)..end;
             self.block.task.bounds.merge(&lane.bounds);
             lane.bounds = self.block.task.bounds.clone();
