@@ -226,7 +226,8 @@ impl StateIndex {
         // Probes are shortest in a sparse table, for as long as it stays in the cache.
         let (room, span) = match needed.max(2 * self.room) {
             ..=SPARSE => (needed.max(4 * self.room).max(64), 4.0),
-            room @ ..=DENSE => (room, 3.5),
+            room @ ..=CACHED => (room, 3.5),
+            room @ ..=DENSE => (room, 2.0),
             room => (room, 1.4),
         };
         let span = (room as f64 * span) as usize;
@@ -311,6 +312,7 @@ impl StateIndex {
     }
 }
 
-/// The numbers of states up to which the index is a quarter full at most, and nearly so.
+/// The numbers of states up to which the index is a quarter full at most, nearly so, and half full.
 const SPARSE: usize = threshold(1 << 15, 4);
+const CACHED: usize = threshold(1 << 18, 6);
 const DENSE: usize = threshold(1 << 21, 8);

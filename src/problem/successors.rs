@@ -96,25 +96,30 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
         Some((mv, next, O::unpack(weight)))
     }
 
-    /// Empties the list into the spare room of `to`, keeping what `keep` makes of each state and weight.
+    /// Empties the list into the spare room of `to`, in order or `BACKWARD`. `make` gives an item for
+    /// a move, and whether to keep it: unlike a `None`, that costs no branch.
     #[inline(always)]
-    pub(crate) fn filter_into<T>(
+    pub(crate) fn filter_into<const BACKWARD: bool, T>(
         &mut self,
         to: &mut Vec<T>,
-        mut keep: impl FnMut(S, O::Value) -> Option<T>,
+        mut make: impl FnMut(M, S, O::Value) -> Option<(T, bool)>,
     ) {
         let (from, len) = (self.items.as_ptr(), self.items.len());
-        let room = to.spare_capacity_mut()[..len].as_mut_ptr();
+        let room = to.spare_capacity_mut()[..len].as_mut_ptr().cast::<T>();
         // SAFETY: the list forgets its items, and each is read once. No more than that many are
-        // written, to spare places in a row. Safe iterators here take a third more instructions.
+        // written, to spare places in a row. With safe iterators, a small Dijkstra search takes an
+        // eighth more instructions.
         unsafe {
             self.items.set_len(0);
             let mut kept = 0;
             for at in 0..len {
-                let (_, next, weight) = from.add(at).read();
-                if let Some(item) = keep(next, O::unpack(weight)) {
-                    (*room.add(kept)).write(item);
-                    kept += 1;
+                let (mv, next, weight) = from.add(if BACKWARD { len - 1 - at } else { at }).read();
+                if let Some((item, keep)) = make(mv, next, O::unpack(weight)) {
+                    room.add(kept).write(item);
+                    if !keep {
+                        room.add(kept).drop_in_place();
+                    }
+                    kept += usize::from(keep);
                 }
             }
             to.set_len(to.len() + kept);

@@ -8,6 +8,9 @@ use super::heap::{Scale, prefer_huge_pages, release_free_memory};
 
 /// Until a search holds this much, its lists double.
 const SMALL: u64 = 16 << 20;
+/// Without a limit, so do lists of these sizes. An allocator copies them to grow them, and moves larger
+/// ones by their pages.
+const COPIED: std::ops::Range<usize> = 1 << 20..32 << 20;
 
 /// Counts the bytes that a search holds. Threads share it.
 #[derive(Debug)]
@@ -118,7 +121,8 @@ impl Budget {
     /// move.
     fn charge_growth(&self, old: usize, needed: usize, size: usize) -> Result<usize, Limit> {
         let used = self.used.load(Relaxed);
-        let step = if used < SMALL.min(self.limit / 8) {
+        let is_copied = self.limit == u64::MAX && COPIED.contains(&(old * size));
+        let step = if is_copied || used < SMALL.min(self.limit / 8) {
             old.max(256 / size.max(8))
         } else {
             // Doubling would leave a quarter of a large search's memory unused, on average.

@@ -41,6 +41,7 @@ pub(crate) fn replay<P: Problem>(
 }
 
 /// Of the moves from `from` into `class`, the best, and of equal ones the first.
+#[inline]
 pub(crate) fn step_into<P: Problem>(
     problem: &P,
     from: &P::State,
@@ -53,6 +54,9 @@ pub(crate) fn step_into<P: Problem>(
         let is_better = |best: &Step<P>| P::Objective::better(step.2, best.2);
         if best.as_ref().is_none_or(is_better) && belongs(problem, &step.1, class) {
             checked_weight::<P::Objective>(step.2)?;
+            if const { P::Objective::UNIT } {
+                return Ok(step);
+            }
             best = Some(step);
         }
     }

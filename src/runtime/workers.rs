@@ -21,7 +21,8 @@ pub(crate) struct Workers {
     limit: usize,
     /// The threads beside the caller's, or `None` if the system refused them.
     pool: OnceLock<Option<ThreadPool>>,
-    round: Arc<AtomicUsize>,
+    /// The number of the latest round, for helpers that linger.
+    round: LazyLock<Arc<AtomicUsize>>,
 }
 
 impl Workers {
@@ -30,7 +31,7 @@ impl Workers {
         Self {
             limit,
             pool: OnceLock::new(),
-            round: Default::default(),
+            round: LazyLock::new(Arc::default),
         }
     }
 
@@ -73,7 +74,7 @@ impl Workers {
                 let (done, round) = (AtomicUsize::new(0), self.round.fetch_add(1, Relaxed) + 1);
                 let help = || {
                     job();
-                    let latest = self.round.clone();
+                    let latest = Arc::clone(&self.round);
                     rayon::spawn(move || linger(|| latest.load(Relaxed) != round));
                     done.fetch_add(1, Relaxed);
                 };

@@ -235,25 +235,24 @@ impl<P: Problem> Lane<P> {
             let (listed, before) = (self.list.len(), self.children.len());
             cx.budget.reserve(&mut self.children, listed)?;
             let (mut halt, overflows) = (None, &mut self.overflows);
-            self.list.filter_into(&mut self.children, |next, weight| {
-                let checked = cx
-                    .watch
-                    .poll()
-                    .map_err(Halt::from)
-                    .and_then(|()| checked_weight::<P::Objective>(weight));
-                checked.map_err(|why| halt = Some(why)).ok()?;
-                let state = problem.canonical(next);
-                let Some(g) = extend::<P::Objective>(g, weight) else {
-                    set_aside::<P>(overflows, state, parent, weight);
-                    return None;
-                };
-                let key = index.key(lookup, &state);
-                index.prefetch_for(lookup, key);
-                Some(Child {
-                    node: Node::open(state, g, parent),
-                    key,
-                })
-            });
+            self.list
+                .filter_into::<false, _>(&mut self.children, |_, next, weight| {
+                    let checked = cx
+                        .watch
+                        .poll()
+                        .map_err(Halt::from)
+                        .and_then(|()| checked_weight::<P::Objective>(weight));
+                    checked.map_err(|why| halt = Some(why)).ok()?;
+                    let state = problem.canonical(next);
+                    let Some(g) = extend::<P::Objective>(g, weight) else {
+                        set_aside::<P>(overflows, state, parent, weight);
+                        return None;
+                    };
+                    let key = index.key(lookup, &state);
+                    index.prefetch_for(lookup, key);
+                    let node = Node::open(state, g, parent);
+                    Some((Child { node, key }, true))
+                });
             if let Some(halt) = halt {
                 self.children.truncate(before);
                 return Err(halt);

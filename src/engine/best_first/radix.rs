@@ -143,18 +143,17 @@ impl RadixHeap {
                 self.base = least;
             }
         }
-        self.sort();
-        Ok(())
+        self.sort(budget)
     }
 
     /// Sorts in the new entries. In a long front all keys are equal, and the ties may stay rough.
-    fn sort(&mut self) {
+    fn sort(&mut self, budget: &Budget) -> Result<(), Limit> {
         let front = &mut self.front[..];
         let new = &mut front[self.sorted..];
-        self.served += new.len();
+        let served = self.served + new.len();
         if self.sorted == 0
             && new.len() > 4
-            && new.len() < self.served / 64
+            && new.len() < served / 64
             && new.iter().all(|entry| entry.key == new[0].key)
         {
             // Ties matter only at the last key, and this is too small a part of the search to gain much.
@@ -165,7 +164,7 @@ impl RadixHeap {
             new.swap(least, new.len() - 1);
         } else if new.len() > 2 * SHORT {
             if !new.is_sorted_by_key(|entry| Reverse(entry.tie)) {
-                new.sort_unstable_by_key(|entry| (Reverse(entry.tie), entry.node));
+                sort_by_tie(new, budget)?;
             }
         } else {
             for from in self.sorted..front.len() {
@@ -177,8 +176,36 @@ impl RadixHeap {
                 front[to] = entry;
             }
         }
-        self.sorted = front.len();
+        (self.sorted, self.served) = (front.len(), served);
+        Ok(())
     }
+}
+
+/// Puts the greatest tie first, among entries of one key. Few different ties allow a counting sort.
+fn sort_by_tie(entries: &mut [OpenEntry], budget: &Budget) -> Result<(), Limit> {
+    let greatest = entries.iter().map(|entry| entry.tie).max().unwrap_or(0);
+    let mut places = [0; 256];
+    for entry in &*entries {
+        let Some(count) = places.get_mut((greatest - entry.tie) as usize) else {
+            entries.sort_unstable_by_key(|entry| (Reverse(entry.tie), entry.node));
+            return Ok(());
+        };
+        *count += 1;
+    }
+    let mut unsorted = Vec::new();
+    budget.reserve(&mut unsorted, entries.len())?;
+    unsorted.extend(entries.iter().map(|entry| (entry.tie, entry.node)));
+    let mut total = 0;
+    for place in &mut places {
+        (*place, total) = (total, total + *place);
+    }
+    for &(tie, node) in &unsorted {
+        let place = &mut places[(greatest - tie) as usize];
+        (entries[*place].tie, entries[*place].node) = (tie, node);
+        *place += 1;
+    }
+    budget.free(unsorted);
+    Ok(())
 }
 
 /// A list is about to become a bucket, so it keeps only a little room: else each bucket would in time

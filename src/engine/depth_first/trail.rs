@@ -52,10 +52,20 @@ impl<S: Clone + Eq + Hash, N> Trail<S, N> {
         self.unchanged = self.unchanged.min(len);
     }
 
+    /// Takes the nodes of `stack` from `first` on, which are then to be discarded there.
     #[inline(always)]
-    pub(super) fn reverse_from(&mut self, first: usize) {
-        self.nodes[first..].reverse();
-        self.unchanged = self.unchanged.min(first);
+    pub(super) fn insert_before_head(&mut self, stack: &mut Vec<Node<S, N>>, first: usize)
+    where
+        N: Clone,
+    {
+        let head = self.nodes.pop();
+        self.unchanged = self.unchanged.min(self.nodes.len());
+        if std::mem::needs_drop::<Node<S, N>>() {
+            self.nodes.extend(stack.drain(first..));
+        } else {
+            self.nodes.extend_from_slice(&stack[first..]);
+        }
+        self.nodes.extend(head);
     }
 
     pub(super) fn head(&self) -> &Node<S, N> {

@@ -110,9 +110,7 @@ pub(super) struct Walker<'a, P: Problem, V: Visitor<P>> {
     pending: usize,
     /// Where the children of the batch begin on the stack.
     children: usize,
-    /// The successors of the first pending node that are not yet offered, if it has been listed.
     list: MoveList<P>,
-    is_listed: bool,
     /// The expansions since cycles were last common, and their number at the next check.
     calm: u64,
     due: u64,
@@ -137,7 +135,6 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
             pending: 0,
             children: 0,
             list: MoveList::new(),
-            is_listed: false,
             calm: 0,
             due: 0,
             width: 1,
@@ -153,7 +150,7 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
         self.starts = starts.map(|starts| (starts.clone(), starts.len()));
         self.waiting.clear();
         self.trail.truncate(0);
-        (self.pending, self.children, self.is_listed) = (0, 0, false);
+        (self.pending, self.children) = (0, 0);
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -201,14 +198,18 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
         }
         loop {
             if self.pending > 0 {
-                if deals.contains(&self.depth())
-                    && !self.is_listed
-                    && self.children == self.waiting.len()
-                {
+                if deals.contains(&self.depth()) && self.children == self.waiting.len() {
                     return Ok(Stop::Dealing);
                 }
-                if !self.expand(until, cx)? {
+                if self.waiting.len() - self.children > CROWD {
+                    self.break_up_batch(cx)?;
+                }
+                if self.expanded >= until || cx.watch.is_paused() {
                     return Ok(Stop::Paused);
+                }
+                self.expand(until, cx)?;
+                if self.pending > 0 {
+                    continue;
                 }
                 self.visitor.arrange(&mut self.waiting[self.children..], cx);
             }
@@ -242,75 +243,81 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
         Ok(())
     }
 
-    /// Puts the children of the batch on the stack. Returns false if it has to pause first.
+    /// Puts the children of some pending nodes on the stack. After a halt, a node has all its children
+    /// there or none.
     #[inline(always)]
-    fn expand(&mut self, until: u64, cx: &Context) -> Result<bool, Halt> {
-        let problem = self.problem;
-        while self.pending > 0 {
-            if self.waiting.len() - self.children > CROWD && !self.is_listed {
-                self.break_up_batch(cx)?;
-            }
-            let nodes = &self.trail.nodes[..];
-            let at = nodes.len() - self.pending;
-            let node = &nodes[at];
-            if !self.is_listed {
-                if self.expanded >= until || cx.watch.is_paused() {
-                    return Ok(false);
-                }
-                self.list
-                    .fill(problem, self.visitor.direction(), &node.state, cx)?;
-                make_room(
-                    &mut self.waiting,
-                    self.list.len(),
+    fn expand(&mut self, until: u64, cx: &Context) -> Result<(), Halt> {
+        let (problem, nodes) = (self.problem, &self.trail.nodes[..]);
+        let (visitor, log, list, waiting) =
+            (&self.visitor, &self.log, &mut self.list, &mut self.waiting);
+        let first = nodes.len() - self.pending;
+        let most = (until - self.expanded).min(self.pending as u64) as usize;
+        let (crowd, mut done, mut generated, mut halt) = (self.children + CROWD, 0, 0, None);
+        for (at, node) in (first as u32..).zip(&nodes[first..first + most]) {
+            let (listed, len) = (
+                list.fill(problem, visitor.direction(), &node.state, cx),
+                waiting.len(),
+            );
+            let (more, held) = (list.len(), &mut self.held);
+            if let Err(why) = listed.and_then(|()| {
+                Ok(make_room(
+                    waiting,
+                    more,
                     nodes.len(),
-                    &mut self.held,
+                    held,
                     &node.state,
                     cx,
-                )?;
-                self.expanded += 1;
-                self.generated += self.list.len() as u64;
+                )?)
+            }) {
+                halt = Some(why);
+                break;
             }
-            let before = &nodes[if node.depth > 0 {
-                node.parent as usize
+            let before = if node.depth > 0 {
+                &nodes[node.parent as usize]
             } else {
-                at
-            }]
-            .state;
+                node
+            };
             let depth = node.depth + 1;
-            while let Some((mv, next, weight)) = self.list.pop() {
-                if let Err(limit) = cx.watch.poll() {
-                    self.list.extend([(mv, next, weight)]);
-                    self.is_listed = true;
-                    return Err(limit.into());
-                }
+            list.filter_into::<true, _>(waiting, |mv, next, weight| {
+                cx.watch
+                    .poll()
+                    .map_err(|limit| halt = Some(limit.into()))
+                    .ok()?;
                 let state = if V::CANONICAL {
                     problem.canonical(next)
                 } else {
                     next
                 };
-                if !V::JUDGES_CYCLES && !V::TOLERATES_CYCLES && state == *before {
-                    continue;
+                if !V::JUDGES_CYCLES && !V::TOLERATES_CYCLES && state == before.state {
+                    return None;
                 }
-                let (note, keep) = self.visitor.offer(
-                    problem,
-                    &self.log,
-                    &state,
-                    depth,
-                    Some((&node.note, mv, weight)),
-                )?;
-                let len = self.waiting.len();
-                self.waiting.push(Node {
-                    state,
-                    parent: at as u32,
-                    depth,
-                    note,
-                });
-                self.waiting.truncate(len + usize::from(keep));
+                let offer =
+                    visitor.offer(problem, log, &state, depth, Some((&node.note, mv, weight)));
+                let (note, keep) = offer.map_err(|why| halt = Some(why)).ok()?;
+                Some((
+                    Node {
+                        state,
+                        parent: at,
+                        depth,
+                        note,
+                    },
+                    keep,
+                ))
+            });
+            if halt.is_some() {
+                waiting.truncate(len);
+                break;
             }
-            self.is_listed = false;
-            self.pending -= 1;
+            (done, generated) = (done + 1, generated + more);
+            if waiting.len() > crowd || cx.watch.is_paused() {
+                break;
+            }
         }
-        Ok(true)
+        self.pending -= done;
+        self.expanded += done as u64;
+        self.generated += generated as u64;
+        self.held = self.held.max(waiting.len() + nodes.len());
+        halt.map_or(Ok(()), Err)
     }
 
     /// Puts all the batch but its first node back on the stack, in the place of their children.
@@ -322,8 +329,9 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
         self.waiting.truncate(self.children);
         self.waiting
             .extend_from_slice(&self.trail.nodes[from..head]);
-        self.trail.reverse_from(from);
-        self.trail.truncate(from + 1);
+        let head = self.trail.nodes.swap_remove(head);
+        self.trail.truncate(from);
+        self.trail.nodes.push(head);
         (self.pending, self.children) = (1, self.waiting.len());
         self.widest = self.widest.div_ceil(4);
         self.width = self.width.min(self.widest);
@@ -369,8 +377,23 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
                 return Ok(None);
             }
         }
-        while self.trail.nodes.len() - first < width
-            && let Some(node) = self.waiting.last()
+        if width > 1 {
+            self.add_peers(depth, width - 1, cx);
+        }
+        (self.pending, self.children) = (self.trail.nodes.len() - first, self.waiting.len());
+        self.calm += self.pending as u64;
+        Ok(None)
+    }
+
+    /// Has up to `most` more nodes of this depth join the head of the trail.
+    #[inline(always)]
+    fn add_peers(&mut self, depth: u32, most: usize, cx: &Context) {
+        let waiting = &mut self.waiting[..];
+        // The nodes from `seen` on are screened, and those from `taken` on will join.
+        let (mut seen, mut taken) = (waiting.len(), waiting.len());
+        let fewest = taken.saturating_sub(most);
+        while taken > fewest
+            && let Some(node) = waiting.get(seen.wrapping_sub(1))
             && node.depth == depth
         {
             // A limit ends the batch, and strikes again at the next poll.
@@ -378,17 +401,20 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
                 .visitor
                 .screen(self.problem, &self.log, node, &cx.watch)
             {
-                Ok(Screen::Drop) => drop(self.waiting.pop()),
-                Ok(Screen::Expand) => self.trail.nodes.extend(self.waiting.pop()),
+                Ok(Screen::Drop) => {}
+                Ok(Screen::Expand) if seen == taken => taken -= 1,
+                Ok(Screen::Expand) => {
+                    taken -= 1;
+                    waiting.swap(seen - 1, taken);
+                }
                 _ => break,
             }
+            seen -= 1;
         }
-        (self.pending, self.children) = (self.trail.nodes.len() - first, self.waiting.len());
-        self.calm += self.pending as u64;
-        if self.pending > 1 {
-            self.trail.reverse_from(first);
+        if taken < waiting.len() {
+            self.trail.insert_before_head(&mut self.waiting, taken);
         }
-        Ok(None)
+        self.waiting.truncate(seen);
     }
 
     /// Checks the path for a cycle, and has the visitor attend to it if it has asked to. Returns
@@ -438,11 +464,9 @@ fn make_room<S: std::hash::Hash, N>(
 ) -> Result<(), Limit> {
     cx.budget.reserve(waiting, more)?;
     let needed = waiting.len() + more + others;
-    if needed > *held {
-        if needs_drop::<S>() {
-            cx.budget
-                .charge((needed - *held) as u64 * cx.budget.owned_by(state))?;
-        }
+    if needs_drop::<S>() && needed > *held {
+        cx.budget
+            .charge((needed - *held) as u64 * cx.budget.owned_by(state))?;
         *held = needed;
     }
     Ok(())

@@ -243,9 +243,12 @@ impl<'a, P: Problem> Exact<'a, P> {
                     if width == 0 || !self.bounds.admits(moves::<P>(self.floor())) {
                         return Ok(Flow::Finished);
                     }
+                    // The next layer, or a quarter of the one after, if they grow as the last did.
+                    let growth = width / before.max(1);
+                    let coming = width.saturating_mul(growth * (growth / 4).clamp(1, 4));
                     if 2 * width > 3 * before
                         && before > 0
-                        && self.stored() + width / before * width > SMALL
+                        && self.stored().saturating_add(coming) > SMALL
                     {
                         return Ok(Flow::Unsuited);
                     }
