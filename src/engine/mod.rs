@@ -89,6 +89,11 @@ pub(crate) trait Engine<P: Problem>: Send {
     /// Shows the loop the canonical states of that solution, in case it can build on them.
     fn suggest(&mut self, _path: &[P::State]) {}
 
+    /// Whether a beam has seen states recur in later layers.
+    fn has_met_cycles(&self) -> bool {
+        false
+    }
+
     /// The best solution that this loop has found.
     fn solution(&mut self) -> Found<P>;
 

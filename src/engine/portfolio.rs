@@ -2,10 +2,10 @@
 //! the search.
 //!
 //! Turns are counted in expansions, so the clock never changes the moves. The beams get most of the
-//! work while they find better solutions, and ever less once they do not.
+//! work while they find better solutions, and ever less once they do not, or the proof nears its end.
 
 use super::{Boxed, Engine, Found, Task, tighter};
-use crate::problem::{Estimate, Problem, Rules, Value};
+use crate::problem::{Arithmetic, Estimate, Problem, Rules, Value};
 use crate::runtime::{Bounds, Context, Error, Flow, Halt, Limit, Watch, threshold};
 
 /// The proof runs alone for `PROBE` expansions, and then up to `QUICK` of them or `QUICK_SUCCESSORS`.
@@ -15,7 +15,11 @@ const QUICK_SUCCESSORS: u64 = 1 << 15;
 
 /// The beams' expansions for each of the proof's.
 const LEAST_SHARE: f64 = 1.0 / 32.0;
-const MOST_SHARE: f64 = 4.0;
+const MOST_SHARE: f64 = 8.0;
+/// Where states recur, as on a map, a beam has to keep them all, and is slower than the proof.
+const MOST_ON_CYCLES: f64 = 0.2;
+/// The two get equal shares if the proof's work seems to have this many doublings to go.
+const EVEN: f64 = 10.0;
 
 const PROOF: usize = 0;
 const BEAMS: usize = 1;
@@ -39,6 +43,8 @@ pub(crate) struct Portfolio<'a, P: Problem> {
     has_retired: bool,
     /// The end of the beams' last turn that found a better solution.
     fruitful_until: u64,
+    /// The proof's expansions and bound at two earlier times, the older first.
+    milestones: [Option<(u64, f64)>; 2],
     /// The side that holds the best solution, or else that solution, if it is known.
     leader: Option<usize>,
     saved: Option<Vec<P::State>>,
@@ -72,6 +78,7 @@ impl<'a, P: Problem> Portfolio<'a, P> {
             is_crowded: false,
             has_retired: false,
             fruitful_until: QUICK,
+            milestones: [None; 2],
             leader: None,
             saved: None,
             has_news: false,
@@ -132,17 +139,42 @@ impl<'a, P: Problem> Portfolio<'a, P> {
         } else if self.turn == BEAMS {
             (self.turn, proof.until) = (PROOF, proof.until + length.min(proof.until));
         } else {
-            let earned = 8.0 * self.fruitful_until as f64 / beams.until as f64;
-            let share = match self.task.bounds.best {
-                Some(_) => earned.clamp(LEAST_SHARE, MOST_SHARE),
-                None if beams.until > 0 && is_blind(&self.task) => LEAST_SHARE,
-                None => earned.clamp(0.5, MOST_SHARE),
-            };
-            (self.turn, beams.until) = (
-                BEAMS,
-                beams.until + 1 + (share * length.min(proof.until) as f64) as u64,
-            );
+            let length = length.min(proof.until) as f64 * self.beams_share();
+            self.sides[BEAMS].until += 1 + length as u64;
+            self.turn = BEAMS;
         }
+    }
+
+    fn beams_share(&mut self) -> f64 {
+        let (spent, left) = (self.sides[BEAMS].until, self.doublings_left());
+        let earned = 12.0 * self.fruitful_until as f64 / spent as f64;
+        let share = match self.task.bounds.best {
+            Some(_) => earned.min((left.unwrap_or(EVEN) / EVEN).powi(2)),
+            None if has_knowledge(&self.task) => earned.max(0.5),
+            // A beam that cannot tell the states of a layer apart finds a goal only by luck.
+            None if P::Objective::UNIT && spent > 0 => 0.0,
+            None => earned,
+        };
+        let beams = self.sides[BEAMS].engine.as_ref();
+        let most = match beams.is_some_and(|beams| beams.has_met_cycles()) {
+            true => MOST_ON_CYCLES,
+            false => MOST_SHARE,
+        };
+        share.clamp(LEAST_SHARE, most)
+    }
+
+    /// How often the proof's work must yet double, if its bound goes on as it has.
+    fn doublings_left(&mut self) -> Option<f64> {
+        let proof = &self.sides[PROOF];
+        let (work, bound) = (proof.until, proof.engine.as_ref()?.bound()?.to_f64());
+        let [older, newer] = self.milestones;
+        if newer.is_none_or(|(then, _)| work >= 4 * then) {
+            self.milestones = [newer, Some((work, bound))];
+        }
+        let (then, earlier) = older.or(newer)?;
+        let pace = (bound - earlier).abs() / (work as f64 / then as f64).log2();
+        let gap = (self.task.bounds.best_value()?.to_f64() - bound).abs();
+        Some(gap / pace).filter(|left| !left.is_nan())
     }
 
     /// Frees a side, and keeps what it has found.
@@ -181,13 +213,11 @@ impl<'a, P: Problem> Portfolio<'a, P> {
     }
 }
 
-/// Whether nothing tells the states of a layer apart, so that a beam finds a goal only by luck.
-fn is_blind<P: Problem>(task: &Task<P>) -> bool {
-    let knows = |start| {
+fn has_knowledge<P: Problem>(task: &Task<P>) -> bool {
+    task.starts.first().is_some_and(|start| {
         matches!(task.problem.estimate(start), Estimate::Bound(_))
             || task.problem.guide(start).is_some()
-    };
-    P::Objective::UNIT && !task.starts.first().is_some_and(knows)
+    })
 }
 
 impl<P: Problem> Engine<P> for Portfolio<'_, P> {

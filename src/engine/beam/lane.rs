@@ -29,10 +29,22 @@ pub(super) struct Block<'a, P: Problem> {
     pub(super) depth: usize,
     /// A full layer ranks no worse than this.
     pub(super) cutoff: Option<Rank>,
+    /// Less than the estimate of any child is likely to be, going by those of earlier blocks.
+    pub(super) low_estimate: f64,
     pub(super) is_guided: bool,
     /// The states of earlier layers, if they are kept.
     pub(super) closed: Option<NodeTable<P::State, P::Objective>>,
 }
+
+impl<P: Problem> Block<'_, P> {
+    /// Whether a path of this priority, by value and estimate, has no place in the layer.
+    #[inline(always)]
+    fn is_beyond_cutoff(&self, priority: f64) -> bool {
+        !self.is_guided && self.cutoff.is_some_and(|cutoff| priority > cutoff.priority)
+    }
+}
+
+pub(super) const NO_ESTIMATES: (f64, f64) = (f64::INFINITY, 0.0);
 
 /// What expanding some parents has shown, apart from their children.
 pub(super) struct Findings<P: Problem> {
@@ -42,6 +54,8 @@ pub(super) struct Findings<P: Problem> {
     pub(super) is_guided: bool,
     /// The most successors of any parent.
     pub(super) branching: usize,
+    /// The least and the greatest estimate in this layer.
+    pub(super) estimates: (f64, f64),
 }
 
 impl<P: Problem> Findings<P> {
@@ -52,6 +66,7 @@ impl<P: Problem> Findings<P> {
             dropped: Least(None),
             is_guided: false,
             branching: 1,
+            estimates: NO_ESTIMATES,
         }
     }
 
@@ -73,6 +88,17 @@ impl<P: Problem> Findings<P> {
         self.nearest.merge(&mut later.nearest);
         self.is_guided |= later.is_guided;
         self.branching = self.branching.max(later.branching);
+        self.widen(later.estimates);
+    }
+
+    #[inline(always)]
+    fn widen(&mut self, (least, greatest): (f64, f64)) {
+        if least < self.estimates.0 {
+            self.estimates.0 = least;
+        }
+        if greatest > self.estimates.1 {
+            self.estimates.1 = greatest;
+        }
     }
 }
 
@@ -125,7 +151,7 @@ impl<P: Problem> Lane<P> {
             self.offer(
                 block,
                 lookup,
-                Node::open(start.clone(), Sum::ZERO, NO_PARENT),
+                (Node::open(start.clone(), Sum::ZERO, NO_PARENT), Sum::ZERO),
                 link,
                 cx,
             )?;
@@ -148,12 +174,17 @@ impl<P: Problem> Lane<P> {
         let mut expand = || {
             while !self.parents.is_empty() && !cx.watch.is_paused() {
                 let parent = &block.parents[block.order[self.parents.start] as u32 as usize];
-                if self.bounds.admits(parent.f) {
+                if !is_unbounded::<P::Objective>(parent.f.value)
+                    && block.is_beyond_cutoff(parent.priority)
+                {
+                    // With a consistent estimate, no child ranks before its parent.
+                    self.found.dropped.note(parent.f);
+                } else if self.bounds.admits(parent.f) {
                     list.fill(block.task.problem, Direction::Forward, &parent.state, cx)?;
                     let listed = list.len();
                     self.found.branching = self.found.branching.max(listed);
                     self.make_room(listed, cx)?;
-                    self.offer_all(block, lookup, filter, (parent.g, &mut list), cx)?;
+                    self.offer_all(block, lookup, filter, (parent, &mut list), cx)?;
                     self.make_room(0, cx)?;
                     self.generated += listed as u64;
                 }
@@ -181,7 +212,7 @@ impl<P: Problem> Lane<P> {
         block: &Block<P>,
         lookup: &impl Lookup<P::State>,
         filter: Filter<P>,
-        (g, list): (SumOf<P>, &mut MoveList<P>),
+        (&Candidate { g, f, .. }, list): (&Candidate<P>, &mut MoveList<P>),
         cx: &Context,
     ) -> Result<(), Halt> {
         let (parent, skipped) = (block.first + self.parents.start as u32, self.offered);
@@ -199,7 +230,7 @@ impl<P: Problem> Lane<P> {
             self.offer(
                 block,
                 lookup,
-                node,
+                (node, f),
                 Link {
                     parent,
                     position: position as u32,
@@ -212,12 +243,13 @@ impl<P: Problem> Lane<P> {
     }
 
     /// Puts a path through the tests, cheapest first, and keeps it as a candidate if it passes.
+    /// No cost through it is less than `floor`.
     #[inline(always)]
     fn offer(
         &mut self,
         block: &Block<P>,
         lookup: &impl Lookup<P::State>,
-        node: Node<P::State, Value<P>>,
+        (node, floor): (Node<P::State, Value<P>>, SumOf<P>),
         link: Link,
         cx: &Context,
     ) -> Result<(), Halt> {
@@ -247,17 +279,27 @@ impl<P: Problem> Lane<P> {
             }
         }
         let so_far = g.value.to_f64();
-        if !maximise
-            && !block.is_guided
-            && block.cutoff.is_some_and(|cutoff| so_far > cutoff.priority)
-        {
-            self.found.dropped.note(g);
+        // Most of a beam's time goes into estimates, so a child that is far behind gets none.
+        let likely = if P::Objective::BOTTLENECK {
+            so_far
+        } else {
+            so_far + block.low_estimate
+        };
+        if !maximise && block.is_beyond_cutoff(likely) {
+            self.found
+                .dropped
+                .note(if P::Objective::better(g.value, floor.value) {
+                    floor
+                } else {
+                    g
+                });
             return Ok(());
         }
         let estimate = problem.estimate(&state);
         let Some((f, h)) = self.bounds.judge(g, estimate)? else {
             return Ok(());
         };
+        self.found.widen((h.to_f64(), h.to_f64()));
         let guide = problem.guide(&state).filter(|guess| !guess.is_nan());
         self.found.is_guided |= guide.is_some();
         let (priority, tie) = match guide {

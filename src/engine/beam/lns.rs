@@ -188,6 +188,10 @@ impl<P: Problem<Move: PartialEq>> Engine<P> for Lns<'_, P> {
         self.suggested = Some((path.to_vec(), self.beams.pass.bounds.best_value()));
     }
 
+    fn has_met_cycles(&self) -> bool {
+        self.beams.has_met_cycles()
+    }
+
     fn bounds(&mut self) -> &mut Bounds<P::Objective> {
         self.beams.bounds()
     }

@@ -102,6 +102,10 @@ impl<P: Problem> Engine<P> for Beams<'_, P> {
         }
     }
 
+    fn has_met_cycles(&self) -> bool {
+        self.pass.recurs
+    }
+
     fn bounds(&mut self) -> &mut Bounds<P::Objective> {
         &mut self.pass.bounds
     }

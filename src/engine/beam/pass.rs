@@ -14,7 +14,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::mem::{replace, swap, take};
 
-use super::lane::{Block, Filter, Findings, Lane};
+use super::lane::{Block, Filter, Findings, Lane, NO_ESTIMATES};
 use super::layer::{Least, Selection, truncate};
 use super::trail::{Link, Trail};
 use crate::engine::{Found, Reach, Task};
@@ -63,7 +63,7 @@ pub(super) struct Pass<'a, P: Problem> {
     trail: Trail,
     /// The fingerprint of one state of each layer.
     samples: Reach<u64>,
-    recurs: bool,
+    pub(super) recurs: bool,
     /// The block's first parent, the first that no lane has been given, and its end.
     span: (usize, usize, usize),
     /// How many candidates there were when the block began, and how many it added.
@@ -90,6 +90,7 @@ impl<'a, P: Problem> Pass<'a, P> {
                 first: 0,
                 depth: 0,
                 cutoff: None,
+                low_estimate: 0.0,
                 is_guided: false,
                 closed: None,
             },
@@ -317,9 +318,12 @@ impl<'a, P: Problem> Pass<'a, P> {
         if self.span.2 < block.order.len() {
             self.selection.retain(&mut all.children, &cx.budget);
             block.cutoff = cutoff.or(block.cutoff);
+            let (least, greatest) = all.found.estimates;
+            block.low_estimate = (least - (greatest - least).abs() / 4.0).max(0.0);
             return Ok(Stage::Plan);
         }
         self.selection.sort();
+        all.found.estimates = NO_ESTIMATES;
         truncate(&mut block.parents, 0, &cx.budget);
         swap(&mut block.parents, &mut all.children);
         swap(&mut block.order, &mut self.selection.chosen);
