@@ -162,7 +162,9 @@ fn rounds_are_bounded_in_successors() {
         |_| false,
     );
     with_each(&funnel, 64 * MIB, |status, stats, real| {
-        assert!(real < 24 * MIB);
+        // The last beam is as wide as the space, and has room for twice as many candidates.
+        let is_beam = stats.strategy == Strategy::Beam;
+        assert!(real < if is_beam { 48 * MIB } else { 24 * MIB });
         assert!(status == Status::Unsolvable || stats.expanded >= 1_500_000);
     });
 }
