@@ -95,7 +95,7 @@ impl<'a, P: Problem> Search<'a, P> {
 }
 
 /// A search that can be advanced step by step, or continued after a limit. It comes to the same
-/// solution as one uninterrupted run.
+/// value as one uninterrupted run, and unless memory ran short, to the same moves.
 ///
 /// ```
 /// use statesearch::{FewestMoves, Limit, Search, Status};

@@ -6,7 +6,7 @@ use pathfinding::prelude::{astar_bag, dijkstra_all};
 use statesearch::{Objective, Problem, Search, Strategy};
 
 use super::seeded;
-use crate::case::{Answer, Builder, Case, ONE_THREAD};
+use crate::case::{Answer, Builder, Case, HAND_WRITTEN, ONE_THREAD};
 use crate::puzzles::{Puzzle, Tiles};
 use crate::sides::{by_hand, ours};
 use crate::workloads::Weighted;
@@ -18,8 +18,13 @@ use crate::workloads::queens::Queens;
 
 pub fn cases() -> Vec<Case> {
     vec![
-        queens("count_solutions, Backtrack", Strategy::Backtrack),
-        queens("count_solutions", Strategy::Auto),
+        queens("count_solutions, Backtrack", Strategy::Backtrack)
+            .peer("recursive function", |z| by_hand::count(z, &z.start()))
+            .build(),
+        queens("count_solutions", Strategy::Auto)
+            .peer("memoised function", by_hand::count_memoised::<_, u64>)
+            .side(HAND_WRITTEN, |z| by_hand::count(z, &z.start()))
+            .build(),
         dominoes("dominoes on 8x8", 8, by_hand::count_memoised::<_, u64>)
             .expecting(12_988_816)
             .build(),
@@ -74,12 +79,10 @@ pub fn cases() -> Vec<Case> {
     ]
 }
 
-fn queens(search: &'static str, strategy: Strategy) -> Case {
+fn queens(search: &'static str, strategy: Strategy) -> Builder<Queens> {
     Builder::new(search, "14 queens", || vec![Queens(14)])
         .threaded(move |z, threads| count(&ours::plain(z), strategy, threads))
-        .peer("recursive function", |z| by_hand::count(z, &z.start()))
         .expecting(365_596)
-        .build()
 }
 
 fn dominoes(workload: &'static str, side: u32, peer: fn(&Dominoes) -> u64) -> Builder<Dominoes> {
