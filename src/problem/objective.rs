@@ -9,7 +9,7 @@ use super::{Cost, Number};
 /// [`MinBottleneck`]. Sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an objective",
-    note = "use `FewestMoves`, `MinCost<u32>` or `MaxGain<i64>`"
+    note = "use `FewestMoves`, `MinCost<u32>`, `MaxGain<i64>` or `MinBottleneck<u32>`"
 )]
 pub trait Objective: Rules<Self::Value> + Send + Sync + 'static {
     /// What a path is worth.

@@ -104,6 +104,7 @@ fn signals_that_come_together_lose_nothing() {
         let (status, text) = search.end(&held);
         assert_ended_by(status, signals.into_iter().find(|&s| s != SIGINT).unwrap());
         let json: serde_json::Value = serde_json::from_str(&text).unwrap();
+        assert_eq!(json["stats"]["stopped_by"], "cancelled");
         assert_eq!(json["answer"], Ship::hard().replay(passages(&json)));
     }
 }

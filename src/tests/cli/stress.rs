@@ -1,4 +1,4 @@
-//! Limits, Ctrl-C and output that cannot be written.
+//! Limits, and output that cannot be written.
 
 use std::io::{self, Cursor};
 use std::process::Child;
@@ -65,10 +65,8 @@ fn a_closed_pipe_ends_the_output_in_silence() {
 
 #[cfg(target_os = "linux")]
 mod on_linux {
-    use std::fs::{self, File};
+    use std::fs::File;
     use std::process::{Command, Stdio};
-    use std::thread;
-    use std::time::Duration;
 
     use super::*;
 
@@ -83,28 +81,6 @@ mod on_linux {
         );
         let run = Run::of(start(program("wildfire").stderr(full()), Cursor::new("?")));
         assert_eq!(run.code, Some(2));
-    }
-
-    #[test]
-    fn ctrl_c_prints_the_best_so_far() {
-        let child = start_hard(&mut program("nonary --players 16 --json --time-limit 60s"));
-        // Waiting for processor time, not for the clock, works on a busy machine.
-        let ticks = || {
-            let stat = fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
-            stat.split(' ').nth(13).unwrap().parse::<u32>().unwrap()
-        };
-        for _ in (0..6000).take_while(|_| ticks() < 30) {
-            thread::sleep(Duration::from_millis(10));
-        }
-        let kill = format!("kill -INT {}", child.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
-        assert_best_so_far(&Run::of(child), "cancelled");
     }
 
     #[test]
