@@ -31,6 +31,11 @@ impl Fronts {
         self.fronts.len()
     }
 
+    #[inline]
+    pub(super) fn all(&self) -> &[Front] {
+        &self.fronts
+    }
+
     /// Any node of the front `at`.
     #[inline]
     pub(super) fn member(&self, at: usize) -> usize {
@@ -116,17 +121,8 @@ impl Fronts {
         }
     }
 
-    pub(super) fn clear(&mut self, budget: &Budget) {
-        budget.refund(
-            self.fronts
-                .drain(..)
-                .map(|front| spilled(front.capacity()))
-                .sum(),
-        );
-        self.depths.clear();
-    }
-
     pub(super) fn free(self, budget: &Budget) {
+        budget.refund(self.fronts.iter().map(|front| spilled(front.capacity())).sum());
         budget.free(self.fronts);
         budget.free(self.depths);
     }

@@ -49,6 +49,12 @@ impl<S, V: Number> Node<S, V> {
         self.link |= CLOSED;
     }
 
+    #[inline(always)]
+    pub(crate) fn moved(self) -> Self {
+        let Self { state, g, link } = self;
+        Self { state, g, link }
+    }
+
     /// Takes another way here, and stays open or closed.
     pub(crate) fn reroute(&mut self, g: Sum<V>, parent: u32) {
         (self.g, self.link) = (g, self.link & CLOSED | parent);
@@ -154,11 +160,34 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
     /// The node of `state`, in a table without fronts.
     #[inline]
     pub(crate) fn find(&self, lookup: &impl Lookup<S>, state: &S) -> Option<u32> {
-        let key = self.index.key(lookup, state);
-        let found = self
-            .index
-            .find(lookup, state, key, |at| self.nodes[at].state == *state);
-        found.ok().map(|at| at as u32)
+        self.locate(lookup, state, self.index.key(lookup, state)).ok()
+    }
+
+    /// The same, or else the slot where `state` belongs.
+    #[inline(always)]
+    pub(crate) fn locate(
+        &self,
+        lookup: &impl Lookup<S>,
+        state: &S,
+        key: Key,
+    ) -> Result<u32, Slot> {
+        self.index
+            .find(lookup, (state, key), &self.nodes, |node| node.state == *state)
+    }
+
+    /// Stores `new` where [`Self::locate`] has said.
+    #[inline(always)]
+    pub(crate) fn put(&mut self, new: Node<S, O::Value>, found: Result<u32, Slot>) {
+        match found {
+            Ok(at) => {
+                let old = &mut self.nodes[at as usize];
+                (old.g, old.link) = (new.g, new.link);
+            }
+            Err(slot) => {
+                self.index.fill(slot, self.nodes.len());
+                self.nodes.push(new);
+            }
+        }
     }
 
     /// Whether any path to `state` or, under dominance, to its group is stored.
@@ -168,15 +197,12 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
     }
 
     #[inline(always)]
-    fn entry(&self, lookup: &impl Lookup<S>, state: &S, key: Key) -> Result<usize, Slot> {
-        let has_fronts = self.has_fronts(lookup);
-        self.index.find(lookup, state, key, |at| {
-            let member = if has_fronts {
-                self.fronts.member(at)
-            } else {
-                at
-            };
-            lookup.same_group(&self.nodes[member].state, state)
+    fn entry(&self, lookup: &impl Lookup<S>, state: &S, key: Key) -> Result<u32, Slot> {
+        if !self.has_fronts(lookup) {
+            return self.locate(lookup, state, key);
+        }
+        self.index.find(lookup, (state, key), self.fronts.all(), |front| {
+            lookup.same_group(&self.nodes[front[0] as usize].state, state)
         })
     }
 
@@ -192,11 +218,11 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
     ) -> Result<Place, Limit> {
         Ok(match self.entry(lookup, &new.state, key) {
             Err(slot) => Place::Vacant(slot),
-            Ok(at) if !self.has_fronts(lookup) => Place::Known(at as u32),
+            Ok(at) if !self.has_fronts(lookup) => Place::Known(at),
             Ok(at) => {
                 let depth = self.depth_after(new.parent());
                 match self.fronts.covers::<S, O>(
-                    at,
+                    at as usize,
                     &self.nodes,
                     lookup,
                     (new, depth),
@@ -204,7 +230,7 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
                     watch,
                 )? {
                     true => Place::Covered,
-                    false => Place::Front(at as u32),
+                    false => Place::Front(at),
                 }
             }
         })
@@ -243,10 +269,7 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
     ) {
         let number = self.nodes.len();
         match place {
-            Place::Known(at) => {
-                let old = &mut self.nodes[at as usize];
-                return (old.g, old.link) = (new.g, new.link);
-            }
+            Place::Known(at) => return self.put(new, Ok(at)),
             Place::Covered => return,
             Place::Vacant(slot) if self.has_fronts(lookup) => {
                 self.index.fill(slot, self.fronts.len());
@@ -297,7 +320,6 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
                 .map(|node| budget.owned_by(&node.state))
                 .sum(),
         );
-        self.fronts.clear(budget);
         self.fronts.free(budget);
         self.index.free(budget);
         budget.free(self.nodes);

@@ -30,6 +30,9 @@ impl Key {
     }
 }
 
+/// Writes the keys of the states from a position on, for a table of so many ranks.
+type Keys<'a> = &'a dyn Fn(usize, usize, &mut [Key]);
+
 /// An empty slot, valid until the index next changes.
 #[derive(Clone, Copy)]
 pub(crate) struct Slot {
@@ -107,54 +110,53 @@ impl StateIndex {
         (self.slots[self.home_for(lookup, key)] ^ tag).wrapping_sub(1) as usize
     }
 
-    /// The position for which `matches` holds, or the slot where `state` belongs.
+    /// The position of the one of `items` for which `matches` holds, or the slot where `state` belongs.
     #[inline(always)]
-    pub(crate) fn find<S, L: Lookup<S>>(
+    pub(crate) fn find<S, L: Lookup<S>, T>(
         &self,
         lookup: &L,
-        state: &S,
-        mut key: Key,
-        matches: impl Fn(usize) -> bool,
-    ) -> Result<usize, Slot> {
+        (state, mut key): (&S, Key),
+        items: &[T],
+        matches: impl Fn(&T) -> bool,
+    ) -> Result<u32, Slot> {
+        let matches = |position: u32| items.get(position as usize).is_some_and(&matches);
         if L::MAY_RANK && key.0 < HASHED {
-            let at = key.0 as usize;
-            match (self.slots[at] as usize).checked_sub(1) {
-                None => {
-                    return Err(Slot {
-                        at: at as u32,
-                        tag: 0,
-                    });
-                }
-                Some(position) if matches(position) => return Ok(position),
-                Some(_) => key = Key::new(lookup, state, 0),
+            let slot = self.slots[key.0 as usize];
+            if matches(slot.wrapping_sub(1)) {
+                return Ok(slot - 1);
             }
+            if slot == 0 {
+                let at = key.0 as u32;
+                return Err(Slot { at, tag: 0 });
+            }
+            key = Key::new(lookup, state, 0);
         }
         self.probe(self.home_for(lookup, key), key, matches)
     }
 
+    /// An empty slot, or one with another tag, shows `matches` a position that is out of range.
     #[inline(always)]
-    fn probe(
-        &self,
-        mut at: usize,
-        key: Key,
-        matches: impl Fn(usize) -> bool,
-    ) -> Result<usize, Slot> {
+    fn probe(&self, mut at: usize, key: Key, matches: impl Fn(u32) -> bool) -> Result<u32, Slot> {
         let tag = key.0 as u32 & self.tag_mask;
-        loop {
-            let Some(&slot) = self.slots.get(at) else {
-                if self.slots.is_empty() {
-                    return Err(Slot { at: at as u32, tag });
-                }
-                at = self.ranks;
-                continue;
-            };
+        while let Some(&slot) = self.slots.get(at) {
+            let position = (slot ^ tag).wrapping_sub(1);
+            if matches(position) {
+                return Ok(position);
+            }
             if slot == 0 {
-                return Err(Slot { at: at as u32, tag });
+                break;
             }
-            if slot & self.tag_mask == tag && matches((slot ^ tag) as usize - 1) {
-                return Ok((slot ^ tag) as usize - 1);
-            }
-            at += 1;
+            at = self.after(at);
+        }
+        Err(Slot { at: at as u32, tag })
+    }
+
+    #[inline(always)]
+    fn after(&self, at: usize) -> usize {
+        if at + 1 == self.slots.len() {
+            self.ranks
+        } else {
+            at + 1
         }
     }
 
@@ -174,11 +176,7 @@ impl StateIndex {
             at = self.home(Key::new(lookup, state, 0));
         }
         while self.slots[at] != 0 && !holds(self.slots[at]) {
-            at = if at + 1 == self.slots.len() {
-                self.ranks
-            } else {
-                at + 1
-            };
+            at = self.after(at);
         }
         self.hashed -= usize::from(at >= self.ranks && self.slots[at] != 0);
         self.slots[at] = 0;
@@ -203,13 +201,12 @@ impl StateIndex {
         if self.hashed + more <= self.room {
             return Ok(());
         }
-        self.grow(
-            len,
-            more,
-            lookup.ranks(),
-            &|at, ranks| Key::new(lookup, state(at), ranks),
-            budget,
-        )
+        let keys = |first: usize, ranks: usize, keys: &mut [Key]| {
+            for (at, key) in keys.iter_mut().enumerate() {
+                *key = Key::new(lookup, state(first + at), ranks);
+            }
+        };
+        self.grow(len, more, lookup.ranks(), &keys, budget)
     }
 
     // Not generic, so that it is compiled once and not for each problem.
@@ -219,7 +216,7 @@ impl StateIndex {
         len: usize,
         more: usize,
         ranks: u64,
-        key: &dyn Fn(usize, usize) -> Key,
+        keys: Keys,
         budget: &Budget,
     ) -> Result<(), Limit> {
         let needed = more + if self.is_ranked() { self.hashed } else { len };
@@ -243,7 +240,7 @@ impl StateIndex {
         resized
             .or_else(|_| self.resize(ranks, room, span, budget))
             .or_else(|_| self.resize(ranks, tight, tight + tight / 4, budget))?;
-        self.enter_all(len, key);
+        self.enter_all(len, keys);
         Ok(())
     }
 
@@ -281,28 +278,26 @@ impl StateIndex {
         Ok(())
     }
 
-    fn enter_all(&mut self, len: usize, key: &dyn Fn(usize, usize) -> Key) {
-        let mut block = [Key(0); 32];
+    fn enter_all(&mut self, len: usize, keys: Keys) {
+        let mut block = [Key(0); 64];
         for first in (0..len).step_by(block.len()) {
-            for (position, slot) in (first..len).zip(&mut block) {
-                *slot = key(position, self.ranks);
-                self.prefetch(*slot);
-            }
-            for (position, &own) in (first..len).zip(&block) {
-                let slot = match own {
-                    Key(HASHED..) => self.probe(self.home(own), own, |_| false),
-                    Key(rank) if self.slots[rank as usize] == 0 => Err(Slot {
-                        at: rank as u32,
-                        tag: 0,
-                    }),
-                    _ => {
-                        let hashed = key(position, 0);
-                        self.probe(self.home(hashed), hashed, |_| false)
+            let block = &mut block[..(len - first).min(64)];
+            keys(first, self.ranks, block);
+            block.iter().for_each(|&key| self.prefetch(key));
+            for (position, key) in (first..).zip(block) {
+                if key.0 < HASHED {
+                    if let slot @ 0 = &mut self.slots[key.0 as usize] {
+                        *slot = position as u32 + 1;
+                        continue;
                     }
-                };
-                if let Err(slot) = slot {
-                    self.fill(slot, position);
+                    keys(position, 0, std::slice::from_mut(key));
                 }
+                let mut at = self.home(*key);
+                while self.slots[at] != 0 {
+                    at = self.after(at);
+                }
+                self.slots[at] = key.0 as u32 & self.tag_mask | (position as u32 + 1);
+                self.hashed += 1;
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::fmt;
+use std::mem::{MaybeUninit, needs_drop};
 
 use super::{Arithmetic, Cost, FewestMoves, MaxGain, MinBottleneck, MinCost, Number, Objective};
 
@@ -96,34 +97,34 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
         Some((mv, next, O::unpack(weight)))
     }
 
-    /// Empties the list into the spare room of `to`, in order or `BACKWARD`. `make` gives an item for
-    /// a move, and whether to keep it: unlike a `None`, that costs no branch.
+    /// Empties the list into the spare room of `to`, in order or `BACKWARD`. `make` may put an item
+    /// there for each move. After an error, `to` is as it was.
     #[inline(always)]
-    pub(crate) fn filter_into<const BACKWARD: bool, T>(
+    pub(crate) fn filter_into<const BACKWARD: bool, T, E>(
         &mut self,
         to: &mut Vec<T>,
-        mut make: impl FnMut(M, S, O::Value) -> Option<(T, bool)>,
-    ) {
-        let (from, len) = (self.items.as_ptr(), self.items.len());
-        let room = to.spare_capacity_mut()[..len].as_mut_ptr().cast::<T>();
-        // SAFETY: the list forgets its items, and each is read once. No more than that many are
-        // written, to spare places in a row. With safe iterators, a small Dijkstra search takes an
-        // eighth more instructions.
+        mut make: impl FnMut(M, S, O::Value, Room<T>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (from, len) = (self.items.as_mut_ptr(), self.items.len());
+        let (spare, mut kept) = (to.spare_capacity_mut()[..len].as_mut_ptr(), 0);
+        // SAFETY: the list forgets its items, and each is read or dropped once. Each moves `kept` on by
+        // at most one, and only past a place that it has filled. With safe iterators, a small Dijkstra
+        // search takes an eighth more instructions.
         unsafe {
             self.items.set_len(0);
-            let mut kept = 0;
+            let item = |at: usize| from.add(if BACKWARD { len - 1 - at } else { at });
             for at in 0..len {
-                let (mv, next, weight) = from.add(if BACKWARD { len - 1 - at } else { at }).read();
-                if let Some((item, keep)) = make(mv, next, O::unpack(weight)) {
-                    room.add(kept).write(item);
-                    if !keep {
-                        room.add(kept).drop_in_place();
-                    }
-                    kept += usize::from(keep);
+                let (mv, next, weight) = item(at).read();
+                let room = Room(&mut *spare.add(kept), &mut kept);
+                if let Err(error) = make(mv, next, O::unpack(weight), room) {
+                    (at + 1..len).for_each(|at| item(at).drop_in_place());
+                    (0..kept).for_each(|at| (*spare.add(at)).assume_init_drop());
+                    return Err(error);
                 }
             }
             to.set_len(to.len() + kept);
         }
+        Ok(())
     }
 
     #[inline]
@@ -144,6 +145,20 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
     #[inline]
     pub(crate) fn bytes(&self) -> usize {
         self.items.capacity() * size_of::<(M, S, O::Weight)>()
+    }
+}
+
+/// The place for one item of [`SuccessorList::filter_into`], and the count of those kept.
+pub(crate) struct Room<'a, T>(&'a mut MaybeUninit<T>, &'a mut usize);
+
+impl<T> Room<'_, T> {
+    /// Dropping the item this way costs no branch.
+    #[inline(always)]
+    pub(crate) fn put(self, item: T, keep: bool) {
+        if keep || !needs_drop::<T>() {
+            self.0.write(item);
+            *self.1 += usize::from(keep);
+        }
     }
 }
 

@@ -28,7 +28,7 @@ impl<P: Problem> StepCache<P> {
         self.budget.charge(2 * self.budget.owned_by(&ends))?;
         if let Err(slot) = self
             .index
-            .find(&PLAIN, &ends, self.index.key(&PLAIN, &ends), |_| false)
+            .find(&PLAIN, (&ends, self.index.key(&PLAIN, &ends)), steps, |_| false)
         {
             self.budget.push(&mut self.steps, (ends, step))?;
             self.index.fill(slot, self.steps.len() - 1);
@@ -48,9 +48,9 @@ pub(super) fn cached<P: Problem>(problem: &P, memory_limit: u64) -> Box<Stepper<
         let key = cache.index.key(&PLAIN, &ends);
         if let Ok(at) = cache
             .index
-            .find(&PLAIN, &ends, key, |at| cache.steps[at].0 == ends)
+            .find(&PLAIN, (&ends, key), &cache.steps, |step| step.0 == ends)
         {
-            return Ok(cache.steps[at].1.clone());
+            return Ok(cache.steps[at as usize].1.clone());
         }
         let step = step_into(problem, from, class, &mut list)?;
         if cache.insert(ends, step.clone()).is_err() {

@@ -8,16 +8,17 @@
 //! Unlike the textbook, it tests for a goal when a node is generated, and ends when no open node can
 //! beat the incumbent. It expands nodes of equal `f` in batches. What is rare is in `safeguards`.
 
-use super::expansion::{Child, Expansion};
+use std::ops::Range;
+
+use super::expansion::Expansion;
 use super::open::{OpenEntry, OpenList, has_own_key, key_of, tie_of, value_of};
-use super::settings::{Heuristic, Settings};
+use super::settings::Settings;
 use super::unbounded::Unbounded;
 use crate::engine::{Boxed, Engine, Found, Relay, Task};
-use crate::index::{Lookup, NO_PARENT, Node, NodeTable, Place, prefetch};
-use crate::problem::{Arithmetic, Estimate, Problem, Rules, Value};
+use crate::index::{NO_PARENT, Node, NodeTable};
+use crate::problem::{Arithmetic, Problem, Rules, Value};
 use crate::runtime::{
-    Bounds, Context, Direction, Error, Flow, Halt, Nearest, Sum, SumOf, Watch, is_dead_end,
-    is_unbounded, threshold,
+    Bounds, Context, Error, Flow, Halt, Nearest, Sum, SumOf, Watch, is_unbounded, threshold,
 };
 
 /// A batch takes at most one node in this many, which bounds the waste when a goal is near.
@@ -57,12 +58,15 @@ pub(crate) struct AStar<'a, P: Problem> {
     plateau: (OpenEntry, usize),
     /// No path whose key is this or more can beat the incumbent.
     cutoff: u64,
-    incumbent: Option<u32>,
+    /// The keys that need no judging: from the level up to the incumbent's or the cost bound's.
+    pub(super) routine: Range<u64>,
+    /// Whether depths or ties can give a use to a path that is no better than a stored one.
+    pub(super) weighs_every_path: bool,
+    pub(super) incumbent: Option<u32>,
     pub(super) nearest: Nearest<Value<P>, u32>,
-    beaten: Vec<u32>,
+    pub(super) beaten: Vec<u32>,
     /// If wanted: each node with another parent that reached it as well, and the value then.
     pub(super) ties: Vec<(u32, u32, SumOf<P>)>,
-    pub(super) keeps_ties: bool,
     pub(super) unbounded: Unbounded<P::State>,
     /// The number of expansions at which to ask again whether the heuristic does more harm than good.
     pub(super) patience: u64,
@@ -73,7 +77,6 @@ impl<'a, P: Problem> BestFirst<'a, P> {
     pub(crate) fn new(task: Task<'a, P>, settings: Settings) -> Self {
         let by_depth = task.bounds.depth_limit.is_some();
         let search = AStar {
-            task,
             settings,
             nodes: NodeTable::new(by_depth, by_depth && settings.depth_matters),
             open: OpenList::new(settings.order),
@@ -88,14 +91,19 @@ impl<'a, P: Problem> BestFirst<'a, P> {
                 0,
             ),
             cutoff: u64::MAX,
+            routine: Range {
+                start: u64::MAX,
+                end: task.bounds.bound.map_or(u64::MAX, key_of::<P::Objective>),
+            },
+            weighs_every_path: by_depth || settings.keeps_ties,
             incumbent: None,
             nearest: Nearest(None),
             beaten: Vec::new(),
             ties: Vec::new(),
-            keeps_ties: false,
             unbounded: Unbounded::new(),
             patience: 0,
             unsuited: false,
+            task,
         };
         Self {
             search,
@@ -129,6 +137,17 @@ impl<'a, P: Problem> BestFirst<'a, P> {
     pub(crate) fn run(
         &mut self,
         cx: &mut Context,
+        watcher: Option<Watcher<'_, 'a, P>>,
+    ) -> Result<Flow, Halt> {
+        let flow = self.search(cx, watcher);
+        cx.hold(self.search.nodes.len() as u64);
+        flow
+    }
+
+    #[inline(always)]
+    fn search(
+        &mut self,
+        cx: &mut Context,
         mut watcher: Option<Watcher<'_, 'a, P>>,
     ) -> Result<Flow, Halt> {
         let search = &mut self.search;
@@ -138,6 +157,13 @@ impl<'a, P: Problem> BestFirst<'a, P> {
             problem.dominance().filter(|_| search.settings.seeks_goal),
         );
         search.set_cutoff();
+        while let Some(start) = search.task.starts.get(self.seeded) {
+            let node = Node::open(start.clone(), Sum::ZERO, NO_PARENT);
+            search.nodes.reserve(lookup, 1, &cx.budget)?;
+            let key = search.nodes.index().key(lookup, &node.state);
+            search.relax_fully(lookup, node, key, None, cx)?;
+            self.seeded += 1;
+        }
         loop {
             if !self.shown
                 && let Some(watcher) = &mut watcher
@@ -147,21 +173,8 @@ impl<'a, P: Problem> BestFirst<'a, P> {
                 }
                 self.shown = true;
             }
-            let expanded = self.expansion.run(search, lookup, cx);
-            cx.hold(search.nodes.len() as u64);
-            if !expanded? {
+            if !self.expansion.run(search, lookup, cx)? {
                 return Ok(Flow::Running);
-            }
-            if let Some(start) = search.task.starts.get(self.seeded) {
-                let (index, node) = (
-                    search.nodes.index(),
-                    Node::open(start.clone(), Sum::ZERO, NO_PARENT),
-                );
-                let key = index.key(lookup, start);
-                self.expansion
-                    .seed(Child { node, key }, index.is_ranked(), cx)?;
-                self.seeded += 1;
-                continue;
             }
             if search.is_unsuited(lookup, self.expanded, cx)? {
                 return Ok(Flow::Unsuited);
@@ -189,14 +202,17 @@ impl<P: Problem> AStar<'_, P> {
         let most = (self.nodes.len() / BATCH_SHARE).clamp(1, LARGEST_BATCH);
         cx.budget.reserve(&mut self.batch, most)?;
         let first = loop {
-            match self.open.pop(self.cutoff, &cx.budget)? {
-                None => return Ok(()),
-                Some(entry) if self.close(entry) => break entry,
-                Some(_) => {}
+            let Some(entry) = self.open.pop(self.cutoff, &cx.budget)? else {
+                return Ok(());
+            };
+            close::<P>(&entry, &mut self.nodes, &self.unbounded, &mut self.batch);
+            if !self.batch.is_empty() {
+                break entry;
             }
         };
         self.batch_key = first.key;
-        if most > 1 {
+        self.routine.start = self.open.level.unwrap_or(u64::MAX);
+        if most > 1 && self.open.has_peer(first.key) {
             self.fill_batch(first, most);
         }
         Ok(())
@@ -212,142 +228,17 @@ impl<P: Problem> AStar<'_, P> {
         {
             most = most.min((self.plateau.1 / threshold(2, 1)).max(self.nodes.len() / 2048));
         }
-        while self.batch.len() < most
-            && let Some(entry) = self.open.pop_peer(&first)
-        {
-            prefetch(&self.nodes, self.open.upcoming());
-            self.batch_key = self.batch_key.min(entry.key);
-            self.close(entry);
-        }
+        let (nodes, batch, unbounded) = (&mut self.nodes[..], &mut self.batch, &self.unbounded);
+        self.open
+            .pop_peers(first.key, most.saturating_sub(1), |entry| {
+                self.batch_key = self.batch_key.min(entry.key);
+                close::<P>(entry, nodes, unbounded, batch);
+            });
         self.plateau.1 += self.batch.len();
     }
 
-    #[inline(always)]
-    fn close(&mut self, entry: OpenEntry) -> bool {
-        let node = &mut self.nodes[entry.node as usize];
-        let is_dead = P::Objective::MAXIMISE && self.unbounded.is_dead(&node.state);
-        let is_open = !node.is_closed() && !is_dead;
-        if is_open {
-            node.close();
-            self.batch.push((entry.node, node.g));
-        }
-        is_open
-    }
-
-    /// Stores `child` if it is worth it. A limit changes nothing, and hands it back.
-    #[inline(always)]
-    pub(super) fn relax(
-        &mut self,
-        lookup: &impl Lookup<P::State>,
-        child: Child<P>,
-        estimate: impl FnOnce() -> Option<Estimate<Value<P>>>,
-        cx: &Context,
-    ) -> Result<(), (Halt, Child<P>)> {
-        let Child { mut node, key } = child;
-        let place = match self
-            .nodes
-            .place(lookup, &node, key, Some(&mut self.beaten), &cx.watch)
-        {
-            Ok(place) if self.is_useful(place, node.g) => place,
-            Ok(_) => return Ok(()),
-            Err(limit) => return Err((limit.into(), Child { node, key })),
-        };
-        let admitted = match place {
-            Place::Known(at) if !self.nodes.is_gain(place, node.g) => {
-                self.tie(at, node.g, node.parent(), cx).map(|()| false)
-            }
-            _ => self.admit(&mut node, place, estimate(), cx),
-        };
-        match admitted {
-            Ok(true) => self.nodes.store(lookup, node, place, &self.beaten),
-            Ok(false) => {}
-            Err(halt) => return Err((halt, Child { node, key })),
-        }
-        Ok(())
-    }
-
-    /// Judges a path that is better than the stored ones, and opens it if it may lead anywhere.
-    /// Returns whether to store it.
-    #[inline(always)]
-    fn admit(
-        &mut self,
-        node: &mut Node<P::State, Value<P>>,
-        place: Place,
-        estimate: Option<Estimate<Value<P>>>,
-        cx: &Context,
-    ) -> Result<bool, Halt> {
-        cx.watch.poll()?;
-        let (problem, bounds) = (self.task.problem, &mut self.task.bounds);
-        if !P::Objective::UNIT
-            && bounds.depth_limit.is_some()
-            && !bounds.allows(self.nodes.depth_after(node.parent()) as usize)
-        {
-            self.unsuited |= !self.settings.depth_matters;
-            return Ok(false);
-        }
-        let is_goal = self.settings.seeks_goal && problem.is_goal(&node.state);
-        let wins = is_goal && bounds.would_win(node.g);
-        let estimate = match estimate {
-            // Going on from a goal can only add cost.
-            _ if is_goal && !P::Objective::MAXIMISE => Estimate::DeadEnd,
-            _ if self.settings.heuristic == Heuristic::Nothing => Estimate::Unknown,
-            Some(estimate) => estimate,
-            None => problem.estimate(&node.state),
-        };
-        let trusted =
-            self.settings.heuristic == Heuristic::Estimate || is_dead_end::<P::Objective>(estimate);
-        let prospect = bounds.judge(node.g, if trusted { estimate } else { Estimate::Unknown })?;
-        if !wins && prospect.is_none() {
-            return Ok(false);
-        }
-
-        let number = self.nodes.charge(&node.state, place, &cx.budget)?;
-        if let Some((f, h)) = prospect {
-            self.push(number, node.g, f, h, cx)?;
-            self.nearest.offer(estimate, || number);
-        } else {
-            node.close();
-        }
-        if wins {
-            self.take_incumbent(number, node.g);
-        }
-        Ok(true)
-    }
-
-    #[inline(always)]
-    fn push(
-        &mut self,
-        node: u32,
-        g: SumOf<P>,
-        f: SumOf<P>,
-        h: Value<P>,
-        cx: &Context,
-    ) -> Result<(), Halt> {
-        let unbounded = is_unbounded::<P::Objective>(f.value);
-        let mut key = key_of::<P::Objective>(f.value);
-        // A float that only rounding tells from the level is on it, so that the tie goes by `h`.
-        if Value::<P>::FLOAT
-            && let Some(level) = self.open.level
-            && f.blurred(f.error())
-                .ties(Sum::exact(value_of::<P::Objective>(level)))
-        {
-            key = level;
-        }
-        let tie = if unbounded {
-            !tie_of::<P::Objective>(g.value)
-        } else {
-            tie_of::<P::Objective>(h)
-        };
-        Ok(self.open.push(
-            OpenEntry { key, tie, node },
-            unbounded,
-            (g.value.to_f64(), h.to_f64()),
-            &cx.budget,
-        )?)
-    }
-
     #[cold]
-    fn take_incumbent(&mut self, node: u32, value: SumOf<P>) {
+    pub(super) fn take_incumbent(&mut self, node: u32, value: SumOf<P>) {
         (self.task.bounds.best, self.incumbent) = (Some(value), Some(node));
         self.set_cutoff();
     }
@@ -369,31 +260,9 @@ impl<P: Problem> AStar<'_, P> {
             );
         }
         let is_shared = !has_own_key(value) || is_unbounded::<P::Objective>(value);
-        self.cutoff = key_of::<P::Objective>(value) + u64::from(is_shared);
-    }
-
-    /// Handles a path to `at` that ties with the stored one, which is never a reason to reopen.
-    #[inline(always)]
-    fn tie(&mut self, at: u32, g: SumOf<P>, parent: u32, cx: &Context) -> Result<(), Halt> {
-        if self.keeps_ties {
-            cx.budget.push(&mut self.ties, (at, parent, g))?;
-        } else if Value::<P>::FLOAT && !P::Objective::MAXIMISE {
-            self.nodes[at as usize].reroute(g, parent);
-            if self.incumbent == Some(at) && self.task.bounds.would_win(g) {
-                self.take_incumbent(at, g);
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether a path of value `g` is a gain at `place`, or a tie that [`Self::tie`] has a use for.
-    #[inline(always)]
-    fn is_useful(&self, place: Place, g: SumOf<P>) -> bool {
-        let Place::Known(at) = place else {
-            return self.nodes.is_gain(place, g);
-        };
-        let old = self.nodes[at as usize].g;
-        P::Objective::better(g.value, old.value) || (self.keeps_ties && g.ties(old))
+        let key = key_of::<P::Objective>(value);
+        self.cutoff = key + u64::from(is_shared);
+        self.routine.end = self.routine.end.min(key);
     }
 
     /// No path that is still to be expanded leads to a better solution than this.
@@ -411,15 +280,9 @@ impl<P: Problem> AStar<'_, P> {
             .ok_or_else(|| Error::PositiveCycle.into())
     }
 
+    /// The value with which a node of the batch is expanded.
     #[inline(always)]
-    pub(super) fn direction(&self) -> Direction {
-        self.settings.direction
-    }
-
-    /// The state, value and number of the node at this place in the batch.
-    #[inline(always)]
-    pub(super) fn parent(&self, at: usize) -> (&P::State, SumOf<P>, u32) {
-        let (node, mut g) = self.batch[at];
+    pub(super) fn lifted(&self, mut g: SumOf<P>) -> SumOf<P> {
         // No solution is below the level, so paths below it are equally good, and reopen nothing.
         if P::Objective::BOTTLENECK
             && self.settings.seeks_goal
@@ -427,27 +290,26 @@ impl<P: Problem> AStar<'_, P> {
         {
             g.value = P::Objective::worst(g.value, value_of::<P::Objective>(level));
         }
-        (&self.nodes[node as usize].state, g, node)
+        g
     }
+}
 
-    /// The estimate of `child`, if relaxing it might do anything, now or later in the batch.
-    #[inline(always)]
-    pub(super) fn sift(
-        &self,
-        lookup: &impl Lookup<P::State>,
-        child: &Child<P>,
-        watch: &Watch,
-    ) -> Result<Option<Estimate<Value<P>>>, Halt> {
-        let Child { node, key } = child;
-        let place = self.nodes.place(lookup, node, *key, None, watch)?;
-        if !self.is_useful(place, node.g) {
-            return Ok(None);
-        }
-        watch.poll()?;
-        Ok(Some(match self.settings.heuristic {
-            Heuristic::Nothing => Estimate::Unknown,
-            _ => self.task.problem.estimate(&node.state),
-        }))
+/// Closes the node of `entry`, and adds it to the batch unless the entry has lapsed. Many have, so
+/// that takes no branch.
+#[inline(always)]
+fn close<P: Problem>(
+    entry: &OpenEntry,
+    nodes: &mut [Node<P::State, Value<P>>],
+    unbounded: &Unbounded<P::State>,
+    batch: &mut Vec<(u32, SumOf<P>)>,
+) {
+    let node = &mut nodes[entry.node as usize];
+    if !(P::Objective::MAXIMISE && unbounded.is_dead(&node.state)) {
+        let len = batch.len() + usize::from(!node.is_closed());
+        batch.push((entry.node, node.g));
+        node.close();
+        // SAFETY: that is the length, or one less, and the items are `Copy`.
+        unsafe { batch.set_len(len) };
     }
 }
 

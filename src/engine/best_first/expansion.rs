@@ -4,11 +4,14 @@
 //! it lists the children of many parents first, so that their cache misses overlap, and on several
 //! threads also drops those that the table already beats and estimates the rest. The caller's thread
 //! then relaxes what is left, in order.
+//!
+//! Relaxing a path twice changes nothing, so a round that a limit cuts short is simply done again.
 
 use std::ops::Range;
 
 use super::astar::AStar;
-use crate::index::{Key, Lookup, Node};
+use super::relaxation::Child;
+use crate::index::{Lookup, Node};
 use crate::problem::{Estimate, Problem, Value};
 use crate::runtime::{Context, Halt, MoveList, checked_weight, extend, threshold};
 
@@ -19,12 +22,6 @@ const SHARE: usize = threshold(128, 1);
 /// A table of up to this many nodes is in the cache.
 const CACHED: usize = threshold(1 << 18, 4);
 
-/// A path one move longer than that of a parent in the batch.
-pub(super) struct Child<P: Problem> {
-    pub(super) node: Node<P::State, Value<P>>,
-    pub(super) key: Key,
-}
-
 /// A move whose sum does not fit: the state that it leads to, its parent and its weight.
 type Overflow<P> = (<P as Problem>::State, u32, Value<P>);
 
@@ -34,8 +31,6 @@ pub(super) struct Expansion<P: Problem> {
     /// The caller's lane, and those of a shared round.
     own: Lane<P>,
     lanes: Vec<Lane<P>>,
-    /// Whether a limit has left some lane with children that are not relaxed.
-    interrupted: bool,
     /// These wait for the end of the batch, so that the size of rounds cannot matter.
     overflows: Vec<Overflow<P>>,
     /// How many parents fill a shared round, going by the last one.
@@ -63,17 +58,9 @@ impl<P: Problem> Expansion<P> {
             served: 0,
             own: Lane::new(),
             lanes: Vec::new(),
-            interrupted: false,
             overflows: Vec::new(),
             pace: 2 * SHARE,
         }
-    }
-
-    /// Has the next call relax this path first.
-    pub(super) fn seed(&mut self, child: Child<P>, ranked: bool, cx: &Context) -> Result<(), Halt> {
-        cx.budget.push(&mut self.own.children, child)?;
-        (self.own.ranked, self.interrupted) = (ranked, true);
-        Ok(())
     }
 
     /// Expands the rest of the batch. Returns false if the step is over first.
@@ -84,9 +71,6 @@ impl<P: Problem> Expansion<P> {
         lookup: &impl Lookup<P::State>,
         cx: &mut Context,
     ) -> Result<bool, Halt> {
-        if self.interrupted {
-            self.commit_all(search, lookup, cx)?;
-        }
         while self.served < search.batch.len() {
             let left = (search.batch.len() - self.served).min(cx.allowance());
             if left == 0 {
@@ -98,13 +82,11 @@ impl<P: Problem> Expansion<P> {
             {
                 continue;
             }
-            self.own.parents = self.served..self.served + left.min(BLOCK);
-            let listed = self.own.list_block(search, lookup, 16 * BLOCK, cx);
-            self.served = self.own.report(self.served, &mut self.overflows, cx);
-            self.interrupted = true;
-            listed?;
-            self.own.commit(search, lookup, cx)?;
-            self.interrupted = false;
+            let own = &mut self.own;
+            own.begin(self.served..self.served + left.min(BLOCK));
+            own.list_block(search, lookup, 16 * BLOCK, cx)?;
+            own.commit::<false>(search, lookup, cx)?;
+            self.served = own.report(self.served, &mut self.overflows, cx);
         }
         while let Some((state, parent, weight)) = self.overflows.last() {
             search.overflow(lookup, state.clone(), *parent, *weight, cx)?;
@@ -134,20 +116,20 @@ impl<P: Problem> Expansion<P> {
             .each(self.lanes[..count].iter_mut().enumerate(), |(at, lane)| {
                 // Neighbouring lanes share cache lines, so each is worked on out of place.
                 let mut own = std::mem::replace(lane, Lane::new());
-                own.parents = edge(at)..edge(at + 1);
+                own.begin(edge(at)..edge(at + 1));
+                own.estimates.clear();
                 own.halt = own.list_and_sift(reader, lookup, room, shared).err();
                 *lane = own;
             });
-        let mut error = None;
+        // After a lane that stopped short, the parents of the later ones come again.
         for (at, lane) in self.lanes[..count].iter_mut().enumerate() {
-            let halt = lane.halt.take();
-            if edge(at) == self.served && error.is_none() {
-                self.served = lane.report(self.served, &mut self.overflows, cx);
-                error = halt.filter(|halt| matches!(halt, Halt::Error(_)));
-            } else {
-                // An earlier lane stopped short, so these parents come again.
-                lane.discard();
+            match lane.halt.take() {
+                _ if edge(at) != self.served => break,
+                Some(Halt::Limit(_)) => break,
+                Some(error) => return Err(error),
+                None => lane.commit::<true>(search, lookup, cx)?,
             }
+            self.served = lane.report(self.served, &mut self.overflows, cx);
         }
         let done = self.served - first;
         self.pace = if done < size {
@@ -155,24 +137,7 @@ impl<P: Problem> Expansion<P> {
         } else {
             (self.pace + done).min(1 << 14)
         };
-        error.map_or(Ok(()), Err)?;
-        self.commit_all(search, lookup, cx)?;
         Ok(done > 0)
-    }
-
-    fn commit_all(
-        &mut self,
-        search: &mut AStar<P>,
-        lookup: &impl Lookup<P::State>,
-        cx: &Context,
-    ) -> Result<(), Halt> {
-        self.interrupted = true;
-        self.own.commit(search, lookup, cx)?;
-        for lane in &mut self.lanes {
-            lane.commit(search, lookup, cx)?;
-        }
-        self.interrupted = false;
-        Ok(())
     }
 }
 
@@ -190,11 +155,11 @@ impl<P: Problem> Lane<P> {
         }
     }
 
-    fn discard(&mut self) {
+    #[inline(always)]
+    fn begin(&mut self, parents: Range<usize>) {
+        (self.parents, self.generated) = (parents, 0);
         self.children.clear();
-        self.estimates.clear();
         self.overflows.clear();
-        self.generated = 0;
     }
 
     /// Counts the parents listed from `first` on, and returns the next.
@@ -206,16 +171,15 @@ impl<P: Problem> Lane<P> {
         cx: &mut Context,
     ) -> usize {
         cx.expanded += (self.parents.start - first) as u64;
-        cx.generated += std::mem::take(&mut self.generated);
+        cx.generated += self.generated;
         if !self.overflows.is_empty() {
             overflows.append(&mut self.overflows);
         }
         self.parents.start
     }
 
-    /// Lists the children of a block of parents, or fewer if they come to more than `room`. After a
-    /// limit, each parent is listed in full or not at all.
-    #[inline(never)]
+    /// Lists the children of a block of parents, or fewer if they come to more than `room`.
+    #[inline(always)]
     fn list_block(
         &mut self,
         search: &AStar<P>,
@@ -223,46 +187,34 @@ impl<P: Problem> Lane<P> {
         room: usize,
         cx: &Context,
     ) -> Result<(), Halt> {
-        let (problem, index, first) = (
-            search.task.problem,
-            search.nodes.index(),
-            self.children.len(),
-        );
+        let (problem, nodes, first) = (search.task.problem, &search.nodes, self.children.len());
+        let (index, end) = (nodes.index(), self.parents.end.min(self.parents.start + BLOCK));
         self.ranked = index.is_ranked();
-        for at in self.parents.start..self.parents.end.min(self.parents.start + BLOCK) {
-            let (state, g, parent) = search.parent(at);
-            self.list.fill(problem, search.direction(), state, cx)?;
-            let (listed, before) = (self.list.len(), self.children.len());
-            cx.budget.reserve(&mut self.children, listed)?;
-            let (mut halt, overflows) = (None, &mut self.overflows);
+        for &(parent, g) in &search.batch[self.parents.start..end] {
+            let (state, g) = (&nodes[parent as usize].state, search.lifted(g));
+            self.list.fill(problem, search.settings.direction, state, cx)?;
+            self.generated += self.list.len() as u64;
+            cx.budget.reserve(&mut self.children, self.list.len())?;
             self.list
-                .filter_into::<false, _>(&mut self.children, |_, next, weight| {
-                    let checked = cx
-                        .watch
-                        .poll()
-                        .map_err(Halt::from)
-                        .and_then(|()| checked_weight::<P::Objective>(weight));
-                    checked.map_err(|why| halt = Some(why)).ok()?;
+                .filter_into::<false, _, Halt>(&mut self.children, |_, next, weight, room| {
+                    cx.watch.poll()?;
+                    let weight = checked_weight::<P::Objective>(weight)?;
                     let state = problem.canonical(next);
                     let Some(g) = extend::<P::Objective>(g, weight) else {
-                        set_aside::<P>(overflows, state, parent, weight);
-                        return None;
+                        set_aside::<P>(&mut self.overflows, state, parent, weight);
+                        return Ok(());
                     };
                     let key = index.key(lookup, &state);
                     index.prefetch_for(lookup, key);
                     let node = Node::open(state, g, parent);
-                    Some((Child { node, key }, true))
-                });
-            if let Some(halt) = halt {
-                self.children.truncate(before);
-                return Err(halt);
-            }
-            (self.parents.start, self.generated) = (at + 1, self.generated + listed as u64);
+                    room.put(Child { node, key }, true);
+                    Ok(())
+                })?;
+            self.parents.start += 1;
             if self.children.len() > room || cx.watch.is_paused() {
                 break;
             }
         }
-        let nodes = &search.nodes;
         if nodes.len() > CACHED {
             self.children[first..]
                 .iter()
@@ -297,9 +249,9 @@ impl<P: Problem> Lane<P> {
         }
     }
 
-    /// Relaxes the children. After a limit the rest stay listed.
-    #[inline(never)]
-    fn commit(
+    /// Relaxes the children. If they are `SIFTED`, their slots have left this thread's cache.
+    #[inline(always)]
+    fn commit<const SIFTED: bool>(
         &mut self,
         search: &mut AStar<P>,
         lookup: &impl Lookup<P::State>,
@@ -309,23 +261,20 @@ impl<P: Problem> Lane<P> {
             .nodes
             .reserve(lookup, self.children.len(), &cx.budget)?;
         if search.nodes.index().is_ranked() != self.ranked {
-            self.ranked = true;
             for child in &mut self.children {
                 child.key = search.nodes.index().key(lookup, &child.node.state);
             }
         }
-        let (estimates, mut at) = (&self.estimates[..], 0);
-        let ahead = estimates.len().saturating_sub(16);
-        let relaxed = consume(&mut self.children, |child, later| {
-            if at < ahead {
+        let (mut children, mut estimates) = (self.children.drain(..), self.estimates.iter());
+        while let Some(child) = children.next() {
+            if SIFTED && let Some(later) = children.as_slice().first_chunk::<16>() {
                 search.nodes.index().prefetch_for(lookup, later[15].key);
                 search.nodes.prefetch_match(lookup, later[7].key);
             }
-            at += 1;
-            search.relax(lookup, child, || estimates.get(at - 1).copied(), cx)
-        });
-        self.estimates.clear();
-        relaxed
+            let estimate = if SIFTED { estimates.next() } else { None };
+            search.relax(lookup, child, estimate.copied(), cx)?;
+        }
+        Ok(())
     }
 }
 
@@ -337,27 +286,4 @@ fn set_aside<P: Problem>(
     weight: Value<P>,
 ) {
     overflows.push((state, parent, weight));
-}
-
-/// Hands `take` each item, and shows it the later ones. If it gives one back, that and the rest stay.
-#[inline(always)]
-fn consume<T>(
-    items: &mut Vec<T>,
-    mut take: impl FnMut(T, &[T]) -> Result<(), (Halt, T)>,
-) -> Result<(), Halt> {
-    let (first, len) = (items.as_mut_ptr(), items.len());
-    // SAFETY: the vector forgets its items, and each is read once or moved back to the front.
-    unsafe {
-        items.set_len(0);
-        for at in 0..len {
-            let later = std::slice::from_raw_parts(first.add(at + 1), len - at - 1);
-            if let Err((halt, item)) = take(first.add(at).read(), later) {
-                first.add(at).write(item);
-                first.copy_from(first.add(at), len - at);
-                items.set_len(len - at);
-                return Err(halt);
-            }
-        }
-    }
-    Ok(())
 }

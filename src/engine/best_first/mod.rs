@@ -7,6 +7,7 @@ mod goals;
 mod open;
 mod optimal;
 mod radix;
+mod relaxation;
 mod safeguards;
 mod settings;
 mod unbounded;

@@ -124,6 +124,12 @@ impl OpenList {
         }
     }
 
+    /// Adds an entry whose key is bounded, and not below the level.
+    #[inline(always)]
+    pub(super) fn push_in_order(&mut self, entry: OpenEntry, budget: &Budget) -> Result<(), Limit> {
+        self.radix.push(entry, budget)
+    }
+
     /// It takes the fields, since an entry that is passed by address stalls the common case.
     fn push_with(
         &mut self,
@@ -177,27 +183,39 @@ impl OpenList {
             return self.line.pop();
         }
         let entry = *self.line.get(self.mark)?;
-        self.mark += 1;
-        if 2 * self.mark > self.line.len() {
-            self.line.drain(..take(&mut self.mark));
-        }
+        self.serve(1);
         Some(entry)
     }
 
-    /// Straight after popping `first`, another entry that may as well be expanded with it.
+    /// Straight after popping an entry of this key, whether another may as well be expanded with it.
     #[inline(always)]
-    pub(super) fn pop_peer(&mut self, first: &OpenEntry) -> Option<OpenEntry> {
-        match self.order {
-            Order::Best if self.level == Some(first.key) => self.radix.pop_equal(first.key),
-            Order::Best | Order::Breadth => self.pop_line(),
-            Order::Weighted(_) | Order::Depth => None,
+    pub(super) fn has_peer(&self, key: u64) -> bool {
+        if self.level == Some(key) {
+            self.radix.has_equal(key)
+        } else {
+            matches!(self.order, Order::Best | Order::Breadth) && !self.line.is_empty()
         }
     }
 
-    /// A node that will soon be popped.
+    /// Hands `take` up to `most` such entries.
     #[inline(always)]
-    pub(super) fn upcoming(&self) -> usize {
-        self.radix.ahead(12).map_or(0, |entry| entry.node as usize)
+    pub(super) fn pop_peers(&mut self, key: u64, most: usize, take: impl FnMut(&OpenEntry)) {
+        if self.level == Some(key) {
+            self.radix.pop_equals(key, most, take);
+        } else {
+            let waiting = &self.line[self.mark..];
+            let count = most.min(waiting.len());
+            waiting[..count].iter().for_each(take);
+            self.serve(count);
+        }
+    }
+
+    /// Moves the head of the queue on.
+    fn serve(&mut self, count: usize) {
+        self.mark += count;
+        if 2 * self.mark > self.line.len() {
+            self.line.drain(..take(&mut self.mark));
+        }
     }
 
     /// Goes on in the order `Best`. The entries of `unbounded` key stay in line.

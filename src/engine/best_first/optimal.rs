@@ -19,13 +19,12 @@ pub(crate) struct OptimalClasses<'a, P: Problem> {
 
 impl<'a, P: Problem> OptimalClasses<'a, P> {
     pub(crate) fn new(task: Task<'a, P>) -> Self {
-        let mut search = BestFirst::new(
-            task,
-            Settings::watched(Heuristic::Estimate, Direction::Forward),
-        );
-        search.search.keeps_ties = true;
+        let settings = Settings {
+            keeps_ties: true,
+            ..Settings::watched(Heuristic::Estimate, Direction::Forward)
+        };
         Self {
-            search,
+            search: BestFirst::new(task, settings),
             goals: Vec::new(),
             optimum: None,
             marked: Vec::new(),

@@ -54,6 +54,12 @@ impl RadixHeap {
     pub(super) fn push(&mut self, entry: OpenEntry, budget: &Budget) -> Result<(), Limit> {
         if entry.key < self.fence {
             budget.push(&mut self.front, entry)
+        } else if entry.key ^ self.base < 64
+            && let Some(bucket) = self.buckets.get_mut(entry.key as usize % 64)
+        {
+            budget.push(bucket, entry)?;
+            self.used[0] |= 1 << (entry.key % 64);
+            Ok(())
         } else {
             self.deal(entry, budget)
         }
@@ -89,18 +95,20 @@ impl RadixHeap {
         Ok(self.front.pop())
     }
 
-    /// Straight after a pop, the next entry if it has this key.
+    /// Straight after a pop, whether the next entry has this key.
     #[inline(always)]
-    pub(super) fn pop_equal(&mut self, key: u64) -> Option<OpenEntry> {
-        let entry = self.front.pop_if(|entry| entry.key == key)?;
-        self.sorted -= 1;
-        Some(entry)
+    pub(super) fn has_equal(&self, key: u64) -> bool {
+        self.front.last().is_some_and(|entry| entry.key == key)
     }
 
-    /// An entry that will be popped after `skip` others, if the front is that long.
+    /// Straight after a pop, hands `take` up to `most` entries of this key.
     #[inline(always)]
-    pub(super) fn ahead(&self, skip: usize) -> Option<&OpenEntry> {
-        self.front.get(self.front.len().wrapping_sub(skip + 1))
+    pub(super) fn pop_equals(&mut self, key: u64, most: usize, take: impl FnMut(&OpenEntry)) {
+        let least = self.front.len().saturating_sub(most);
+        let others = self.front[least..].partition_point(|entry| entry.key != key);
+        self.sorted = least + others;
+        self.front[self.sorted..].iter().rev().for_each(take);
+        self.front.truncate(self.sorted);
     }
 
     pub(super) fn free(mut self, budget: &Budget) {

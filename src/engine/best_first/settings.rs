@@ -24,6 +24,8 @@ pub(crate) struct Settings {
     /// Whether a path of fewer moves counts beside a better one. If not, the loop gives up when the
     /// depth limit first ends a path.
     pub(crate) depth_matters: bool,
+    /// Whether to note every other parent that reaches a node at the same value.
+    pub(crate) keeps_ties: bool,
 }
 
 impl Settings {
@@ -35,6 +37,7 @@ impl Settings {
             seeks_goal: true,
             impatient: false,
             depth_matters: false,
+            keeps_ties: false,
         }
     }
 

@@ -114,12 +114,13 @@ impl<S: Clone + Eq + Hash, N> Trail<S, N> {
         for &at in self.unchecked.iter().rev() {
             let state = &self.nodes[at].state;
             let hash = hash(state);
-            let matches = |step: usize| self.nodes[self.checked[step].at].state == *state;
+            let matches = |step: &Step| self.nodes[step.at].state == *state;
+ let key = self.index.key(&PLAIN, &hash);
             match self
                 .index
-                .find(&PLAIN, &hash, self.index.key(&PLAIN, &hash), matches)
+                .find(&PLAIN, (&hash, key), &self.checked, matches)
             {
-                Ok(step) => return Ok(Some((at, self.checked[step].at))),
+                Ok(step) => return Ok(Some((at, self.checked[step as usize].at))),
                 Err(slot) => self.index.fill(slot, self.checked.len()),
             }
             self.serial += 1;

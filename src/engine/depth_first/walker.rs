@@ -252,72 +252,52 @@ impl<'a, P: Problem, V: Visitor<P>> Walker<'a, P, V> {
             (&self.visitor, &self.log, &mut self.list, &mut self.waiting);
         let first = nodes.len() - self.pending;
         let most = (until - self.expanded).min(self.pending as u64) as usize;
-        let (crowd, mut done, mut generated, mut halt) = (self.children + CROWD, 0, 0, None);
-        for (at, node) in (first as u32..).zip(&nodes[first..first + most]) {
-            let (listed, len) = (
-                list.fill(problem, visitor.direction(), &node.state, cx),
-                waiting.len(),
-            );
-            let (more, held) = (list.len(), &mut self.held);
-            if let Err(why) = listed.and_then(|()| {
-                Ok(make_room(
-                    waiting,
-                    more,
-                    nodes.len(),
-                    held,
-                    &node.state,
-                    cx,
-                )?)
-            }) {
-                halt = Some(why);
-                break;
-            }
-            let before = if node.depth > 0 {
-                &nodes[node.parent as usize]
-            } else {
-                node
-            };
-            let depth = node.depth + 1;
-            list.filter_into::<true, _>(waiting, |mv, next, weight| {
-                cx.watch
-                    .poll()
-                    .map_err(|limit| halt = Some(limit.into()))
-                    .ok()?;
-                let state = if V::CANONICAL {
-                    problem.canonical(next)
+        let (crowd, mut done, mut generated) = (self.children + CROWD, 0, 0);
+        let mut expand_all = || {
+            for (at, node) in (first as u32..).zip(&nodes[first..first + most]) {
+                list.fill(problem, visitor.direction(), &node.state, cx)?;
+                let more = list.len();
+                make_room(waiting, more, nodes.len(), &mut self.held, &node.state, cx)?;
+                let before = if node.depth > 0 {
+                    &nodes[node.parent as usize]
                 } else {
-                    next
+                    node
                 };
-                if !V::JUDGES_CYCLES && !V::TOLERATES_CYCLES && state == before.state {
-                    return None;
-                }
-                let offer =
-                    visitor.offer(problem, log, &state, depth, Some((&node.note, mv, weight)));
-                let (note, keep) = offer.map_err(|why| halt = Some(why)).ok()?;
-                Some((
-                    Node {
+                let depth = node.depth + 1;
+                list.filter_into::<true, _, Halt>(waiting, |mv, next, weight, room| {
+                    cx.watch.poll()?;
+                    let state = if V::CANONICAL {
+                        problem.canonical(next)
+                    } else {
+                        next
+                    };
+                    if !V::JUDGES_CYCLES && !V::TOLERATES_CYCLES && state == before.state {
+                        return Ok(());
+                    }
+                    let origin = Some((&node.note, mv, weight));
+                    let (note, keep) = visitor.offer(problem, log, &state, depth, origin)?;
+                    let child = Node {
                         state,
                         parent: at,
                         depth,
                         note,
-                    },
-                    keep,
-                ))
-            });
-            if halt.is_some() {
-                waiting.truncate(len);
-                break;
+                    };
+                    room.put(child, keep);
+                    Ok(())
+                })?;
+                (done, generated) = (done + 1, generated + more);
+                if waiting.len() > crowd || cx.watch.is_paused() {
+                    break;
+                }
             }
-            (done, generated) = (done + 1, generated + more);
-            if waiting.len() > crowd || cx.watch.is_paused() {
-                break;
-            }
-        }
+            Ok(())
+        };
+        let result = expand_all();
         self.pending -= done;
         self.expanded += done as u64;
         self.generated += generated as u64;
-        self.held = self.held.max(waiting.len() + nodes.len());
-        halt.map_or(Ok(()), Err)
+        self.held = self.held.max(self.waiting.len() + nodes.len());
+        result
     }
 
     /// Puts all the batch but its first node back on the stack, in the place of their children.

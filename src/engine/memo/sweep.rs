@@ -172,9 +172,10 @@ impl<'a, P: Problem, C: Carrier<P>> Sweep<'a, P, C> {
         let mut dropped = 0;
         for (state, load, key) in self.block.drain(..) {
             let layer = &mut entries[first..];
-            match index.find(&PLAIN, &state, key, |at| layer[at].0 == state) {
+            match index.find(&PLAIN, (&state, key), layer, |entry| entry.0 == state) {
                 Ok(at) => {
-                    layer[at].1 = C::merge(layer[at].1, load).ok_or(Stop::Unsuited)?;
+                    let old = &mut layer[at as usize].1;
+                    *old = C::merge(*old, load).ok_or(Stop::Unsuited)?;
                     dropped += budget.owned_by(&state);
                 }
                 Err(slot) => {

@@ -48,10 +48,9 @@ impl<S: Clone + Eq + std::hash::Hash> Ball<S> {
 
     #[inline]
     fn find(&self, state: &S) -> Result<usize, crate::index::Slot> {
-        self.index
-            .find(&PLAIN, state, self.index.key(&PLAIN, state), |at| {
-                self.nodes[at].0 == *state
-            })
+        let key = self.index.key(&PLAIN, state);
+        let found = self.index.find(&PLAIN, (state, key), &self.nodes, |node| node.0 == *state);
+        found.map(|at| at as usize)
     }
 
     fn reserve(&mut self, more: usize, budget: &Budget) -> Result<(), Limit> {

@@ -1,0 +1,88 @@
+//! The hash of a state: fxhash, with its fields packed into words first and its bits folded after.
+
+use std::hash::{Hash, Hasher};
+
+/// The hash of `item`, with every bit depending on all of it.
+#[inline(always)]
+pub(crate) fn hash<T: Hash + ?Sized>(item: &T) -> u64 {
+    let mut packer = Packer { word: 0, free: 64 };
+    item.hash(&mut packer);
+    packer.finish()
+}
+
+/// fxhash is one multiplication, so its low bits ignore a key's high bits. Folding a full product
+/// brings them down.
+#[inline(always)]
+fn fold(word: u64) -> u64 {
+    let product = u128::from(word) * 0x9e37_79b9_7f4a_7c15;
+    (product >> 64) as u64 ^ product as u64
+}
+
+/// Mixes once for each 64 bits, not for each field. For a state of fixed size, the compiler works
+/// out `free`.
+struct Packer {
+    word: u64,
+    /// How many of the word's high bits no field has used since it was last mixed.
+    free: u32,
+}
+
+impl Packer {
+    #[inline(always)]
+    fn pack(&mut self, field: u64, bits: u32) {
+        if self.free < bits {
+            (self.word, self.free) = (fold(self.word), 64);
+        }
+        self.word ^= field << (64 - self.free);
+        self.free -= bits;
+    }
+}
+
+impl Hasher for Packer {
+    #[inline(always)]
+    fn write(&mut self, bytes: &[u8]) {
+        // The last piece overlaps the one before, which spares a loop over single bytes.
+        if let Some(&last) = bytes.last_chunk() {
+            for &word in bytes[..bytes.len() - 1].as_chunks().0 {
+                self.write_u64(u64::from_le_bytes(word));
+            }
+            self.write_u64(u64::from_le_bytes(last));
+        } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+            self.write_u32(u32::from_le_bytes(first));
+            if bytes.len() > 4 {
+                self.write_u32(u32::from_le_bytes(last));
+            }
+        } else {
+            bytes.iter().for_each(|&byte| self.write_u8(byte));
+        }
+    }
+
+    #[inline(always)]
+    fn write_u8(&mut self, field: u8) {
+        self.pack(field.into(), 8);
+    }
+
+    #[inline(always)]
+    fn write_u16(&mut self, field: u16) {
+        self.pack(field.into(), 16);
+    }
+
+    #[inline(always)]
+    fn write_u32(&mut self, field: u32) {
+        self.pack(field.into(), 32);
+    }
+
+    #[inline(always)]
+    fn write_u64(&mut self, field: u64) {
+        self.pack(field, 64);
+    }
+
+    #[inline(always)]
+    fn write_usize(&mut self, field: usize) {
+        self.pack(field as u64, 64);
+    }
+
+    #[inline(always)]
+    fn finish(&self) -> u64 {
+        fold(fxhash::hash64(&self.word))
+    }
+}
