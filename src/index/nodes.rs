@@ -128,7 +128,7 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
     /// Starts loading the node that a look-up will compare with. Best after the index's `prefetch`.
     #[inline(always)]
     pub(crate) fn prefetch_match(&self, lookup: &impl Lookup<S>, key: Key) {
-        prefetch(&self.nodes, self.index.likeliest(lookup, key));
+        prefetch(&self.nodes, self.index.guess(lookup, key));
     }
 
     /// Makes room for `more` nodes, apart from what their states own on the heap.

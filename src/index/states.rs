@@ -1,32 +1,37 @@
-//! An index with linear probing, which moves to a table of ranks once that is no larger.
+//! An index in buckets of four slots, which moves to a table of ranks once that is no larger.
 //!
 //! A slot is zero when empty. Otherwise its low bits are a position in the list plus one, and the
-//! rest are a tag from the hash. The table of ranks, if any, comes before the hashed slots. A rank
-//! is only trusted to say where to look: a state whose rank is out of range, or taken by another,
-//! is hashed.
+//! rest are a tag from the hash. A full bucket spills into the next. A rank is only trusted to say
+//! where to look: a state whose rank is out of range, or taken by another, is hashed.
 
 use super::{Lookup, prefetch};
 use crate::runtime::{Budget, Limit, prefer_huge_pages, threshold};
 
-/// Where a look-up begins: a rank, or a hash with the top bit set.
+/// The numbers of states up to which the index grows fourfold, and up to which it is half empty.
+const SPARSE: usize = threshold(1 << 15, 4);
+const DENSE: usize = threshold(1 << 21, 8);
+
+/// Where a look-up begins: a hash, or with [`RANKED`] set a rank.
 #[derive(Clone, Copy)]
 pub(crate) struct Key(u64);
 
-const HASHED: u64 = 1 << 63;
+const RANKED: u64 = 1 << 63;
 
 impl Key {
     #[inline(always)]
     fn new<S, L: Lookup<S>>(lookup: &L, state: &S, ranks: usize) -> Self {
-        let rank = if L::MAY_RANK && ranks > 0 {
-            lookup.rank(state)
-        } else {
-            u64::MAX
-        };
-        Self(if rank < ranks as u64 {
-            rank
-        } else {
-            lookup.group_hash(state) | HASHED
-        })
+        if L::MAY_RANK && ranks > 0 {
+            let rank = lookup.rank(state);
+            if rank < ranks as u64 {
+                return Self(rank | RANKED);
+            }
+        }
+        Self(lookup.group_hash(state) >> 1)
+    }
+
+    #[inline(always)]
+    fn rank<S, L: Lookup<S>>(self, _: &L) -> Option<usize> {
+        (L::MAY_RANK && self.0 >= RANKED).then_some(self.0 as u32 as usize)
     }
 }
 
@@ -37,15 +42,50 @@ type Keys<'a> = &'a dyn Fn(usize, usize, &mut [Key]);
 #[derive(Clone, Copy)]
 pub(crate) struct Slot {
     at: u32,
+    /// [`BY_RANK`] in the table of ranks.
     tag: u32,
+}
+
+/// No tag has its lowest bit set.
+const BY_RANK: u32 = 1;
+
+const LANES: usize = 4;
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(16))]
+struct Bucket([u32; LANES]);
+
+impl Bucket {
+    /// One bit for each slot that equals `value` in the bits of `mask`.
+    #[inline(always)]
+    fn lanes(&self, mask: u32, value: u32) -> u32 {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 processor has SSE2, and a bucket is 16 aligned bytes.
+        unsafe {
+            use std::arch::x86_64::*;
+            let slots = _mm_load_si128(self.0.as_ptr().cast());
+            let slots = _mm_and_si128(slots, _mm_set1_epi32(mask as i32));
+            let equal = _mm_cmpeq_epi32(slots, _mm_set1_epi32(value as i32));
+            _mm_movemask_ps(_mm_castsi128_ps(equal)) as u32
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        (0..LANES).fold(0, |lanes, i| lanes | u32::from(self.0[i] & mask == value) << i)
+    }
+
+    /// The position in the first of `lanes`. It is out of range if that slot is empty or has another
+    /// tag.
+    #[inline(always)]
+    fn position(&self, lanes: u32, tag: u32) -> u32 {
+        (self.0[lanes.trailing_zeros() as usize % LANES] ^ tag).wrapping_sub(1)
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct StateIndex {
-    slots: Vec<u32>,
-    /// How many of the slots go by rank, and how many by hash.
-    ranks: usize,
-    span: usize,
+    by_rank: Vec<u32>,
+    /// How many positions have been forgotten. Slots by rank count on from there, so they need no clearing.
+    forgotten: u32,
+    buckets: Vec<Bucket>,
     /// How many hashed slots are taken, and how many may be.
     hashed: usize,
     room: usize,
@@ -56,135 +96,123 @@ impl StateIndex {
     /// Changes when the index moves to ranks, which voids all keys.
     #[inline(always)]
     pub(crate) fn is_ranked(&self) -> bool {
-        self.ranks > 0
+        !self.by_rank.is_empty()
     }
 
     #[inline(always)]
     pub(crate) fn key<S>(&self, lookup: &impl Lookup<S>, state: &S) -> Key {
-        Key::new(lookup, state, self.ranks)
+        Key::new(lookup, state, self.by_rank.len())
     }
 
     #[inline(always)]
-    fn home(&self, Key(key): Key) -> usize {
-        if key < HASHED {
-            return key as usize;
-        }
-        self.ranks + ((u64::from((key >> 31) as u32) * self.span as u64) >> 32) as usize
+    fn home(&self, Key(hash): Key) -> usize {
+        (((hash >> 31) * self.buckets.len() as u64) >> 32) as usize
+    }
+
+    #[inline(always)]
+    fn tag(&self, Key(hash): Key) -> u32 {
+        (hash as u32) << 1 & self.tag_mask
     }
 
     /// Starts loading the slot that a look-up of `key` reads first.
     #[inline(always)]
-    pub(crate) fn prefetch(&self, key: Key) {
-        prefetch(&self.slots, self.home(key));
-    }
-
-    /// The position in that slot, which is out of range if the slot is empty.
-    #[inline(always)]
-    pub(crate) fn guess(&self, key: Key) -> usize {
-        let slot = self.slots.get(self.home(key)).copied().unwrap_or(0);
-        ((slot & !self.tag_mask) as usize).wrapping_sub(1)
-    }
-
-    #[inline(always)]
-    fn home_for<S, L: Lookup<S>>(&self, _: &L, Key(key): Key) -> usize {
-        if L::MAY_RANK {
-            self.home(Key(key))
-        } else {
-            ((u64::from((key >> 31) as u32) * self.span as u64) >> 32) as usize
+    pub(crate) fn prefetch<S>(&self, lookup: &impl Lookup<S>, key: Key) {
+        match key.rank(lookup) {
+            Some(rank) => prefetch(&self.by_rank, rank),
+            None => prefetch(&self.buckets, self.home(key)),
         }
     }
 
+    /// The position that such a look-up will try first, or one out of range. It takes no branch on
+    /// what it loads.
     #[inline(always)]
-    pub(crate) fn prefetch_for<S>(&self, lookup: &impl Lookup<S>, key: Key) {
-        prefetch(&self.slots, self.home_for(lookup, key));
-    }
-
-    /// The position in that slot, which is out of range unless the slot's tag fits.
-    #[inline(always)]
-    pub(crate) fn likeliest<S, L: Lookup<S>>(&self, lookup: &L, key: Key) -> usize {
-        let tag = if L::MAY_RANK && key.0 < HASHED {
-            0
-        } else {
-            key.0 as u32 & self.tag_mask
-        };
-        (self.slots[self.home_for(lookup, key)] ^ tag).wrapping_sub(1) as usize
+    pub(crate) fn guess<S>(&self, lookup: &impl Lookup<S>, key: Key) -> usize {
+        if let Some(rank) = key.rank(lookup) {
+            return self.by_rank[rank].wrapping_sub(self.forgotten + 1) as usize;
+        }
+        self.buckets.get(self.home(key)).map_or(0, |bucket| {
+            bucket.position(bucket.lanes(self.tag_mask, self.tag(key)), self.tag(key)) as usize
+        })
     }
 
     /// The position of the one of `items` for which `matches` holds, or the slot where `state` belongs.
     #[inline(always)]
-    pub(crate) fn find<S, L: Lookup<S>, T>(
+    pub(crate) fn find<S, T>(
         &self,
-        lookup: &L,
+        lookup: &impl Lookup<S>,
         (state, mut key): (&S, Key),
         items: &[T],
         matches: impl Fn(&T) -> bool,
     ) -> Result<u32, Slot> {
         let matches = |position: u32| items.get(position as usize).is_some_and(&matches);
-        if L::MAY_RANK && key.0 < HASHED {
-            let slot = self.slots[key.0 as usize];
-            if matches(slot.wrapping_sub(1)) {
-                return Ok(slot - 1);
-            }
-            if slot == 0 {
-                let at = key.0 as u32;
-                return Err(Slot { at, tag: 0 });
-            }
-            key = Key::new(lookup, state, 0);
-        }
-        self.probe(self.home_for(lookup, key), key, matches)
-    }
-
-    /// An empty slot, or one with another tag, shows `matches` a position that is out of range.
-    #[inline(always)]
-    fn probe(&self, mut at: usize, key: Key, matches: impl Fn(u32) -> bool) -> Result<u32, Slot> {
-        let tag = key.0 as u32 & self.tag_mask;
-        while let Some(&slot) = self.slots.get(at) {
-            let position = (slot ^ tag).wrapping_sub(1);
+        if let Some(rank) = key.rank(lookup) {
+            let slot = self.by_rank[rank];
+            let position = slot.wrapping_sub(self.forgotten + 1);
             if matches(position) {
                 return Ok(position);
             }
-            if slot == 0 {
-                break;
+            if slot <= self.forgotten {
+                return Err(Slot { at: rank as u32, tag: BY_RANK });
             }
-            at = self.after(at);
+            key = Key::new(lookup, state, 0);
         }
-        Err(Slot { at: at as u32, tag })
+        self.probe(key, matches).map(|(position, _)| position)
     }
 
+    /// A position for which `matches` holds and the number of its slot, or an empty slot.
     #[inline(always)]
-    fn after(&self, at: usize) -> usize {
-        if at + 1 == self.slots.len() {
-            self.ranks
-        } else {
-            at + 1
+    fn probe(&self, key: Key, matches: impl Fn(u32) -> bool) -> Result<(u32, usize), Slot> {
+        let (mut at, tag) = (self.home(key), self.tag(key));
+        while let Some(bucket) = self.buckets.get(at) {
+            let mut tagged = bucket.lanes(self.tag_mask, tag);
+            while tagged != 0 {
+                let position = bucket.position(tagged, tag);
+                if matches(position) {
+                    return Ok((position, LANES * at + tagged.trailing_zeros() as usize));
+                }
+                tagged &= tagged - 1;
+            }
+            let empty = bucket.lanes(u32::MAX, 0);
+            if empty != 0 {
+                let at = (LANES * at) as u32 + empty.trailing_zeros();
+                return Err(Slot { at, tag });
+            }
+            at = if at + 1 < self.buckets.len() { at + 1 } else { 0 };
         }
+        Err(Slot { at: 0, tag })
     }
 
     /// Records `position`. Room must have been reserved.
     #[inline(always)]
-    pub(crate) fn fill(&mut self, slot: Slot, position: usize) {
-        self.slots[slot.at as usize] = slot.tag | (position as u32 + 1);
-        self.hashed += usize::from(slot.at as usize >= self.ranks);
+    pub(crate) fn fill(&mut self, Slot { at, tag }: Slot, position: usize) {
+        if tag == BY_RANK {
+            self.by_rank[at as usize] = self.forgotten + position as u32 + 1;
+        } else {
+            self.buckets[at as usize / LANES].0[at as usize % LANES] = tag | (position as u32 + 1);
+            self.hashed += 1;
+        }
     }
 
     /// Forgets `state`, which must be the last one entered: no probe has passed over its slot.
     #[inline]
     pub(crate) fn pop<S>(&mut self, lookup: &impl Lookup<S>, state: &S, position: usize) {
-        let holds = |slot: u32| slot & !self.tag_mask == position as u32 + 1;
-        let mut at = self.home(self.key(lookup, state));
-        if at < self.ranks && !holds(self.slots[at]) {
-            at = self.home(Key::new(lookup, state, 0));
+        let rank = self.key(lookup, state).rank(lookup);
+        if let Some(rank) = rank.filter(|&rank| self.by_rank[rank] == self.forgotten + position as u32 + 1) {
+            self.by_rank[rank] = 0;
+        } else if let Ok((_, at)) = self.probe(Key::new(lookup, state, 0), |at| at as usize == position) {
+            self.buckets[at / LANES].0[at % LANES] = 0;
+            self.hashed -= 1;
         }
-        while self.slots[at] != 0 && !holds(self.slots[at]) {
-            at = self.after(at);
-        }
-        self.hashed -= usize::from(at >= self.ranks && self.slots[at] != 0);
-        self.slots[at] = 0;
     }
 
-    /// Forgets every position and keeps the room.
-    pub(crate) fn clear(&mut self) {
-        self.slots.fill(0);
+    /// Forgets all `len` positions, and keeps the room.
+    pub(crate) fn clear(&mut self, len: usize) {
+        self.forgotten += len as u32;
+        if self.forgotten >= 1 << 31 {
+            self.by_rank.fill(0);
+            self.forgotten = 0;
+        }
+        self.buckets.fill(Bucket::default());
         self.hashed = 0;
     }
 
@@ -220,60 +248,37 @@ impl StateIndex {
         budget: &Budget,
     ) -> Result<(), Limit> {
         let needed = more + if self.is_ranked() { self.hashed } else { len };
-        // Probes are shortest in a sparse table, for as long as it stays in the cache.
-        let (room, span) = match needed.max(2 * self.room) {
-            ..=SPARSE => (needed.max(4 * self.room).max(64), 4.0),
-            room @ ..=CACHED => (room, 3.5),
+        let (room, slots) = match needed.max(2 * self.room) {
+            ..=SPARSE => (needed.max(4 * self.room).max(64), 2.0),
             room @ ..=DENSE => (room, 2.0),
             room => (room, 1.4),
         };
-        let span = (room as f64 * span) as usize;
+        let slots = (room as f64 * slots) as usize;
         let tight = needed + needed / 8 + 8;
-        let resized = if self.is_ranked() {
-            self.resize(self.ranks, room, span, budget)
-        } else if ranks <= 3 * span as u64 {
-            self.resize(ranks as usize, tight, tight + tight / 3, budget)
-        } else {
-            Err(Limit::Memory)
-        };
-        let ranks = self.ranks;
-        resized
-            .or_else(|_| self.resize(ranks, room, span, budget))
-            .or_else(|_| self.resize(ranks, tight, tight + tight / 4, budget))?;
+        let seen = needed as u64 + u64::from(self.forgotten);
+        let ranked = (!self.is_ranked() && (1..=16 * seen + (32 * seen).min(1 << 20)).contains(&ranks))
+            && self.resize(ranks as usize, tight, tight + tight / 3, budget).is_ok();
+        if !ranked {
+            let ranks = self.by_rank.len();
+            self.resize(ranks, room, slots, budget)
+                .or_else(|_| self.resize(ranks, tight, tight + tight / 4, budget))?;
+        }
         self.enter_all(len, keys);
         Ok(())
     }
 
     /// Empties the index. If the budget or the allocator refuses, nothing changes.
-    fn resize(
-        &mut self,
-        ranks: usize,
-        room: usize,
-        span: usize,
-        budget: &Budget,
-    ) -> Result<(), Limit> {
-        let positions = u32::try_from(ranks + room)
-            .ok()
-            .filter(|&all| all < 1 << 31);
+    fn resize(&mut self, ranks: usize, room: usize, slots: usize, budget: &Budget) -> Result<(), Limit> {
+        let positions = u32::try_from(ranks + room).ok().filter(|&all| all < 1 << 31);
         let positions = positions.ok_or(Limit::States)?;
-        // The old slots are not needed to fill the new, so the two never exist at once.
-        let more = (ranks + span).saturating_sub(self.slots.capacity()) * size_of::<u32>();
-        budget.charge(more as u64)?;
-        if self
-            .slots
-            .try_reserve_exact((ranks + span).saturating_sub(self.slots.len()))
-            .is_err()
-        {
-            budget.refund(more as u64);
-            return Err(Limit::Memory);
-        }
-        prefer_huge_pages(
-            self.slots.as_ptr().addr(),
-            self.slots.capacity() * size_of::<u32>(),
-        );
-        self.slots.clear();
-        self.slots.resize(ranks + span, 0);
-        (self.ranks, self.span, self.hashed, self.room) = (ranks, span, 0, room);
+        let buckets = slots.div_ceil(LANES);
+        make_room(&mut self.buckets, buckets, budget)?;
+        make_room(&mut self.by_rank, ranks, budget)?;
+        self.by_rank.clear();
+        self.by_rank.resize(ranks, 0);
+        self.buckets.clear();
+        self.buckets.resize(buckets, Bucket::default());
+        (self.hashed, self.room) = (0, room);
         self.tag_mask = !(u32::MAX >> positions.leading_zeros());
         Ok(())
     }
@@ -282,32 +287,41 @@ impl StateIndex {
         let mut block = [Key(0); 64];
         for first in (0..len).step_by(block.len()) {
             let block = &mut block[..(len - first).min(64)];
-            keys(first, self.ranks, block);
-            block.iter().for_each(|&key| self.prefetch(key));
+            keys(first, self.by_rank.len(), block);
+            block.iter().for_each(|&key| prefetch(&self.buckets, self.home(Key(key.0 & !RANKED))));
             for (position, key) in (first..).zip(block) {
-                if key.0 < HASHED {
-                    if let slot @ 0 = &mut self.slots[key.0 as usize] {
-                        *slot = position as u32 + 1;
+                if key.0 >= RANKED {
+                    if let slot @ 0 = &mut self.by_rank[key.0 as u32 as usize] {
+                        *slot = self.forgotten + position as u32 + 1;
                         continue;
                     }
                     keys(position, 0, std::slice::from_mut(key));
                 }
-                let mut at = self.home(*key);
-                while self.slots[at] != 0 {
-                    at = self.after(at);
+                if let Err(slot) = self.probe(*key, |_| false) {
+                    self.fill(slot, position);
                 }
-                self.slots[at] = key.0 as u32 & self.tag_mask | (position as u32 + 1);
-                self.hashed += 1;
             }
         }
     }
 
     pub(crate) fn free(self, budget: &Budget) {
-        budget.free(self.slots);
+        budget.free(self.by_rank);
+        budget.free(self.buckets);
     }
 }
 
-/// The numbers of states up to which the index is a quarter full at most, nearly so, and half full.
-const SPARSE: usize = threshold(1 << 15, 4);
-const CACHED: usize = threshold(1 << 18, 6);
-const DENSE: usize = threshold(1 << 21, 8);
+/// Gives `table` the capacity `len`. The old slots are not needed to fill the new, so only the
+/// difference is charged.
+fn make_room<T>(table: &mut Vec<T>, len: usize, budget: &Budget) -> Result<(), Limit> {
+    if len <= table.capacity() {
+        return Ok(());
+    }
+    let more = ((len - table.capacity()) * size_of::<T>()) as u64;
+    budget.charge(more)?;
+    if table.try_reserve_exact(len - table.len()).is_err() {
+        budget.refund(more);
+        return Err(Limit::Memory);
+    }
+    prefer_huge_pages(table.as_ptr().addr(), len * size_of::<T>());
+    Ok(())
+}

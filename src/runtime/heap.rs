@@ -34,6 +34,9 @@ impl Scale {
 
     #[inline]
     pub(super) fn owned_by<S: Hash>(&self, state: &S) -> u64 {
+        if !std::mem::needs_drop::<S>() {
+            return 0;
+        }
         hashed_bytes(state) * self.factor.load(Relaxed) / ONE
     }
 }

@@ -16,11 +16,9 @@ use crate::problem::{Estimate, Problem, Value};
 use crate::runtime::{Context, Halt, MoveList, checked_weight, extend, threshold};
 
 /// The parents whose children are looked up together.
-const BLOCK: usize = threshold(24, 2);
+const BLOCK: usize = threshold(16, 2);
 /// The fewest parents that are worth a thread.
 const SHARE: usize = threshold(128, 1);
-/// A table of up to this many nodes is in the cache.
-const CACHED: usize = threshold(1 << 18, 4);
 
 /// A move whose sum does not fit: the state that it leads to, its parent and its weight.
 type Overflow<P> = (<P as Problem>::State, u32, Value<P>);
@@ -187,7 +185,7 @@ impl<P: Problem> Lane<P> {
         room: usize,
         cx: &Context,
     ) -> Result<(), Halt> {
-        let (problem, nodes, first) = (search.task.problem, &search.nodes, self.children.len());
+        let (problem, nodes) = (search.task.problem, &search.nodes);
         let (index, end) = (nodes.index(), self.parents.end.min(self.parents.start + BLOCK));
         self.ranked = index.is_ranked();
         for &(parent, g) in &search.batch[self.parents.start..end] {
@@ -205,7 +203,7 @@ impl<P: Problem> Lane<P> {
                         return Ok(());
                     };
                     let key = index.key(lookup, &state);
-                    index.prefetch_for(lookup, key);
+                    index.prefetch(lookup, key);
                     let node = Node::open(state, g, parent);
                     room.put(Child { node, key }, true);
                     Ok(())
@@ -214,11 +212,6 @@ impl<P: Problem> Lane<P> {
             if self.children.len() > room || cx.watch.is_paused() {
                 break;
             }
-        }
-        if nodes.len() > CACHED {
-            self.children[first..]
-                .iter()
-                .for_each(|child| nodes.prefetch_match(lookup, child.key));
         }
         Ok(())
     }
@@ -268,7 +261,7 @@ impl<P: Problem> Lane<P> {
         let (mut children, mut estimates) = (self.children.drain(..), self.estimates.iter());
         while let Some(child) = children.next() {
             if SIFTED && let Some(later) = children.as_slice().first_chunk::<16>() {
-                search.nodes.index().prefetch_for(lookup, later[15].key);
+                search.nodes.index().prefetch(lookup, later[15].key);
                 search.nodes.prefetch_match(lookup, later[7].key);
             }
             let estimate = if SIFTED { estimates.next() } else { None };

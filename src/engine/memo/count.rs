@@ -7,7 +7,7 @@ use super::numbers::{Numbers, Total};
 use super::sweep::{Carrier, Sweep};
 use super::table::{Place, Recurrence, Table};
 use super::thrift::Thrift;
-use crate::index::Lookup;
+use crate::index::{Lookup, PLAIN};
 use crate::problem::{Absent, Estimate, Problem, Value};
 use crate::runtime::{Bounds, Context, Count, Error, Flow, Halt, Limit, Monitor, is_dead_end};
 
@@ -44,7 +44,7 @@ fn sweep<P: Problem>(
     let (held, mut flow) = (monitor.cx.budget.used(), Flow::Running);
     let mut sweep = Sweep::new(counter.problem, Arrivals { counter, total: 0 });
     let swept =
-        monitor.run(&mut |cx| Stop::flow(sweep.run(starts, cx)).inspect(|&last| flow = last));
+        monitor.run(&mut |cx| Stop::flow(sweep.run(&PLAIN, starts, cx)).inspect(|&last| flow = last));
     let total = (flow == Flow::Finished).then_some(sweep.carrier.total);
     drop(sweep);
     monitor.cx.budget.refund_down_to(held);

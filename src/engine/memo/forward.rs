@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Stop;
 use super::sweep::{Carrier, Sweep};
 use crate::engine::{Boxed, Engine, Found, Starts, Task};
-use crate::problem::{Estimate, Problem, Rules, Value};
+use crate::problem::{Absent, Estimate, Problem, Rules, Value};
 use crate::runtime::{Bounds, Context, Flow, Halt, Limit, Sum, SumOf, Watch, extend, is_dead_end};
 
 pub(super) fn boxed<P: Problem>(task: Task<'_, P>) -> Boxed<'_, P> {
@@ -91,7 +91,8 @@ struct Forward<'a, P: Problem> {
 
 impl<P: Problem> Engine<P> for Forward<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
-        Stop::flow(self.sweep.run(&self.starts, cx))
+        let lookup = (self.sweep.carrier.problem.ranking(), None::<Absent>);
+        Stop::flow(self.sweep.run(&lookup, &self.starts, cx))
     }
 
     fn bounds(&mut self) -> &mut Bounds<P::Objective> {

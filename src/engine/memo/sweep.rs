@@ -9,14 +9,12 @@ use std::mem::take;
 
 use super::Stop;
 use crate::engine::Reach;
-use crate::index::{Key, PLAIN, StateIndex, hash, prefetch};
+use crate::index::{Key, Lookup, StateIndex, hash, prefetch};
 use crate::problem::{Problem, Value};
 use crate::runtime::{Context, Direction, MoveList, checked_weight, threshold};
 
 /// How many successors are looked up together.
-const BLOCK: usize = threshold(128, 2);
-/// A layer of up to this many states is in the cache.
-const CACHED: usize = 1 << 13;
+const BLOCK: usize = threshold(96, 2);
 /// In a layer of more states than this, paths have to meet.
 const WIDE: usize = threshold(1 << 16, 3);
 /// One state in this many is watched for a return, besides the first of each layer. At first
@@ -46,6 +44,15 @@ pub(super) trait Carrier<P: Problem> {
     fn merge(old: Self::Load, new: Self::Load) -> Option<Self::Load>;
 }
 
+/// A path on its way into the next layer.
+struct Arrival<S, L> {
+    state: S,
+    load: L,
+    key: Key,
+    /// Where in the layer the state is likely to be.
+    guess: u32,
+}
+
 pub(super) struct Sweep<'a, P: Problem, C: Carrier<P>> {
     problem: &'a P,
     pub(super) carrier: C,
@@ -63,7 +70,7 @@ pub(super) struct Sweep<'a, P: Problem, C: Carrier<P>> {
     sampled: usize,
     begun: usize,
     list: MoveList<P>,
-    block: Vec<(P::State, C::Load, Key)>,
+    block: Vec<Arrival<P::State, C::Load>>,
     /// The hashes of the watched states, and how many of them are new less eight for each return.
     watched: Reach<u64>,
     credit: i64,
@@ -92,24 +99,23 @@ impl<'a, P: Problem, C: Carrier<P>> Sweep<'a, P, C> {
 
     /// Visits all that `starts` lead to. It can go on after a pause, and after a limit if a second
     /// visit does no harm.
-    pub(super) fn run(&mut self, starts: &[P::State], cx: &mut Context) -> Result<(), Stop> {
+    pub(super) fn run(&mut self, lookup: &impl Lookup<P::State>, starts: &[P::State], cx: &mut Context) -> Result<(), Stop> {
         loop {
             while self.block.len() < BLOCK
                 && let Some(start) = starts.get(self.begun)
             {
                 cx.watch.poll()?;
                 let state = self.carrier.form(start.clone());
-                let key = self.index.key(&PLAIN, &state);
-                cx.budget.push(&mut self.block, (state, C::START, key))?;
+                let key = self.index.key(lookup, &state);
+                let start = Arrival { state, load: C::START, key, guess: 0 };
+ cx.budget.push(&mut self.block, start)?;
                 self.begun += 1;
             }
             while self.block.len() < BLOCK && self.served < self.next_layer {
-                let listed = self.block.len();
-                self.expand(cx)
-                    .inspect_err(|_| self.block.truncate(listed))?;
+                self.expand(lookup, cx)?;
                 self.served += 1;
             }
-            self.store(cx)?;
+            self.store(lookup, cx)?;
             let width = self.entries.len() - self.next_layer;
             if width > WIDE && self.arrivals < width + width / 4 {
                 return Err(Stop::Unsuited);
@@ -124,7 +130,7 @@ impl<'a, P: Problem, C: Carrier<P>> Sweep<'a, P, C> {
     }
 
     #[inline(always)]
-    fn expand(&mut self, cx: &mut Context) -> Result<(), Stop> {
+    fn expand(&mut self, lookup: &impl Lookup<P::State>, cx: &mut Context) -> Result<(), Stop> {
         if cx.allowance() == 0 {
             return Err(Stop::Pause);
         }
@@ -137,14 +143,15 @@ impl<'a, P: Problem, C: Carrier<P>> Sweep<'a, P, C> {
             .fill(self.problem, Direction::Forward, &entry.0, cx)?;
         let (load, listed) = (entry.1, self.list.len());
         cx.budget.reserve(&mut self.block, listed)?;
-        for (_, next, weight) in self.list.drain() {
+        self.list.filter_into::<false, _, Stop>(&mut self.block, |_, next, weight, room| {
             cx.watch.poll()?;
-            let load = C::carry(load, at, checked_weight::<P::Objective>(weight)?);
+            let load = C::carry(load, at, checked_weight::<P::Objective>(weight)?).ok_or(Stop::Unsuited)?;
             let state = self.carrier.form(next);
-            let key = self.index.key(&PLAIN, &state);
-            self.index.prefetch(key);
-            self.block.push((state, load.ok_or(Stop::Unsuited)?, key));
-        }
+            let key = self.index.key(lookup, &state);
+            self.index.prefetch(lookup, key);
+            room.put(Arrival { state, load, key, guess: 0 }, true);
+            Ok(())
+        })?;
         cx.expanded += 1;
         cx.generated += listed as u64;
         Ok(())
@@ -152,37 +159,44 @@ impl<'a, P: Problem, C: Carrier<P>> Sweep<'a, P, C> {
 
     /// Moves the block into the next layer.
     #[inline(never)]
-    fn store(&mut self, cx: &mut Context) -> Result<(), Stop> {
+    fn store(&mut self, lookup: &impl Lookup<P::State>, cx: &mut Context) -> Result<(), Stop> {
         let (first, more, budget) = (self.next_layer, self.block.len(), &cx.budget);
         budget.reserve(&mut self.entries, more)?;
         let (entries, index) = (&mut self.entries, &mut self.index);
         let layer = &entries[first..];
-        index.reserve(&PLAIN, layer.len(), more, |at| &layer[at].0, budget)?;
+        let was_ranked = index.is_ranked();
+        index.reserve(lookup, layer.len(), more, |at| &layer[at].0, budget)?;
+        if index.is_ranked() != was_ranked {
+            for arrival in &mut self.block {
+                arrival.key = index.key(lookup, &arrival.state);
+            }
+        }
         budget.charge(
             self.block
                 .iter()
-                .map(|(state, ..)| budget.owned_by(state))
+                .map(|arrival| budget.owned_by(&arrival.state))
                 .sum(),
         )?;
-        if layer.len() > CACHED {
-            self.block
-                .iter()
-                .for_each(|&(.., key)| prefetch(layer, index.guess(key)));
+        for arrival in &mut self.block {
+            arrival.guess = index.guess(lookup, arrival.key) as u32;
+            prefetch(layer, arrival.guess as usize);
         }
         let mut dropped = 0;
-        for (state, load, key) in self.block.drain(..) {
+        for Arrival { state, load, key, guess } in self.block.drain(..) {
             let layer = &mut entries[first..];
-            match index.find(&PLAIN, (&state, key), layer, |entry| entry.0 == state) {
-                Ok(at) => {
-                    let old = &mut layer[at as usize].1;
-                    *old = C::merge(*old, load).ok_or(Stop::Unsuited)?;
-                    dropped += budget.owned_by(&state);
-                }
-                Err(slot) => {
-                    index.fill(slot, layer.len());
-                    entries.push((state, load));
-                }
-            }
+            let old = match layer.get_mut(guess as usize) {
+                Some(old) if old.0 == state => old,
+                _ => match index.find(lookup, (&state, key), layer, |old| old.0 == state) {
+                    Ok(at) => &mut layer[at as usize],
+                    Err(slot) => {
+                        index.fill(slot, layer.len());
+                        entries.push((state, load));
+                        continue;
+                    }
+                },
+            };
+            old.1 = C::merge(old.1, load).ok_or(Stop::Unsuited)?;
+            dropped += budget.owned_by(&state);
         }
         budget.refund(dropped);
         self.arrivals += more;
@@ -218,11 +232,11 @@ impl<'a, P: Problem, C: Carrier<P>> Sweep<'a, P, C> {
                 .refund(old.map(|(state, _)| cx.budget.owned_by(&state)).sum());
         }
         // Clearing a large index for each of many thin layers would take quadratic time.
-        if self.widest > 16 * width + BLOCK {
+        if self.widest > 16 * width + BLOCK && !self.index.is_ranked() {
             take(&mut self.index).free(&cx.budget);
             self.widest = 0;
         }
-        self.index.clear();
+        self.index.clear(width);
         self.widest = self.widest.max(width);
         (self.next_layer, self.depth) = (self.entries.len(), self.depth + 1);
         (self.arrivals, self.sampled) = (0, 0);

@@ -186,7 +186,7 @@ impl<'a, P: Problem, R: Recurrence<P>> Table<'a, P, R> {
             let weight = checked_weight::<P::Objective>(weight)?;
             let node = self.rule.child(&tally, next, weight);
             let key = self.index.key(lookup, &node);
-            self.index.prefetch(key);
+            self.index.prefetch(lookup, key);
             self.owned += cx.budget.owned_by(R::state(&node));
             self.moves.push((node, weight, key));
             cx.watch.poll()?;
