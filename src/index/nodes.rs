@@ -4,6 +4,7 @@
 //! no single path is best, so nodes never change, and [`Fronts`] keeps those that still count.
 
 use std::hash::Hash;
+use std::hint::select_unpredictable;
 use std::ops::{Deref, DerefMut};
 
 use super::fronts::Fronts;
@@ -16,6 +17,7 @@ const CLOSED: u32 = 1 << 31;
 pub(crate) const NO_PARENT: u32 = CLOSED - 1;
 
 /// A path: its last state, its value, and the node of the path one move shorter.
+#[derive(Clone)]
 pub(crate) struct Node<S, V: Number> {
     pub(crate) state: S,
     pub(crate) g: Sum<V>,
@@ -131,6 +133,16 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
         prefetch(&self.nodes, self.index.guess(lookup, key));
     }
 
+    /// Whether a stored path is plainly as good as `new`, in a table without fronts. It may miss one,
+    /// and it takes no branch that is hard to predict.
+    #[inline(always)]
+    pub(crate) fn surely_covers(&self, lookup: &impl Lookup<S>, new: &Node<S, O::Value>, key: Key) -> bool {
+        let (guess, last) = (self.index.guess(lookup, key), self.nodes.len() - 1);
+        // Without a likely match it compares `new` with itself, so that `==` nearly always holds.
+        let old = select_unpredictable(guess <= last, &self.nodes[guess.min(last)], new);
+        old.state == new.state && (guess <= last) & !O::better(new.g.value, old.g.value)
+    }
+
     /// Makes room for `more` nodes, apart from what their states own on the heap.
     #[inline(always)]
     pub(crate) fn reserve(
@@ -145,15 +157,10 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
             self.fronts.reserve(len, more, self.by_depth, budget)?;
             len = self.fronts.len();
         }
-        let state = |at| {
-            &nodes[if has_fronts {
-                self.fronts.member(at)
-            } else {
-                at
-            }]
-            .state
-        };
-        self.index.reserve(lookup, len, more, state, budget)?;
+        if !self.index.has_room(more) {
+            let member = |at| if has_fronts { self.fronts.member(at) } else { at };
+            self.index.reserve(lookup, len, more, |at| &nodes[member(at)].state, budget)?;
+        }
         budget.reserve(&mut self.nodes, more)
     }
 

@@ -216,6 +216,11 @@ impl StateIndex {
         self.hashed = 0;
     }
 
+    #[inline(always)]
+    pub(crate) fn has_room(&self, more: usize) -> bool {
+        self.hashed + more <= self.room
+    }
+
     /// Makes room for `more` states beside the `len` that are indexed.
     #[inline(always)]
     pub(crate) fn reserve<'s, S: 's>(
@@ -226,7 +231,7 @@ impl StateIndex {
         state: impl Fn(usize) -> &'s S,
         budget: &Budget,
     ) -> Result<(), Limit> {
-        if self.hashed + more <= self.room {
+        if self.has_room(more) {
             return Ok(());
         }
         let keys = |first: usize, ranks: usize, keys: &mut [Key]| {

@@ -97,34 +97,47 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
         Some((mv, next, O::unpack(weight)))
     }
 
-    /// Empties the list into the spare room of `to`, in order or `BACKWARD`. `make` may put an item
-    /// there for each move. After an error, `to` is as it was.
+    /// Empties the list into `take`, in order or `BACKWARD`, up to the first error.
+    #[inline(always)]
+    pub(crate) fn consume<const BACKWARD: bool, E>(
+        &mut self,
+        mut take: impl FnMut(M, S, O::Value) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (first, len) = (self.items.as_mut_ptr(), self.items.len());
+        // SAFETY: the list forgets its items, and each is read or dropped once. With `drain`, a small
+        // Dijkstra search takes an eighth more instructions.
+        unsafe {
+            self.items.set_len(0);
+            let item = |at: usize| first.add(if BACKWARD { len - 1 - at } else { at });
+            for at in 0..len {
+                let (mv, next, weight) = item(at).read();
+                if let Err(error) = take(mv, next, O::unpack(weight)) {
+                    (at + 1..len).for_each(|at| item(at).drop_in_place());
+                    return Err(error);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Empties the list into the spare room of `to`. `make` may put an item there for each move. After
+    /// an error, `to` is as it was.
     #[inline(always)]
     pub(crate) fn filter_into<const BACKWARD: bool, T, E>(
         &mut self,
         to: &mut Vec<T>,
         mut make: impl FnMut(M, S, O::Value, Room<T>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (from, len) = (self.items.as_mut_ptr(), self.items.len());
-        let (spare, mut kept) = (to.spare_capacity_mut()[..len].as_mut_ptr(), 0);
-        // SAFETY: the list forgets its items, and each is read or dropped once. Each moves `kept` on by
-        // at most one, and only past a place that it has filled. With safe iterators, a small Dijkstra
-        // search takes an eighth more instructions.
-        unsafe {
-            self.items.set_len(0);
-            let item = |at: usize| from.add(if BACKWARD { len - 1 - at } else { at });
-            for at in 0..len {
-                let (mv, next, weight) = item(at).read();
-                let room = Room(&mut *spare.add(kept), &mut kept);
-                if let Err(error) = make(mv, next, O::unpack(weight), room) {
-                    (at + 1..len).for_each(|at| item(at).drop_in_place());
-                    (0..kept).for_each(|at| (*spare.add(at)).assume_init_drop());
-                    return Err(error);
-                }
-            }
-            to.set_len(to.len() + kept);
-        }
-        Ok(())
+        let (before, mut kept) = (to.len(), 0);
+        let spare = to.spare_capacity_mut()[..self.len()].as_mut_ptr();
+        let made = self.consume::<BACKWARD, E>(|mv, next, weight| {
+            // SAFETY: there is a spare place for each move, and each moves `kept` on by at most one.
+            let place = unsafe { &mut *spare.add(kept) };
+            make(mv, next, weight, Room(place, &mut kept))
+        });
+        // SAFETY: `kept` has only moved past places that were filled.
+        unsafe { to.set_len(before + kept) };
+        made.inspect_err(|_| to.truncate(before))
     }
 
     #[inline]

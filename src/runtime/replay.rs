@@ -50,16 +50,13 @@ pub(crate) fn step_into<P: Problem>(
 ) -> Result<Step<P>, Halt> {
     generate(problem, from, list)?;
     let mut best: Option<Step<P>> = None;
-    for step in list.drain() {
-        let is_better = |best: &Step<P>| P::Objective::better(step.2, best.2);
-        if best.as_ref().is_none_or(is_better) && belongs(problem, &step.1, class) {
-            checked_weight::<P::Objective>(step.2)?;
-            if const { P::Objective::UNIT } {
-                return Ok(step);
-            }
-            best = Some(step);
+    list.consume::<false, Halt>(|mv, next, weight| {
+        let is_better = |best: &Step<P>| P::Objective::better(weight, best.2);
+        if best.as_ref().is_none_or(is_better) && belongs(problem, &next, class) {
+            best = Some((mv, next, checked_weight::<P::Objective>(weight)?));
         }
-    }
+        Ok(())
+    })?;
     best.ok_or_else(no_move)
 }
 

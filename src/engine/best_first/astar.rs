@@ -199,41 +199,70 @@ impl<P: Problem> AStar<'_, P> {
     #[inline(always)]
     fn close_batch(&mut self, cx: &Context) -> Result<(), Halt> {
         self.batch.clear();
-        let most = (self.nodes.len() / BATCH_SHARE).clamp(1, LARGEST_BATCH);
-        cx.budget.reserve(&mut self.batch, most)?;
+        cx.budget.reserve(&mut self.batch, 1)?;
         let first = loop {
-            let Some(entry) = self.open.pop(self.cutoff, &cx.budget)? else {
-                return Ok(());
+            let entry = if self.open.has_unsorted()
+                && let Some(entry) = self.open.pop_unsorted(self.cutoff)
+            {
+                entry
+            } else {
+                self.open.settle(&cx.budget)?;
+                let Some(entry) = self.open.pop_sorted(self.cutoff) else {
+                    return Ok(());
+                };
+                self.routine.start = entry.key;
+                entry
             };
-            close::<P>(&entry, &mut self.nodes, &self.unbounded, &mut self.batch);
-            if !self.batch.is_empty() {
+            let node = &mut self.nodes[entry.node as usize];
+            if !node.is_closed() && !(P::Objective::MAXIMISE && self.unbounded.is_dead(&node.state)) {
+                node.close();
+                self.batch.push((entry.node, node.g));
                 break entry;
             }
         };
         self.batch_key = first.key;
-        self.routine.start = self.open.level.unwrap_or(u64::MAX);
-        if most > 1 && self.open.has_peer(first.key) {
-            self.fill_batch(first, most);
+        if self.nodes.len() >= 2 * BATCH_SHARE && self.open.has_peer(first.key) {
+            self.fill_batch(first, cx);
         }
         Ok(())
     }
 
-    fn fill_batch(&mut self, first: OpenEntry, mut most: usize) {
+    /// Adds nodes that may as well be expanded with the first, as many as there is memory for.
+    #[inline(never)]
+    fn fill_batch(&mut self, first: OpenEntry, cx: &Context) {
+        let mut most = (self.nodes.len() / BATCH_SHARE).min(LARGEST_BATCH);
         // While the heuristic keeps falling, a goal may be one dive away, and a batch would be waste.
         if first.key != self.plateau.0.key || first.tie < self.plateau.0.tie {
             self.plateau = (first, 0);
         }
-        if first.tie != tie_of::<P::Objective>(Arithmetic::ZERO)
-            && self.open.level == Some(first.key)
-        {
+        let is_on_level = self.open.level == Some(first.key);
+        if is_on_level && first.tie != tie_of::<P::Objective>(Arithmetic::ZERO) {
             most = most.min((self.plateau.1 / threshold(2, 1)).max(self.nodes.len() / 2048));
         }
-        let (nodes, batch, unbounded) = (&mut self.nodes[..], &mut self.batch, &self.unbounded);
-        self.open
-            .pop_peers(first.key, most.saturating_sub(1), |entry| {
-                self.batch_key = self.batch_key.min(entry.key);
-                close::<P>(entry, nodes, unbounded, batch);
-            });
+        if cx.budget.reserve(&mut self.batch, most).is_err() {
+            return;
+        }
+        let (nodes, batch, mut len) = (&mut self.nodes[..], &mut self.batch, 1);
+        let peers = self.open.peers(first.key, most.saturating_sub(1));
+        batch.resize(1 + peers.len(), batch[0]);
+        // Many entries have lapsed, so they are dropped without a branch.
+        let close = |entry: &OpenEntry| {
+            let node = &mut nodes[entry.node as usize];
+            if !(P::Objective::MAXIMISE && self.unbounded.is_dead(&node.state)) {
+                batch[len] = (entry.node, node.g);
+                len += usize::from(!node.is_closed());
+                node.close();
+            }
+        };
+        if is_on_level {
+            peers.iter().rev().for_each(close);
+        } else {
+            peers.iter().for_each(close);
+            self.batch_key = peers.iter().fold(first.key, |least, entry| least.min(entry.key));
+        }
+        let count = peers.len();
+        self.open.discard_peers(first.key, count);
+        self.batch.truncate(len);
         self.plateau.1 += self.batch.len();
     }
 
@@ -280,9 +309,10 @@ impl<P: Problem> AStar<'_, P> {
             .ok_or_else(|| Error::PositiveCycle.into())
     }
 
-    /// The value with which a node of the batch is expanded.
+    /// The node at this place in the batch, and the value with which it is expanded.
     #[inline(always)]
-    pub(super) fn lifted(&self, mut g: SumOf<P>) -> SumOf<P> {
+    pub(super) fn parent(&self, at: usize) -> (u32, SumOf<P>) {
+        let (node, mut g) = self.batch[at];
         // No solution is below the level, so paths below it are equally good, and reopen nothing.
         if P::Objective::BOTTLENECK
             && self.settings.seeks_goal
@@ -290,26 +320,7 @@ impl<P: Problem> AStar<'_, P> {
         {
             g.value = P::Objective::worst(g.value, value_of::<P::Objective>(level));
         }
-        g
-    }
-}
-
-/// Closes the node of `entry`, and adds it to the batch unless the entry has lapsed. Many have, so
-/// that takes no branch.
-#[inline(always)]
-fn close<P: Problem>(
-    entry: &OpenEntry,
-    nodes: &mut [Node<P::State, Value<P>>],
-    unbounded: &Unbounded<P::State>,
-    batch: &mut Vec<(u32, SumOf<P>)>,
-) {
-    let node = &mut nodes[entry.node as usize];
-    if !(P::Objective::MAXIMISE && unbounded.is_dead(&node.state)) {
-        let len = batch.len() + usize::from(!node.is_closed());
-        batch.push((entry.node, node.g));
-        node.close();
-        // SAFETY: that is the length, or one less, and the items are `Copy`.
-        unsafe { batch.set_len(len) };
+        (node, g)
     }
 }
 

@@ -1,20 +1,23 @@
-//! Expands a batch of nodes, in rounds.
+//! Expands a batch of nodes.
 //!
-//! The result is always that of expanding them one by one, in order. A round only gets there faster:
-//! it lists the children of many parents first, so that their cache misses overlap, and on several
-//! threads also drops those that the table already beats and estimates the rest. The caller's thread
-//! then relaxes what is left, in order.
+//! The result is always that of expanding them one by one, in order. A wide batch gets there faster
+//! in rounds: the children of many parents are listed first, so that their cache misses overlap.
+//! Several threads also drop those that the table already beats, and estimate the rest. The caller's
+//! thread then relaxes what is left, in order.
 //!
-//! Relaxing a path twice changes nothing, so a round that a limit cuts short is simply done again.
+//! Relaxing a path twice changes nothing, so work that a limit cuts short is simply done again.
 
+use std::mem::needs_drop;
 use std::ops::Range;
 
 use super::astar::AStar;
 use super::relaxation::Child;
 use crate::index::{Lookup, Node};
 use crate::problem::{Estimate, Problem, Value};
-use crate::runtime::{Context, Halt, MoveList, checked_weight, extend, threshold};
+use crate::runtime::{Context, Halt, MoveList, SumOf, checked_weight, extend, threshold};
 
+/// The fewest parents that are worth a round.
+const WIDE: usize = threshold(4, 2);
 /// The parents whose children are looked up together.
 const BLOCK: usize = threshold(16, 2);
 /// The fewest parents that are worth a thread.
@@ -74,23 +77,64 @@ impl<P: Problem> Expansion<P> {
             if left == 0 {
                 return Ok(false);
             }
-            if left >= 2 * SHARE
-                && cx.workers.count() > 1
-                && self.share(search, lookup, left, cx)?
-            {
-                continue;
+            if left < WIDE {
+                self.expand_one(search, lookup, cx)?;
+            } else {
+                self.round(search, lookup, left, cx)?;
             }
-            let own = &mut self.own;
-            own.begin(self.served..self.served + left.min(BLOCK));
-            own.list_block(search, lookup, 16 * BLOCK, cx)?;
-            own.commit::<false>(search, lookup, cx)?;
-            self.served = own.report(self.served, &mut self.overflows, cx);
         }
         while let Some((state, parent, weight)) = self.overflows.last() {
             search.overflow(lookup, state.clone(), *parent, *weight, cx)?;
             self.overflows.pop();
         }
         Ok(true)
+    }
+
+    #[inline(always)]
+    fn expand_one(
+        &mut self,
+        search: &mut AStar<P>,
+        lookup: &impl Lookup<P::State>,
+        cx: &mut Context,
+    ) -> Result<(), Halt> {
+        let (problem, list) = (search.task.problem, &mut self.own.list);
+        let (parent, g) = search.parent(self.served);
+        let state = &search.nodes[parent as usize].state;
+        list.fill(problem, search.settings.direction, state, cx)?;
+        let generated = list.len();
+        search.nodes.reserve(lookup, generated, &cx.budget)?;
+        list.consume::<false, _>(|_, next, weight| {
+            let overflows = &mut self.overflows;
+            follow(problem, (parent, g), (next, weight), overflows, cx, |node| {
+                let key = search.nodes.index().key(lookup, &node.state);
+                search.relax(lookup, Child { node, key }, None, cx)
+            })
+        })?;
+        self.served += 1;
+        cx.expanded += 1;
+        cx.generated += generated as u64;
+        Ok(())
+    }
+
+    /// Expands a block of parents, or on all threads up to `most`.
+    #[inline(never)]
+    fn round(
+        &mut self,
+        search: &mut AStar<P>,
+        lookup: &impl Lookup<P::State>,
+        most: usize,
+        cx: &mut Context,
+    ) -> Result<(), Halt> {
+        if most >= 2 * SHARE && cx.workers.count() > 1 && self.share(search, lookup, most, cx)? {
+            return Ok(());
+        }
+        let own = &mut self.own;
+        own.begin(self.served..self.served + most);
+        own.list_block(search, lookup, 16 * BLOCK, cx)?;
+        own.sift(0, search, lookup);
+        own.commit(search, lookup, cx)?;
+        self.served = own.report(self.served, &mut self.overflows, cx);
+        Ok(())
     }
 
     /// A round of up to `most` parents on all threads. Returns whether it got anywhere.
@@ -115,7 +159,6 @@ impl<P: Problem> Expansion<P> {
                 // Neighbouring lanes share cache lines, so each is worked on out of place.
                 let mut own = std::mem::replace(lane, Lane::new());
                 own.begin(edge(at)..edge(at + 1));
-                own.estimates.clear();
                 own.halt = own.list_and_sift(reader, lookup, room, shared).err();
                 *lane = own;
             });
@@ -125,7 +168,7 @@ impl<P: Problem> Expansion<P> {
                 _ if edge(at) != self.served => break,
                 Some(Halt::Limit(_)) => break,
                 Some(error) => return Err(error),
-                None => lane.commit::<true>(search, lookup, cx)?,
+                None => lane.commit(search, lookup, cx)?,
             }
             self.served = lane.report(self.served, &mut self.overflows, cx);
         }
@@ -157,6 +200,7 @@ impl<P: Problem> Lane<P> {
     fn begin(&mut self, parents: Range<usize>) {
         (self.parents, self.generated) = (parents, 0);
         self.children.clear();
+        self.estimates.clear();
         self.overflows.clear();
     }
 
@@ -177,7 +221,7 @@ impl<P: Problem> Lane<P> {
     }
 
     /// Lists the children of a block of parents, or fewer if they come to more than `room`.
-    #[inline(always)]
+    #[inline(never)]
     fn list_block(
         &mut self,
         search: &AStar<P>,
@@ -188,27 +232,23 @@ impl<P: Problem> Lane<P> {
         let (problem, nodes) = (search.task.problem, &search.nodes);
         let (index, end) = (nodes.index(), self.parents.end.min(self.parents.start + BLOCK));
         self.ranked = index.is_ranked();
-        for &(parent, g) in &search.batch[self.parents.start..end] {
-            let (state, g) = (&nodes[parent as usize].state, search.lifted(g));
+        for at in self.parents.start..end {
+            let parent = search.parent(at);
+            let state = &nodes[parent.0 as usize].state;
             self.list.fill(problem, search.settings.direction, state, cx)?;
             self.generated += self.list.len() as u64;
             cx.budget.reserve(&mut self.children, self.list.len())?;
             self.list
                 .filter_into::<false, _, Halt>(&mut self.children, |_, next, weight, room| {
-                    cx.watch.poll()?;
-                    let weight = checked_weight::<P::Objective>(weight)?;
-                    let state = problem.canonical(next);
-                    let Some(g) = extend::<P::Objective>(g, weight) else {
-                        set_aside::<P>(&mut self.overflows, state, parent, weight);
-                        return Ok(());
-                    };
-                    let key = index.key(lookup, &state);
-                    index.prefetch(lookup, key);
-                    let node = Node::open(state, g, parent);
-                    room.put(Child { node, key }, true);
-                    Ok(())
+                    let overflows = &mut self.overflows;
+                    follow(problem, parent, (next, weight), overflows, cx, |node| {
+                        let key = index.key(lookup, &node.state);
+                        index.prefetch(lookup, key);
+                        room.put(Child { node, key }, true);
+                        Ok(())
+                    })
                 })?;
-            self.parents.start += 1;
+            self.parents.start = at + 1;
             if self.children.len() > room || cx.watch.is_paused() {
                 break;
             }
@@ -227,24 +267,47 @@ impl<P: Problem> Lane<P> {
         loop {
             let first = self.children.len();
             self.list_block(search, lookup, room, cx)?;
-            let mut kept = first;
-            for at in first..self.children.len() {
-                if let Some(estimate) = search.sift(lookup, &self.children[at], &cx.watch)? {
-                    cx.budget.push(&mut self.estimates, estimate)?;
-                    self.children.swap(kept, at);
-                    kept += 1;
+            self.sift(first, search, lookup);
+            if !search.is_plain(lookup) || needs_drop::<P::State>() {
+                let mut kept = first;
+                for at in first..self.children.len() {
+                    if search.may_matter(lookup, &self.children[at], &cx.watch)? {
+                        self.children.swap(kept, at);
+                        kept += 1;
+                    }
                 }
+                self.children.truncate(kept);
             }
-            self.children.truncate(kept);
+            for child in &self.children[first..] {
+                cx.watch.poll()?;
+                cx.budget.push(&mut self.estimates, search.estimate(&child.node.state))?;
+            }
+            let kept = self.children.len();
             if self.parents.is_empty() || kept > room || cx.watch.is_paused() {
                 return Ok(());
             }
         }
     }
 
-    /// Relaxes the children. If they are `SIFTED`, their slots have left this thread's cache.
-    #[inline(always)]
-    fn commit<const SIFTED: bool>(
+    /// Drops most of the children from `first` on that the table beats, where that is quick.
+    #[inline(never)]
+    fn sift(&mut self, first: usize, search: &AStar<P>, lookup: &impl Lookup<P::State>) {
+        if !search.is_plain(lookup) || needs_drop::<P::State>() {
+            return;
+        }
+        let (mut kept, fresh) = (0, &mut self.children[first..]);
+        for at in 0..fresh.len() {
+            let Child { ref node, key } = fresh[at];
+            let is_covered = search.nodes.surely_covers(lookup, node, key);
+            fresh[kept] = Child { node: node.clone(), key };
+            kept += usize::from(!is_covered);
+        }
+        self.children.truncate(first + kept);
+    }
+
+    /// Relaxes the children.
+    #[inline(never)]
+    fn commit(
         &mut self,
         search: &mut AStar<P>,
         lookup: &impl Lookup<P::State>,
@@ -258,25 +321,45 @@ impl<P: Problem> Lane<P> {
                 child.key = search.nodes.index().key(lookup, &child.node.state);
             }
         }
-        let (mut children, mut estimates) = (self.children.drain(..), self.estimates.iter());
+        let (mut children, mut at) = (self.children.drain(..), 0);
+        // Children that another thread has sifted are not in this one's cache.
+        let ahead = self.estimates.len().saturating_sub(16);
         while let Some(child) = children.next() {
-            if SIFTED && let Some(later) = children.as_slice().first_chunk::<16>() {
+            if at < ahead {
+                let later = children.as_slice();
                 search.nodes.index().prefetch(lookup, later[15].key);
                 search.nodes.prefetch_match(lookup, later[7].key);
             }
-            let estimate = if SIFTED { estimates.next() } else { None };
-            search.relax(lookup, child, estimate.copied(), cx)?;
+            search.relax(lookup, child, self.estimates.get(at).copied(), cx)?;
+            at += 1;
         }
         Ok(())
     }
 }
 
-#[cold]
-fn set_aside<P: Problem>(
+/// Hands `take` the path that a move adds to `parent`, unless its sum overflows.
+#[inline(always)]
+fn follow<P: Problem>(
+    problem: &P,
+    (parent, g): (u32, SumOf<P>),
+    (next, weight): (P::State, Value<P>),
     overflows: &mut Vec<Overflow<P>>,
-    state: P::State,
-    parent: u32,
-    weight: Value<P>,
-) {
-    overflows.push((state, parent, weight));
+    cx: &Context,
+    take: impl FnOnce(Node<P::State, Value<P>>) -> Result<(), Halt>,
+) -> Result<(), Halt> {
+    #[cold]
+    fn set_aside<S, V>(overflows: &mut Vec<(S, u32, V)>, state: S, parent: u32, weight: V) {
+        overflows.push((state, parent, weight));
+    }
+
+    cx.watch.poll()?;
+    let weight = checked_weight::<P::Objective>(weight)?;
+    let state = problem.canonical(next);
+    match extend::<P::Objective>(g, weight) {
+        Some(g) => take(Node::open(state, g, parent)),
+        None => {
+            set_aside(overflows, state, parent, weight);
+            Ok(())
+        }
+    }
 }

@@ -24,7 +24,7 @@ pub(super) struct OpenEntry {
 impl OpenEntry {
     #[inline(always)]
     pub(super) fn rank(&self) -> u128 {
-        u128::from(self.key) << 32 | u128::from(self.tie)
+        u128::from(self.key) << 64 | u128::from(self.tie)
     }
 }
 
@@ -151,22 +151,28 @@ impl OpenList {
         Ok(())
     }
 
-    /// The next entry, unless all that are left have keys of `cutoff` or more.
+    /// Readies [`Self::pop_sorted`], once [`Self::pop_unsorted`] has nothing.
     #[inline(always)]
-    pub(super) fn pop(&mut self, cutoff: u64, budget: &Budget) -> Result<Option<OpenEntry>, Limit> {
-        if !(self.line.is_empty() && self.heap.is_empty())
-            && let Some(entry) = self.pop_unsorted(cutoff)
-        {
-            return Ok(Some(entry));
-        }
-        let Some(entry) = self.radix.pop(budget)? else {
-            return Ok(None);
-        };
-        self.level = Some(entry.key);
-        Ok((entry.key < cutoff || cutoff == u64::MAX).then_some(entry))
+    pub(super) fn settle(&mut self, budget: &Budget) -> Result<(), Limit> {
+        self.radix.settle(budget)
     }
 
-    fn pop_unsorted(&mut self, cutoff: u64) -> Option<OpenEntry> {
+    /// The entry of the least key, unless that is `cutoff` or more.
+    #[inline(always)]
+    pub(super) fn pop_sorted(&mut self, cutoff: u64) -> Option<OpenEntry> {
+        let entry = self.radix.pop()?;
+        self.level = Some(entry.key);
+        (entry.key < cutoff || cutoff == u64::MAX).then_some(entry)
+    }
+
+    /// Whether some entries go before the sorted ones.
+    #[inline(always)]
+    pub(super) fn has_unsorted(&self) -> bool {
+        !(self.line.is_empty() && self.heap.is_empty())
+    }
+
+    /// The next of them whose key is below `cutoff`.
+    pub(super) fn pop_unsorted(&mut self, cutoff: u64) -> Option<OpenEntry> {
         loop {
             let entry = self.pop_line().or_else(|| Some(self.heap.pop()?.0.2))?;
             if entry.key < cutoff || cutoff == u64::MAX {
@@ -197,15 +203,20 @@ impl OpenList {
         }
     }
 
-    /// Hands `take` up to `most` such entries.
-    #[inline(always)]
-    pub(super) fn pop_peers(&mut self, key: u64, most: usize, take: impl FnMut(&OpenEntry)) {
+    /// Up to `most` such entries: on the level the best last, and otherwise the oldest first.
+    pub(super) fn peers(&self, key: u64, most: usize) -> &[OpenEntry] {
         if self.level == Some(key) {
-            self.radix.pop_equals(key, most, take);
+            return self.radix.equals(key, most);
+        }
+        let waiting = &self.line[self.mark..];
+        &waiting[..most.min(waiting.len())]
+    }
+
+    /// Removes the `count` entries that [`Self::peers`] has shown.
+    pub(super) fn discard_peers(&mut self, key: u64, count: usize) {
+        if self.level == Some(key) {
+            self.radix.discard(count);
         } else {
-            let waiting = &self.line[self.mark..];
-            let count = most.min(waiting.len());
-            waiting[..count].iter().for_each(take);
             self.serve(count);
         }
     }

@@ -85,14 +85,23 @@ impl RadixHeap {
         Ok(())
     }
 
+    /// Readies [`Self::pop`].
+    #[inline(always)]
+    pub(super) fn settle(&mut self, budget: &Budget) -> Result<(), Limit> {
+        if (1..=2 * SHORT).contains(&self.front.len()) {
+            self.insert_new();
+        } else if self.sorted != self.front.len() || self.sorted == 0 {
+            self.refill(budget)?;
+        }
+        Ok(())
+    }
+
     /// The entry of the least key, then of the least `tie`, then the newest.
     #[inline(always)]
-    pub(super) fn pop(&mut self, budget: &Budget) -> Result<Option<OpenEntry>, Limit> {
-        if self.sorted != self.front.len() || self.sorted == 0 {
-            self.settle(budget)?;
-        }
-        self.sorted = self.sorted.saturating_sub(1);
-        Ok(self.front.pop())
+    pub(super) fn pop(&mut self) -> Option<OpenEntry> {
+        let entry = self.front.pop();
+        self.sorted = self.front.len();
+        entry
     }
 
     /// Straight after a pop, whether the next entry has this key.
@@ -101,13 +110,18 @@ impl RadixHeap {
         self.front.last().is_some_and(|entry| entry.key == key)
     }
 
-    /// Straight after a pop, hands `take` up to `most` entries of this key.
-    #[inline(always)]
-    pub(super) fn pop_equals(&mut self, key: u64, most: usize, take: impl FnMut(&OpenEntry)) {
-        let least = self.front.len().saturating_sub(most);
-        let others = self.front[least..].partition_point(|entry| entry.key != key);
-        self.sorted = least + others;
-        self.front[self.sorted..].iter().rev().for_each(take);
+    /// Straight after a pop, up to `most` entries of this key, the best last.
+    pub(super) fn equals(&self, key: u64, most: usize) -> &[OpenEntry] {
+        let best = &self.front[self.front.len().saturating_sub(most)..];
+        match best.first() {
+            Some(entry) if entry.key != key => &best[best.partition_point(|entry| entry.key != key)..],
+            _ => best,
+        }
+    }
+
+    /// Removes that many of them.
+    pub(super) fn discard(&mut self, count: usize) {
+        self.sorted -= count;
         self.front.truncate(self.sorted);
     }
 
@@ -117,7 +131,7 @@ impl RadixHeap {
         budget.free(self.buckets);
     }
 
-    fn settle(&mut self, budget: &Budget) -> Result<(), Limit> {
+    fn refill(&mut self, budget: &Budget) -> Result<(), Limit> {
         if self.front.len() > 2 * SHORT {
             let (first, new) = (self.front[0].key, &self.front[self.sorted.max(1) - 1..]);
             if new.iter().any(|entry| entry.key != first) {
@@ -156,8 +170,7 @@ impl RadixHeap {
 
     /// Sorts in the new entries. In a long front all keys are equal, and the ties may stay rough.
     fn sort(&mut self, budget: &Budget) -> Result<(), Limit> {
-        let front = &mut self.front[..];
-        let new = &mut front[self.sorted..];
+        let new = &mut self.front[self.sorted..];
         let served = self.served + new.len();
         if self.sorted == 0
             && new.len() > 4
@@ -175,17 +188,25 @@ impl RadixHeap {
                 sort_by_tie(new, budget)?;
             }
         } else {
-            for from in self.sorted..front.len() {
-                let (entry, mut to) = (front[from], from);
-                while to > from.saturating_sub(2 * SHORT) && front[to - 1].rank() < entry.rank() {
-                    front[to] = front[to - 1];
-                    to -= 1;
-                }
-                front[to] = entry;
-            }
+            self.insert_new();
         }
-        (self.sorted, self.served) = (front.len(), served);
+        (self.sorted, self.served) = (self.front.len(), served);
         Ok(())
+    }
+
+    /// An insertion sort of the new entries, which moves none far.
+    #[inline(always)]
+    fn insert_new(&mut self) {
+        for end in self.sorted..self.front.len() {
+            let front = &mut self.front[end.saturating_sub(2 * SHORT)..=end];
+            let mut to = front.len() - 1;
+            let entry = front[to];
+            while to > 0 && front[to - 1].rank() < entry.rank() {
+                front[to] = front[to - 1];
+                to -= 1;
+            }
+            front[to] = entry;
+        }
     }
 }
 

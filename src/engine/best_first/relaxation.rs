@@ -29,7 +29,7 @@ impl<P: Problem> AStar<'_, P> {
         estimate: Option<Estimate<Value<P>>>,
         cx: &Context,
     ) -> Result<(), Halt> {
-        if lookup.has_dominance() || self.weighs_every_path {
+        if !self.is_plain(lookup) {
             return self.relax_fully(lookup, node.moved(), key, estimate, cx);
         }
         let found = self.nodes.locate(lookup, &node.state, key);
@@ -163,7 +163,7 @@ impl<P: Problem> AStar<'_, P> {
     }
 
     #[inline(always)]
-    fn estimate(&self, state: &P::State) -> Estimate<Value<P>> {
+    pub(super) fn estimate(&self, state: &P::State) -> Estimate<Value<P>> {
         match self.settings.heuristic {
             Heuristic::Nothing => Estimate::Unknown,
             _ => self.task.problem.estimate(state),
@@ -204,20 +204,21 @@ impl<P: Problem> AStar<'_, P> {
         P::Objective::better(g.value, old.value) || (self.settings.keeps_ties && g.ties(old))
     }
 
-    /// The estimate of `child`, if relaxing it might do anything, now or later in the batch.
+    /// Whether only a better path to the same state can be of use.
     #[inline(always)]
-    pub(super) fn sift(
+    pub(super) fn is_plain(&self, lookup: &impl Lookup<P::State>) -> bool {
+        !lookup.has_dominance() && !self.weighs_every_path
+    }
+
+    /// Whether relaxing `child` might do anything, now or later in the batch.
+    #[inline(always)]
+    pub(super) fn may_matter(
         &self,
         lookup: &impl Lookup<P::State>,
-        child: &Child<P>,
+        Child { node, key }: &Child<P>,
         watch: &Watch,
-    ) -> Result<Option<Estimate<Value<P>>>, Halt> {
-        let Child { node, key } = child;
+    ) -> Result<bool, Halt> {
         let place = self.nodes.place(lookup, node, *key, None, watch)?;
-        if !self.is_useful(place, node.g) {
-            return Ok(None);
-        }
-        watch.poll()?;
-        Ok(Some(self.estimate(&node.state)))
+        Ok(self.is_useful(place, node.g))
     }
 }

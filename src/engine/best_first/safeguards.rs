@@ -71,6 +71,7 @@ impl<P: Problem> AStar<'_, P> {
         }
         self.open.restart(entries, &cx.budget);
         self.settings.heuristic = Heuristic::DeadEnds;
+        self.routine.start = u64::MAX;
         self.batch.clear();
         Ok(())
     }

@@ -124,15 +124,14 @@ impl<'a, P: Problem> Expander<'a, P> {
         mut take: impl FnMut(P::State) -> Result<(), Interrupt<P::State>>,
     ) -> Result<(), Interrupt<P::State>> {
         let problem = self.problem;
-        for (_, next, _) in self.list.drain() {
+        self.list.consume::<false, _>(|_, next, _| {
             cx.watch.poll()?;
             let next = problem.canonical(next);
             if SOLVE && problem.is_goal(&next) && !self.from_goals {
                 return Err(Interrupt::Goal(next));
             }
-            take(next)?;
-        }
-        Ok(())
+            take(next)
+        })
     }
 
     /// What an interrupt while expanding `state` means for the loop.
