@@ -1,7 +1,7 @@
 //! Whether any goal can be reached at all, whatever the weights. That decides whether an overflow or
 //! a cycle of positive gain matters.
 
-use crate::index::{PLAIN, Slot, StateIndex};
+use crate::index::{PLAIN, StateIndex};
 use crate::problem::{Problem, Successors};
 use crate::runtime::{Context, Halt, Limit, generate, is_dead_end};
 
@@ -30,13 +30,7 @@ impl<S: Eq + std::hash::Hash> Reach<S> {
 
     #[inline]
     pub(crate) fn contains(&self, state: &S) -> bool {
-        !self.states.is_empty() && self.find(state).is_ok()
-    }
-
-    #[inline]
-    fn find(&self, state: &S) -> Result<u32, Slot> {
-        let key = self.index.key(&PLAIN, state);
-        self.index.find(&PLAIN, (state, key), &self.states, |known| known == state)
+        !self.states.is_empty() && self.index.locate(&PLAIN, state, &self.states).is_ok()
     }
 
     /// Adds `state`, and returns whether it is new.
@@ -44,7 +38,7 @@ impl<S: Eq + std::hash::Hash> Reach<S> {
         let states = &self.states;
         self.index
             .reserve(&PLAIN, states.len(), 1, |at| &states[at], &cx.budget)?;
-        let Err(slot) = self.find(&state) else {
+        let Err(slot) = self.index.locate(&PLAIN, &state, states) else {
             return Ok(false);
         };
         cx.budget.reserve(&mut self.states, 1)?;

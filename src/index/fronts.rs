@@ -122,7 +122,12 @@ impl Fronts {
     }
 
     pub(super) fn free(self, budget: &Budget) {
-        budget.refund(self.fronts.iter().map(|front| spilled(front.capacity())).sum());
+        budget.refund(
+            self.fronts
+                .iter()
+                .map(|front| spilled(front.capacity()))
+                .sum(),
+        );
         budget.free(self.fronts);
         budget.free(self.depths);
     }

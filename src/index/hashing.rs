@@ -5,6 +5,12 @@ use std::hash::{Hash, Hasher};
 /// The hash of `item`, with every bit depending on all of it.
 #[inline(always)]
 pub(crate) fn hash<T: Hash + ?Sized>(item: &T) -> u64 {
+    fold(rough_hash(item))
+}
+
+/// A quicker hash, of which only the top bits depend on all of `item`.
+#[inline(always)]
+pub(crate) fn rough_hash<T: Hash + ?Sized>(item: &T) -> u64 {
     let mut packer = Packer { word: 0, free: 64 };
     item.hash(&mut packer);
     packer.finish()
@@ -83,6 +89,6 @@ impl Hasher for Packer {
 
     #[inline(always)]
     fn finish(&self) -> u64 {
-        fold(fxhash::hash64(&self.word))
+        fxhash::hash64(&self.word)
     }
 }

@@ -12,7 +12,7 @@ mod prefetch;
 mod states;
 
 pub(crate) use groups::{Index, Vacancy};
-pub(crate) use hashing::hash;
+pub(crate) use hashing::{hash, rough_hash};
 pub(crate) use lookup::{Lookup, PLAIN};
 pub(crate) use nodes::{NO_PARENT, Node, NodeTable, Place};
 pub(crate) use prefetch::{LINE, prefetch, prefetch_owned, warm};

@@ -136,7 +136,12 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
     /// Whether a stored path is plainly as good as `new`, in a table without fronts. It may miss one,
     /// and it takes no branch that is hard to predict.
     #[inline(always)]
-    pub(crate) fn surely_covers(&self, lookup: &impl Lookup<S>, new: &Node<S, O::Value>, key: Key) -> bool {
+    pub(crate) fn surely_covers(
+        &self,
+        lookup: &impl Lookup<S>,
+        new: &Node<S, O::Value>,
+        key: Key,
+    ) -> bool {
         let (guess, last) = (self.index.guess(lookup, key), self.nodes.len() - 1);
         // Without a likely match it compares `new` with itself, so that `==` nearly always holds.
         let old = select_unpredictable(guess <= last, &self.nodes[guess.min(last)], new);
@@ -158,8 +163,15 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
             len = self.fronts.len();
         }
         if !self.index.has_room(more) {
-            let member = |at| if has_fronts { self.fronts.member(at) } else { at };
-            self.index.reserve(lookup, len, more, |at| &nodes[member(at)].state, budget)?;
+            let member = |at| {
+                if has_fronts {
+                    self.fronts.member(at)
+                } else {
+                    at
+                }
+            };
+            self.index
+                .reserve(lookup, len, more, |at| &nodes[member(at)].state, budget)?;
         }
         budget.reserve(&mut self.nodes, more)
     }
@@ -167,19 +179,16 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
     /// The node of `state`, in a table without fronts.
     #[inline]
     pub(crate) fn find(&self, lookup: &impl Lookup<S>, state: &S) -> Option<u32> {
-        self.locate(lookup, state, self.index.key(lookup, state)).ok()
+        self.locate(lookup, state, self.index.key(lookup, state))
+            .ok()
     }
 
     /// The same, or else the slot where `state` belongs.
     #[inline(always)]
-    pub(crate) fn locate(
-        &self,
-        lookup: &impl Lookup<S>,
-        state: &S,
-        key: Key,
-    ) -> Result<u32, Slot> {
-        self.index
-            .find(lookup, (state, key), &self.nodes, |node| node.state == *state)
+    pub(crate) fn locate(&self, lookup: &impl Lookup<S>, state: &S, key: Key) -> Result<u32, Slot> {
+        self.index.find(lookup, (state, key), &self.nodes, |node| {
+            node.state == *state
+        })
     }
 
     /// Stores `new` where [`Self::locate`] has said.
@@ -208,9 +217,10 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
         if !self.has_fronts(lookup) {
             return self.locate(lookup, state, key);
         }
-        self.index.find(lookup, (state, key), self.fronts.all(), |front| {
-            lookup.same_group(&self.nodes[front[0] as usize].state, state)
-        })
+        self.index
+            .find(lookup, (state, key), self.fronts.all(), |front| {
+                lookup.same_group(&self.nodes[front[0] as usize].state, state)
+            })
     }
 
     /// Compares `new` with the stored paths. In a front, `beaten` gets those that it makes needless.

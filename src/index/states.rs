@@ -69,7 +69,9 @@ impl Bucket {
             _mm_movemask_ps(_mm_castsi128_ps(equal)) as u32
         }
         #[cfg(not(target_arch = "x86_64"))]
-        (0..LANES).fold(0, |lanes, i| lanes | u32::from(self.0[i] & mask == value) << i)
+        (0..LANES).fold(0, |lanes, i| {
+            lanes | u32::from(self.0[i] & mask == value) << i
+        })
     }
 
     /// The position in the first of `lanes`. It is out of range if that slot is empty or has another
@@ -152,11 +154,27 @@ impl StateIndex {
                 return Ok(position);
             }
             if slot <= self.forgotten {
-                return Err(Slot { at: rank as u32, tag: BY_RANK });
+                return Err(Slot {
+                    at: rank as u32,
+                    tag: BY_RANK,
+                });
             }
             key = Key::new(lookup, state, 0);
         }
         self.probe(key, matches).map(|(position, _)| position)
+    }
+
+    /// The same in a list of bare states.
+    #[inline(always)]
+    pub(crate) fn locate<S: Eq>(
+        &self,
+        lookup: &impl Lookup<S>,
+        state: &S,
+        states: &[S],
+    ) -> Result<u32, Slot> {
+        self.find(lookup, (state, self.key(lookup, state)), states, |known| {
+            known == state
+        })
     }
 
     /// A position for which `matches` holds and the number of its slot, or an empty slot.
@@ -177,7 +195,11 @@ impl StateIndex {
                 let at = (LANES * at) as u32 + empty.trailing_zeros();
                 return Err(Slot { at, tag });
             }
-            at = if at + 1 < self.buckets.len() { at + 1 } else { 0 };
+            at = if at + 1 < self.buckets.len() {
+                at + 1
+            } else {
+                0
+            };
         }
         Err(Slot { at: 0, tag })
     }
@@ -197,9 +219,13 @@ impl StateIndex {
     #[inline]
     pub(crate) fn pop<S>(&mut self, lookup: &impl Lookup<S>, state: &S, position: usize) {
         let rank = self.key(lookup, state).rank(lookup);
-        if let Some(rank) = rank.filter(|&rank| self.by_rank[rank] == self.forgotten + position as u32 + 1) {
+        if let Some(rank) =
+            rank.filter(|&rank| self.by_rank[rank] == self.forgotten + position as u32 + 1)
+        {
             self.by_rank[rank] = 0;
-        } else if let Ok((_, at)) = self.probe(Key::new(lookup, state, 0), |at| at as usize == position) {
+        } else if let Ok((_, at)) =
+            self.probe(Key::new(lookup, state, 0), |at| at as usize == position)
+        {
             self.buckets[at / LANES].0[at % LANES] = 0;
             self.hashed -= 1;
         }
@@ -261,8 +287,11 @@ impl StateIndex {
         let slots = (room as f64 * slots) as usize;
         let tight = needed + needed / 8 + 8;
         let seen = needed as u64 + u64::from(self.forgotten);
-        let ranked = (!self.is_ranked() && (1..=16 * seen + (32 * seen).min(1 << 20)).contains(&ranks))
-            && self.resize(ranks as usize, tight, tight + tight / 3, budget).is_ok();
+        let ranked = (!self.is_ranked()
+            && (1..=16 * seen + (32 * seen).min(1 << 20)).contains(&ranks))
+            && self
+                .resize(ranks as usize, tight, tight + tight / 3, budget)
+                .is_ok();
         if !ranked {
             let ranks = self.by_rank.len();
             self.resize(ranks, room, slots, budget)
@@ -273,8 +302,16 @@ impl StateIndex {
     }
 
     /// Empties the index. If the budget or the allocator refuses, nothing changes.
-    fn resize(&mut self, ranks: usize, room: usize, slots: usize, budget: &Budget) -> Result<(), Limit> {
-        let positions = u32::try_from(ranks + room).ok().filter(|&all| all < 1 << 31);
+    fn resize(
+        &mut self,
+        ranks: usize,
+        room: usize,
+        slots: usize,
+        budget: &Budget,
+    ) -> Result<(), Limit> {
+        let positions = u32::try_from(ranks + room)
+            .ok()
+            .filter(|&all| all < 1 << 31);
         let positions = positions.ok_or(Limit::States)?;
         let buckets = slots.div_ceil(LANES);
         make_room(&mut self.buckets, buckets, budget)?;
@@ -293,7 +330,9 @@ impl StateIndex {
         for first in (0..len).step_by(block.len()) {
             let block = &mut block[..(len - first).min(64)];
             keys(first, self.by_rank.len(), block);
-            block.iter().for_each(|&key| prefetch(&self.buckets, self.home(Key(key.0 & !RANKED))));
+            block
+                .iter()
+                .for_each(|&key| prefetch(&self.buckets, self.home(Key(key.0 & !RANKED))));
             for (position, key) in (first..).zip(block) {
                 if key.0 >= RANKED {
                     if let slot @ 0 = &mut self.by_rank[key.0 as u32 as usize] {

@@ -26,7 +26,7 @@ pub(crate) fn replay<P: Problem>(
     let mut sum = Sum::ZERO;
     for at in 1..path.len() {
         let (mv, next, weight) = step(&path[at - 1], &path[at])?;
-        sum = extend::<P::Objective>(sum, weight).ok_or(Error::Overflow)?;
+        sum = extend::<P::Objective>(sum, weight).ok_or_else(|| Halt::from(Error::Overflow))?;
         moves.push(mv);
         path[at] = next;
     }
@@ -49,6 +49,10 @@ pub(crate) fn step_into<P: Problem>(
     list: &mut Successors<P>,
 ) -> Result<Step<P>, Halt> {
     generate(problem, from, list)?;
+    if const { P::Objective::UNIT } {
+        let found = list.drain().find(|step| belongs(problem, &step.1, class));
+        return found.ok_or_else(no_move);
+    }
     let mut best: Option<Step<P>> = None;
     list.consume::<false, Halt>(|mv, next, weight| {
         let is_better = |best: &Step<P>| P::Objective::better(weight, best.2);

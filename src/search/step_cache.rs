@@ -26,10 +26,12 @@ impl<P: Problem> StepCache<P> {
         self.index
             .reserve(&PLAIN, steps.len(), 1, |at| &steps[at].0, &self.budget)?;
         self.budget.charge(2 * self.budget.owned_by(&ends))?;
-        if let Err(slot) = self
-            .index
-            .find(&PLAIN, (&ends, self.index.key(&PLAIN, &ends)), steps, |_| false)
-        {
+        if let Err(slot) = self.index.find(
+            &PLAIN,
+            (&ends, self.index.key(&PLAIN, &ends)),
+            steps,
+            |_| false,
+        ) {
             self.budget.push(&mut self.steps, (ends, step))?;
             self.index.fill(slot, self.steps.len() - 1);
         }

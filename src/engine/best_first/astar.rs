@@ -214,7 +214,8 @@ impl<P: Problem> AStar<'_, P> {
                 entry
             };
             let node = &mut self.nodes[entry.node as usize];
-            if !node.is_closed() && !(P::Objective::MAXIMISE && self.unbounded.is_dead(&node.state)) {
+            if !node.is_closed() && !(P::Objective::MAXIMISE && self.unbounded.is_dead(&node.state))
+            {
                 node.close();
                 self.batch.push((entry.node, node.g));
                 break entry;
@@ -258,7 +259,9 @@ impl<P: Problem> AStar<'_, P> {
             peers.iter().rev().for_each(close);
         } else {
             peers.iter().for_each(close);
-            self.batch_key = peers.iter().fold(first.key, |least, entry| least.min(entry.key));
+            self.batch_key = peers
+                .iter()
+                .fold(first.key, |least, entry| least.min(entry.key));
         }
         let count = peers.len();
         self.open.discard_peers(first.key, count);

@@ -105,10 +105,17 @@ impl<P: Problem> Expansion<P> {
         search.nodes.reserve(lookup, generated, &cx.budget)?;
         list.consume::<false, _>(|_, next, weight| {
             let overflows = &mut self.overflows;
-            follow(problem, (parent, g), (next, weight), overflows, cx, |node| {
-                let key = search.nodes.index().key(lookup, &node.state);
-                search.relax(lookup, Child { node, key }, None, cx)
-            })
+            follow(
+                problem,
+                (parent, g),
+                (next, weight),
+                overflows,
+                cx,
+                |node| {
+                    let key = search.nodes.index().key(lookup, &node.state);
+                    search.relax(lookup, Child { node, key }, None, cx)
+                },
+            )
         })?;
         self.served += 1;
         cx.expanded += 1;
@@ -230,16 +237,21 @@ impl<P: Problem> Lane<P> {
         cx: &Context,
     ) -> Result<(), Halt> {
         let (problem, nodes) = (search.task.problem, &search.nodes);
-        let (index, end) = (nodes.index(), self.parents.end.min(self.parents.start + BLOCK));
+        let (index, end) = (
+            nodes.index(),
+            self.parents.end.min(self.parents.start + BLOCK),
+        );
         self.ranked = index.is_ranked();
         for at in self.parents.start..end {
             let parent = search.parent(at);
             let state = &nodes[parent.0 as usize].state;
-            self.list.fill(problem, search.settings.direction, state, cx)?;
+            self.list
+                .fill(problem, search.settings.direction, state, cx)?;
             self.generated += self.list.len() as u64;
             cx.budget.reserve(&mut self.children, self.list.len())?;
-            self.list
-                .filter_into::<false, _, Halt>(&mut self.children, |_, next, weight, room| {
+            self.list.filter_into::<false, _, Halt>(
+                &mut self.children,
+                |_, next, weight, room| {
                     let overflows = &mut self.overflows;
                     follow(problem, parent, (next, weight), overflows, cx, |node| {
                         let key = index.key(lookup, &node.state);
@@ -247,7 +259,8 @@ impl<P: Problem> Lane<P> {
                         room.put(Child { node, key }, true);
                         Ok(())
                     })
-                })?;
+                },
+            )?;
             self.parents.start = at + 1;
             if self.children.len() > room || cx.watch.is_paused() {
                 break;
@@ -280,7 +293,8 @@ impl<P: Problem> Lane<P> {
             }
             for child in &self.children[first..] {
                 cx.watch.poll()?;
-                cx.budget.push(&mut self.estimates, search.estimate(&child.node.state))?;
+                cx.budget
+                    .push(&mut self.estimates, search.estimate(&child.node.state))?;
             }
             let kept = self.children.len();
             if self.parents.is_empty() || kept > room || cx.watch.is_paused() {
@@ -299,7 +313,10 @@ impl<P: Problem> Lane<P> {
         for at in 0..fresh.len() {
             let Child { ref node, key } = fresh[at];
             let is_covered = search.nodes.surely_covers(lookup, node, key);
-            fresh[kept] = Child { node: node.clone(), key };
+            fresh[kept] = Child {
+                node: node.clone(),
+                key,
+            };
             kept += usize::from(!is_covered);
         }
         self.children.truncate(first + kept);

@@ -114,7 +114,9 @@ impl RadixHeap {
     pub(super) fn equals(&self, key: u64, most: usize) -> &[OpenEntry] {
         let best = &self.front[self.front.len().saturating_sub(most)..];
         match best.first() {
-            Some(entry) if entry.key != key => &best[best.partition_point(|entry| entry.key != key)..],
+            Some(entry) if entry.key != key => {
+                &best[best.partition_point(|entry| entry.key != key)..]
+            }
             _ => best,
         }
     }

@@ -51,8 +51,8 @@ impl<P: Problem> AStar<'_, P> {
             }
             _ => None,
         };
-        let Some(entry) = entry
-            .filter(|entry| self.routine.contains(&entry.key) && !self.is_goal(&node.state))
+        let Some(entry) =
+            entry.filter(|entry| self.routine.contains(&entry.key) && !self.is_goal(&node.state))
         else {
             return self.relax_fully(lookup, node.moved(), key, Some(estimate), cx);
         };

@@ -9,8 +9,7 @@ use std::sync::Arc;
 use super::hashed::HashedLayers;
 use super::{Advance, Expander, Layers};
 use crate::engine::{Engine, Found, Goals, Starts, Task, unlisted_goal};
-use crate::index::hash;
-use crate::problem::{Arithmetic, Problem, Value};
+use crate::problem::{Absent, Arithmetic, Problem, Value};
 use crate::runtime::{Bounds, Context, Flow, Halt, Sum, Watch};
 
 struct Side<'a, P: Problem> {
@@ -72,7 +71,10 @@ impl<'a, P: Problem> BidirectionalBfs<'a, P> {
     fn seed(&mut self, cx: &mut Context) -> Result<Option<P::State>, Halt> {
         for side in &mut self.sides {
             if side.width.is_none() {
-                side.width = Some(side.layers.seed(side.expander.problem, &side.starts, cx)?);
+                let problem = side.expander.problem;
+                side.width = Some(side.layers.seed(problem, &side.starts, cx)?);
+                side.layers
+                    .use_ranking(&(problem.ranking(), None::<Absent>), &cx.budget);
             }
         }
         let forward = &self.sides[0];
@@ -91,6 +93,7 @@ impl<'a, P: Problem> BidirectionalBfs<'a, P> {
         } else {
             (backward, forward)
         };
+        let lookup = &(own.expander.problem.ranking(), None::<Absent>);
         // Most of the work is in the last layer, so it pays to look for a meeting often.
         let until = cx.until;
         cx.until = until.min(cx.expanded + own.width.unwrap_or(0) / 32 + 16);
@@ -106,7 +109,10 @@ impl<'a, P: Problem> BidirectionalBfs<'a, P> {
             }
             Advance::Goal(goal)
                 if other.expander.depth == 0
-                    && other.layers.find(&goal.state, hash(&goal.state)).is_some() =>
+                    && other
+                        .layers
+                        .first_known(lookup, std::slice::from_ref(&goal.state))
+                        .is_some() =>
             {
                 let mut path = own.layers.path_to(own.expander.problem, &goal.parent)?;
                 path.push(goal.state);
@@ -114,7 +120,7 @@ impl<'a, P: Problem> BidirectionalBfs<'a, P> {
             }
             Advance::Goal(_) => return Err(unlisted_goal()),
         }
-        let Some((met, twin)) = own.layers.meet(&other.layers, cx) else {
+        let Some((met, twin)) = own.layers.meet(&other.layers, lookup, cx) else {
             return Ok(None);
         };
         let mut path = own.layers.ancestors(met, depth);

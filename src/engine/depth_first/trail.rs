@@ -115,7 +115,7 @@ impl<S: Clone + Eq + Hash, N> Trail<S, N> {
             let state = &self.nodes[at].state;
             let hash = hash(state);
             let matches = |step: &Step| self.nodes[step.at].state == *state;
- let key = self.index.key(&PLAIN, &hash);
+            let key = self.index.key(&PLAIN, &hash);
             match self
                 .index
                 .find(&PLAIN, (&hash, key), &self.checked, matches)

@@ -43,8 +43,8 @@ fn sweep<P: Problem>(
 ) -> Result<Option<u128>, Halt> {
     let (held, mut flow) = (monitor.cx.budget.used(), Flow::Running);
     let mut sweep = Sweep::new(counter.problem, Arrivals { counter, total: 0 });
-    let swept =
-        monitor.run(&mut |cx| Stop::flow(sweep.run(&PLAIN, starts, cx)).inspect(|&last| flow = last));
+    let swept = monitor
+        .run(&mut |cx| Stop::flow(sweep.run(&PLAIN, starts, cx)).inspect(|&last| flow = last));
     let total = (flow == Flow::Finished).then_some(sweep.carrier.total);
     drop(sweep);
     monitor.cx.budget.refund_down_to(held);

@@ -99,7 +99,12 @@ impl<'a, P: Problem, C: Carrier<P>> Sweep<'a, P, C> {
 
     /// Visits all that `starts` lead to. It can go on after a pause, and after a limit if a second
     /// visit does no harm.
-    pub(super) fn run(&mut self, lookup: &impl Lookup<P::State>, starts: &[P::State], cx: &mut Context) -> Result<(), Stop> {
+    pub(super) fn run(
+        &mut self,
+        lookup: &impl Lookup<P::State>,
+        starts: &[P::State],
+        cx: &mut Context,
+    ) -> Result<(), Stop> {
         loop {
             while self.block.len() < BLOCK
                 && let Some(start) = starts.get(self.begun)
@@ -107,8 +112,13 @@ impl<'a, P: Problem, C: Carrier<P>> Sweep<'a, P, C> {
                 cx.watch.poll()?;
                 let state = self.carrier.form(start.clone());
                 let key = self.index.key(lookup, &state);
-                let start = Arrival { state, load: C::START, key, guess: 0 };
- cx.budget.push(&mut self.block, start)?;
+                let start = Arrival {
+                    state,
+                    load: C::START,
+                    key,
+                    guess: 0,
+                };
+                cx.budget.push(&mut self.block, start)?;
                 self.begun += 1;
             }
             while self.block.len() < BLOCK && self.served < self.next_layer {
@@ -143,15 +153,25 @@ impl<'a, P: Problem, C: Carrier<P>> Sweep<'a, P, C> {
             .fill(self.problem, Direction::Forward, &entry.0, cx)?;
         let (load, listed) = (entry.1, self.list.len());
         cx.budget.reserve(&mut self.block, listed)?;
-        self.list.filter_into::<false, _, Stop>(&mut self.block, |_, next, weight, room| {
-            cx.watch.poll()?;
-            let load = C::carry(load, at, checked_weight::<P::Objective>(weight)?).ok_or(Stop::Unsuited)?;
-            let state = self.carrier.form(next);
-            let key = self.index.key(lookup, &state);
-            self.index.prefetch(lookup, key);
-            room.put(Arrival { state, load, key, guess: 0 }, true);
-            Ok(())
-        })?;
+        self.list
+            .filter_into::<false, _, Stop>(&mut self.block, |_, next, weight, room| {
+                cx.watch.poll()?;
+                let load = C::carry(load, at, checked_weight::<P::Objective>(weight)?)
+                    .ok_or(Stop::Unsuited)?;
+                let state = self.carrier.form(next);
+                let key = self.index.key(lookup, &state);
+                self.index.prefetch(lookup, key);
+                room.put(
+                    Arrival {
+                        state,
+                        load,
+                        key,
+                        guess: 0,
+                    },
+                    true,
+                );
+                Ok(())
+            })?;
         cx.expanded += 1;
         cx.generated += listed as u64;
         Ok(())
@@ -182,7 +202,13 @@ impl<'a, P: Problem, C: Carrier<P>> Sweep<'a, P, C> {
             prefetch(layer, arrival.guess as usize);
         }
         let mut dropped = 0;
-        for Arrival { state, load, key, guess } in self.block.drain(..) {
+        for Arrival {
+            state,
+            load,
+            key,
+            guess,
+        } in self.block.drain(..)
+        {
             let layer = &mut entries[first..];
             let old = match layer.get_mut(guess as usize) {
                 Some(old) if old.0 == state => old,

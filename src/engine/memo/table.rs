@@ -228,7 +228,8 @@ impl<'a, P: Problem, R: Recurrence<P>> Table<'a, P, R> {
         for (node, weight, key) in self.moves[frame.first_move..].iter().rev() {
             match self
                 .index
-                .find(lookup, (node, *key), entries, |entry| entry.0 == *node).map(|at| at as usize)
+                .find(lookup, (node, *key), entries, |entry| entry.0 == *node)
+                .map(|at| at as usize)
             {
                 Ok(at) if R::is_pending(entries[at].1) => return Err(Stop::Cycle),
                 Ok(at) => self

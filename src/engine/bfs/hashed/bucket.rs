@@ -103,7 +103,7 @@ impl<S: Clone + Eq + Hash, L: Link> Bucket<S, L> {
     }
 
     #[cold]
-    fn reindex(&mut self, more: usize, budget: &Budget) -> Result<(), Limit> {
+    pub(crate) fn reindex(&mut self, more: usize, budget: &Budget) -> Result<(), Limit> {
         let live = &self.states[self.stale..];
         let spare = if self.alone && live.len() < 1 << 15 && budget.limit > 1 << 24 {
             3 * live.len() + 256

@@ -4,8 +4,8 @@ use std::hash::Hash;
 use std::sync::Mutex;
 
 use super::bucket::Bucket;
-use super::{HashedLayers, SHARE, bucket_of};
-use crate::index::hash;
+use super::{EarlyIndex, HashedLayers, SHARE, SPLIT_STATES, bucket_of};
+use crate::index::{Lookup, hash};
 use crate::runtime::{Context, lock};
 
 impl<S: Clone + Eq + Hash + Send + Sync> HashedLayers<S, u32> {
@@ -14,24 +14,39 @@ impl<S: Clone + Eq + Hash + Send + Sync> HashedLayers<S, u32> {
         if self.shift == 0 { 0 } else { bucket_of(hash) }
     }
 
-    /// The number of `state`. Old layers of a reversible problem may be missed.
-    #[inline(always)]
-    pub(crate) fn find(&self, state: &S, hash: u64) -> Option<u32> {
-        let home = self.home(hash);
-        let at = match &self.tiny {
-            Some(tiny) => tiny.find(state, &self.buckets[0].states).ok()?,
-            None => self.buckets[home].find(state, hash)?,
-        };
-        Some((at << self.shift | home) as u32)
+    /// The place of the first of `states` that is stored here, and its number. Old layers of a
+    /// reversible problem may be missed.
+    pub(crate) fn first_known(
+        &self,
+        lookup: &impl Lookup<S>,
+        states: &[S],
+    ) -> Option<(usize, u32)> {
+        let (only, mut numbered) = (&self.buckets[0], states.iter().enumerate());
+        match &self.early {
+            EarlyIndex::Tiny(tiny) => numbered
+                .find_map(|(at, state)| Some((at, tiny.find(state, &only.states).ok()? as u32))),
+            EarlyIndex::Ranked(index) => numbered.find_map(|(at, state)| {
+                Some((at, index.locate(lookup, state, &only.states).ok()?))
+            }),
+            EarlyIndex::None if self.shift == 0 && only.states.len() < SPLIT_STATES => {
+                numbered.find_map(|(at, state)| Some((at, only.find(state, hash(state))? as u32)))
+            }
+            EarlyIndex::None => self.first_known_in_blocks(states),
+        }
     }
 
     /// Looks up the states stored since the last call in `other`, and returns the two numbers of one
     /// that is there. It is the one with the first parent, so the size of rounds does not matter.
-    pub(crate) fn meet(&mut self, other: &Self, cx: &Context) -> Option<(u32, u32)> {
+    pub(crate) fn meet(
+        &mut self,
+        other: &Self,
+        lookup: &impl Lookup<S>,
+        cx: &Context,
+    ) -> Option<(u32, u32)> {
         let (shift, first) = (self.shift, Mutex::new(None));
         let compare = |(home, bucket): (usize, &mut Bucket<S, u32>)| {
             let from = std::mem::replace(&mut bucket.compared, bucket.states.len());
-            if let Some((at, twin)) = other.first_known(&bucket.states[from..]) {
+            if let Some((at, twin)) = other.first_known(lookup, &bucket.states[from..]) {
                 let parent = bucket.links[from + at].rotate_right(shift);
                 let met = (parent, ((from + at) << shift | home) as u32, twin);
                 let mut first = lock(&first);
@@ -48,8 +63,7 @@ impl<S: Clone + Eq + Hash + Send + Sync> HashedLayers<S, u32> {
         lock(&first).map(|(_, own, twin)| (own, twin))
     }
 
-    /// The place of the first of `states` that is stored here, and its number.
-    fn first_known(&self, states: &[S]) -> Option<(usize, u32)> {
+    fn first_known_in_blocks(&self, states: &[S]) -> Option<(usize, u32)> {
         let mut hashes = [0; 32];
         for (block, states) in states.chunks(hashes.len()).enumerate() {
             for (at, state) in states.iter().enumerate() {
@@ -57,7 +71,9 @@ impl<S: Clone + Eq + Hash + Send + Sync> HashedLayers<S, u32> {
                 self.buckets[self.home(hashes[at])].prefetch(hashes[at]);
             }
             for (at, state) in states.iter().enumerate() {
-                if let Some(number) = self.find(state, hashes[at]) {
+                let home = self.home(hashes[at]);
+                if let Some(place) = self.buckets[home].find(state, hashes[at]) {
+                    let number = (place << self.shift | home) as u32;
                     return Some((block * hashes.len() + at, number));
                 }
             }

@@ -12,6 +12,7 @@
 //! threads nor the size of a round changes the result.
 
 mod bucket;
+mod in_place;
 mod meeting;
 mod tiny;
 
@@ -27,7 +28,7 @@ use crate::index::{LINE, prefetch};
 use crate::problem::Problem;
 use crate::runtime::{Budget, Context, Halt, Limit, threshold};
 use bucket::{Bucket, Link};
-use tiny::TinyIndex;
+use in_place::EarlyIndex;
 
 const BUCKET_BITS: u32 = threshold(8, 2) as u32;
 pub(crate) const BUCKETS: usize = 1 << BUCKET_BITS;
@@ -60,8 +61,7 @@ struct Outbox<S, L> {
 /// A state's number is its place in its bucket, then the bucket in the low `shift` bits.
 pub(crate) struct HashedLayers<S, L> {
     buckets: SmallVec<[Bucket<S, L>; 1]>,
-    /// Stands in for the only bucket's index while there are very few states.
-    tiny: Option<TinyIndex>,
+    early: EarlyIndex,
     shift: u32,
     reversible: bool,
     /// How many states the current layer has, and how many of them are expanded.
@@ -78,7 +78,7 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
         only.alone = true;
         Self {
             buckets: smallvec![only],
-            tiny: None,
+            early: EarlyIndex::None,
             shift: 0,
             reversible,
             width: 0,
@@ -88,19 +88,20 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
         }
     }
 
+    #[inline]
     pub(crate) fn stored(&self) -> usize {
-        let mut stored = 0;
-        for bucket in &self.buckets[..] {
-            stored += bucket.states.len();
+        match &self.buckets[..] {
+            [only] => only.states.len(),
+            all => all.iter().map(|bucket| bucket.states.len()).sum(),
         }
-        stored
     }
 
     /// The state of this number, which is at `depth`, and those before it, back to a start.
     pub(crate) fn ancestors(&self, mut number: u32, depth: usize) -> Vec<S> {
         let mut path = Vec::with_capacity(depth + 2);
+        let buckets = &self.buckets[..];
         for _ in 0..=depth {
-            let bucket = &self.buckets[number as usize & ((1 << self.shift) - 1)];
+            let bucket = &buckets[number as usize & ((1 << self.shift) - 1)];
             let at = (number >> self.shift) as usize;
             path.push(bucket.states[at].clone());
             number = bucket.links[at].number();
@@ -110,56 +111,13 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
 
     #[inline]
     fn turn(&mut self, cx: &mut Context) -> u64 {
-        self.width = 0;
-        for bucket in &mut self.buckets[..] {
-            self.width += bucket.turn(self.reversible);
-        }
+        self.width = match &mut self.buckets[..] {
+            [only] => only.turn(self.reversible),
+            all => all.iter_mut().map(|one| one.turn(self.reversible)).sum(),
+        };
         self.done = 0;
         cx.hold(self.stored() as u64);
         self.width as u64
-    }
-
-    /// Expands states of the only bucket, inserting as it goes.
-    #[inline]
-    fn expand_in_place<P: Problem<State = S>, const SOLVE: bool>(
-        &mut self,
-        expander: &mut Expander<P>,
-        cx: &Context,
-    ) -> Result<Advance<S>, Halt> {
-        let bucket = &mut self.buckets[0];
-        for _ in 0..cx.allowance().min(self.width - self.done) {
-            let at = bucket.layer.start + self.done;
-            let link = L::to(u32::try_from(at).map_err(|_| Limit::States)?);
-            expander.expand::<SOLVE>(&bucket.states[at], at as u64, cx)?;
-            let sent = match &mut self.tiny {
-                Some(tiny) if bucket.states.len() + expander.listed() <= TinyIndex::CAPACITY => {
-                    expander.emit::<SOLVE>(cx, |next| {
-                        if let Err(slot) = tiny.find(&next, &bucket.states) {
-                            bucket.push(next, link, &cx.budget)?;
-                            tiny.fill(slot, bucket.states.len() - 1);
-                        }
-                        Ok(())
-                    })
-                }
-                tiny => {
-                    *tiny = None;
-                    bucket.reserve(expander.listed(), &cx.budget)?;
-                    expander.emit::<SOLVE>(cx, |next| Ok(bucket.insert(next, link, &cx.budget)?))
-                }
-            };
-            if let Err(why) = sent {
-                return expander.conclude(
-                    why,
-                    &bucket.states[bucket.layer.start + self.done],
-                    at as u64,
-                );
-            }
-            self.done += 1;
-            if cx.watch.is_paused() {
-                break;
-            }
-        }
-        Ok(Advance::Partway)
     }
 
     /// Deals the only bucket's states out to [`BUCKETS`] buckets, keeping their order.
@@ -195,7 +153,8 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
         });
         if dealt.is_ok() {
             std::mem::swap(&mut self.buckets, &mut new);
-            (self.shift, self.tiny) = (BUCKET_BITS, None);
+            self.shift = BUCKET_BITS;
+            self.early.free(budget);
             if let Some(handle) = nearest {
                 *handle = numbers[*handle as usize].into();
             }
@@ -373,9 +332,9 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
                     .as_mut()
                     .map(|(_, spot)| &mut spot.handle);
                 self.split(nearest, &cx.budget)?;
-            } else if self.tiny.is_some() {
-                self.buckets[0].reserve(0, &cx.budget)?;
-                self.tiny = None;
+            } else if !matches!(self.early, EarlyIndex::None) {
+                self.buckets[0].reindex(0, &cx.budget)?;
+                self.early.free(&cx.budget);
             }
         }
         self.round::<P, SOLVE>(expander, cx)
@@ -389,8 +348,7 @@ impl<P: Problem, L: Link> Layers<P> for HashedLayers<P::State, L> {
             cx.budget.reserve(&mut bucket.states, 48)?;
             cx.budget.reserve(&mut bucket.links, 48)?;
             bucket.push(start.clone(), L::to(0), &cx.budget)?;
-            let tiny = self.tiny.insert(TinyIndex::new());
-            tiny.fill(tiny.find(start, &[]).err().unwrap_or(0), 0);
+            self.early = EarlyIndex::of(start);
         } else {
             bucket.reserve(starts.len(), &cx.budget)?;
             for start in starts {

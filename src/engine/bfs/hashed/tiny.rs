@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use crate::index::rough_hash;
 use crate::runtime::threshold;
 
 /// Open addressing over bytes: 0 is empty, and anything else a position plus one.
@@ -17,8 +18,7 @@ impl TinyIndex {
     /// The position of `item` in `items`, or the slot where it belongs.
     #[inline(always)]
     pub(crate) fn find<T: Eq + Hash>(&self, item: &T, items: &[T]) -> Result<usize, u8> {
-        // The top byte of fxhash depends on the whole key, so it needs no further mixing.
-        let mut slot = (fxhash::hash64(item) >> 56) as u8;
+        let mut slot = (rough_hash(item) >> 56) as u8;
         loop {
             let at = usize::from(self.0[usize::from(slot)]).wrapping_sub(1);
             match items.get(at) {

@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use super::moves;
 use crate::engine::{Engine, Found, Goals, Starts, Task, unlisted_goal};
-use crate::index::{PLAIN, StateIndex};
-use crate::problem::{Estimate, Problem, Value};
+use crate::index::{Slot, StateIndex};
+use crate::problem::{Absent, Estimate, Problem, Value};
 use crate::runtime::{
     Bounds, Budget, Context, Direction, Flow, Halt, Limit, MoveList, Nearest, Watch, is_dead_end,
     no_move, threshold,
@@ -47,21 +47,25 @@ impl<S: Clone + Eq + std::hash::Hash> Ball<S> {
     }
 
     #[inline]
-    fn find(&self, state: &S) -> Result<usize, crate::index::Slot> {
-        let key = self.index.key(&PLAIN, state);
-        let found = self.index.find(&PLAIN, (state, key), &self.nodes, |node| node.0 == *state);
+    fn find(&self, problem: &impl Problem<State = S>, state: &S) -> Result<usize, Slot> {
+        let (lookup, nodes) = (&(problem.ranking(), None::<Absent>), &self.nodes);
+        let key = self.index.key(lookup, state);
+        let found = self
+            .index
+            .find(lookup, (state, key), nodes, |node| node.0 == *state);
         found.map(|at| at as usize)
     }
 
-    fn reserve(&mut self, more: usize, budget: &Budget) -> Result<(), Limit> {
+    fn reserve(
+        &mut self,
+        problem: &impl Problem<State = S>,
+        more: usize,
+        budget: &Budget,
+    ) -> Result<(), Limit> {
         budget.reserve(&mut self.nodes, more)?;
-        self.index.reserve(
-            &PLAIN,
-            self.nodes.len(),
-            more,
-            |at| &self.nodes[at].0,
-            budget,
-        )
+        let (lookup, nodes) = (&(problem.ranking(), None::<Absent>), &self.nodes);
+        self.index
+            .reserve(lookup, nodes.len(), more, |at| &nodes[at].0, budget)
     }
 
     /// The complete layer that has `back` others after it.
@@ -127,10 +131,10 @@ impl<'a, P: Problem> Exact<'a, P> {
         cx: &Context,
     ) -> Result<(), Halt> {
         let (ball, other) = (&self.balls[side], &self.balls[1 - side]);
-        let (Err(slot), at) = (ball.find(&state), ball.nodes.len()) else {
+        let (Err(slot), at) = (ball.find(self.problem, &state), ball.nodes.len()) else {
             return Ok(());
         };
-        let twin = other.find(&state).ok();
+        let twin = other.find(self.problem, &state).ok();
         let estimate = if side == 0 {
             self.problem.estimate(&state)
         } else {
@@ -158,7 +162,7 @@ impl<'a, P: Problem> Exact<'a, P> {
             && let Some(seed) = self.balls[side].seeds.get(self.inserted).cloned()
         {
             cx.watch.poll()?;
-            self.balls[side].reserve(1, &cx.budget)?;
+            self.balls[side].reserve(self.problem, 1, &cx.budget)?;
             self.insert(side, seed, usize::MAX, cx)?;
             self.inserted += 1;
         }
@@ -180,7 +184,7 @@ impl<'a, P: Problem> Exact<'a, P> {
             let inserted = list
                 .fill(self.problem, ball.direction, &ball.nodes[parent].0, cx)
                 .and_then(|()| {
-                    self.balls[side].reserve(list.len(), &cx.budget)?;
+                    self.balls[side].reserve(self.problem, list.len(), &cx.budget)?;
                     list.drain()
                         .skip(self.inserted)
                         .try_for_each(|(_, next, _)| {
@@ -219,8 +223,11 @@ impl<'a, P: Problem> Exact<'a, P> {
                     .drain()
                     .map(|(_, next, _)| self.problem.canonical(next)),
             );
-            let nearer =
-                forms.find(|next| around.find(next).is_ok_and(|at| at < around.ends[left - 1]));
+            let nearer = forms.find(|next| {
+                around
+                    .find(self.problem, next)
+                    .is_ok_and(|at| at < around.ends[left - 1])
+            });
             self.path.push(nearer.ok_or_else(no_move)?);
         }
         self.bounds.best = Some(moves::<P>(self.path.len() - 1));
