@@ -51,6 +51,8 @@ impl<S, V: Number> Node<S, V> {
         self.link |= CLOSED;
     }
 
+    /// Rebuilds the node for a rare call. Passing the original would take its address, and keep it
+    /// out of registers on the common path too.
     #[inline(always)]
     pub(crate) fn moved(self) -> Self {
         let Self { state, g, link } = self;
@@ -330,7 +332,7 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
         Some(path)
     }
 
-    pub(crate) fn free(mut self, budget: &Budget) {
+    pub(crate) fn free(self, budget: &Budget) {
         budget.refund(
             self.nodes
                 .iter()

@@ -1,4 +1,4 @@
-//! An index in buckets of four slots, which moves to a table of ranks once that is no larger.
+//! An index in buckets of four slots, which moves to a table of ranks once that is worth filling.
 //!
 //! A slot is zero when empty. Otherwise its low bits are a position in the list plus one, and the
 //! rest are a tag from the hash. A full bucket spills into the next. A rank is only trusted to say
@@ -287,8 +287,10 @@ impl StateIndex {
         let slots = (room as f64 * slots) as usize;
         let tight = needed + needed / 8 + 8;
         let seen = needed as u64 + u64::from(self.forgotten);
-        let ranked = (!self.is_ranked()
-            && (1..=16 * seen + (32 * seen).min(1 << 20)).contains(&ranks))
+        // A small table of ranks is quick to clear, so it may be emptier than a large one.
+        let worth_ranks = 16 * seen + (32 * seen).min(1 << 20);
+        let ranked = !self.is_ranked()
+            && (1..=worth_ranks).contains(&ranks)
             && self
                 .resize(ranks as usize, tight, tight + tight / 3, budget)
                 .is_ok();

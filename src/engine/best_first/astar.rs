@@ -6,7 +6,8 @@
 //! inconsistent heuristic can change the value found.
 //!
 //! Unlike the textbook, it tests for a goal when a node is generated, and ends when no open node can
-//! beat the incumbent. It expands nodes of equal `f` in batches. What is rare is in `safeguards`.
+//! beat the incumbent. It expands nodes of equal `f` in batches (`expansion`). `relaxation` decides
+//! on each new path, and what is rare is in `safeguards`.
 
 use std::ops::Range;
 

@@ -16,7 +16,7 @@ pub(crate) struct Settings {
     pub(crate) order: Order,
     pub(crate) heuristic: Heuristic,
     pub(crate) direction: Direction,
-    /// Whether to look for the best goal. If not, goals are left to a [`Watcher`], and dominance,
+    /// Whether to look for the best goal. If not, goals are left to a `Watcher`, and dominance,
     /// which would drop states that it wants, is not used.
     pub(crate) seeks_goal: bool,
     /// Whether to give up on reopening states again and again, when no estimate can end that.

@@ -54,7 +54,7 @@ impl<'a, P: Problem> Expander<'a, P> {
         }
     }
 
-    /// A expander for another thread, to be passed to [`Self::join`] afterwards.
+    /// An expander for another thread, to be passed to [`Self::join`] afterwards.
     pub(crate) fn fork(&self) -> Self {
         Self {
             depth: self.depth,

@@ -120,6 +120,7 @@ impl<S: Clone + Eq + Hash + Send + Sync, L: Link> HashedLayers<S, L> {
     }
 }
 
+/// A constant, so that a problem without a ranking compiles no code for one.
 fn may_rank<S, K: Lookup<S>>(_: &K) -> bool {
     K::MAY_RANK
 }
