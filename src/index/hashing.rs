@@ -92,3 +92,38 @@ impl Hasher for Packer {
         fxhash::hash64(&self.word)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    /// Checks that no two hashes are equal, and that the top ten bits are about evenly spread.
+    fn assert_spread<T: Hash>(items: impl Iterator<Item = T>) {
+        let hashes: Vec<u64> = items.map(|item| hash(&item)).collect();
+        assert_eq!(hashes.iter().collect::<HashSet<_>>().len(), hashes.len());
+        let mut counts = [0; 1024];
+        hashes.iter().for_each(|h| counts[(h >> 54) as usize] += 1);
+        assert!(counts.iter().all(|&count| count < 3 * hashes.len() / 1024));
+    }
+
+    #[test]
+    fn sparse_sets_of_several_words_do_not_collide() {
+        let pairs = (0..256).flat_map(|a| (0..a).map(move |b| [a, b]));
+        assert_spread(pairs.map(|bits| {
+            let mut set = [0u64; 4];
+            bits.iter().for_each(|bit| set[bit / 64] |= 1 << (bit % 64));
+            set
+        }));
+    }
+
+    #[test]
+    fn small_fields_do_not_collide() {
+        let cells = || (-90..90i32).flat_map(|x| (-90..90i32).map(move |y| (x, y)));
+        assert_spread(cells());
+        assert_spread(cells().map(|(x, y)| (x as i64, y as i64)));
+        assert_spread(cells().map(|(x, y)| (x as u8, 7u32, y as u16, 1u64)));
+        assert_spread(cells().map(|(x, y)| [x as u8, 0, 0, 0, 0, 0, 0, 0, 0, 0, y as u8]));
+    }
+}

@@ -215,8 +215,8 @@ impl<P: Problem> AStar<'_, P> {
                 entry
             };
             let node = &mut self.nodes[entry.node as usize];
-            if !node.is_closed() && !(P::Objective::MAXIMISE && self.unbounded.is_dead(&node.state))
-            {
+            let is_dead = || P::Objective::MAXIMISE && self.unbounded.is_dead(&node.state);
+            if !(node.is_closed() || is_dead()) {
                 node.close();
                 self.batch.push((entry.node, node.g));
                 break entry;

@@ -130,6 +130,39 @@ fn weighted_strategies_are_right_on_large_graphs() {
 }
 
 #[test]
+fn a_ranking_changes_no_value_on_large_graphs() {
+    let (mut table, farthest) = random_graph::<MinCost<u32>>(3, 60_000, 9, false);
+    table.ranked = true;
+    for strategy in [Strategy::Dijkstra, Strategy::Beam, Strategy::Bidirectional] {
+        check(&table, strategy, farthest);
+    }
+    for reversible in [false, true] {
+        let (mut table, farthest) = random_graph::<FewestMoves>(5, 60_000, 1, reversible);
+        table.ranked = true;
+        check(&table, Strategy::Bidirectional, farthest);
+        let search = Search::new(&table).strategy(Strategy::Perimeter);
+        let solution = search.solve().unwrap().solution.unwrap();
+        let weights = table.replay(&solution.states, &solution.moves);
+        assert_eq!(weights.len() as u32, farthest);
+    }
+}
+
+#[test]
+fn memo_agrees_with_dijkstra_on_a_large_acyclic_graph() {
+    let (states, mut rng) = (60_000, Rng::with_seed(6));
+    let edges = (0..states - 1).flat_map(|from| [from; 3]).map(|from| {
+        let to = rng.u32(from + 1..states.min(from + 2000));
+        (from, to, rng.u32(1..10))
+    });
+    let mut table = Table::<MinCost<u32>>::new(states, edges, &[states - 1]);
+    let value = distances(&table.edges).pop().flatten().unwrap();
+    for ranked in [false, true] {
+        table.ranked = ranked;
+        check(&table, Strategy::Memo, value);
+    }
+}
+
+#[test]
 fn batched_astar_stays_optimal_with_an_inconsistent_estimate() {
     let mut table = grid::<FewestMoves>(250);
     let mut rng = Rng::with_seed(4);

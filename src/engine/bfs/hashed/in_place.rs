@@ -11,10 +11,6 @@ use crate::problem::{Absent, Problem};
 use crate::runtime::{Budget, Context, Halt, Limit};
 
 /// What stands in for the only bucket's index.
-#[expect(
-    clippy::large_enum_variant,
-    reason = "the tiny index is there to spare an allocation"
-)]
 pub(super) enum EarlyIndex {
     None,
     Tiny(TinyIndex),
