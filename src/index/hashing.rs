@@ -36,7 +36,8 @@ impl Packer {
     #[inline(always)]
     fn pack(&mut self, field: u64, bits: u32) {
         if self.free < bits {
-            (self.word, self.free) = (fold(self.word), 64);
+            // Folding maps 0 and -1 to themselves, and real states are full of both.
+            (self.word, self.free) = (fold(self.word ^ 0x243f_6a88_85a3_08d3), 64);
         }
         self.word ^= field << (64 - self.free);
         self.free -= bits;
@@ -116,6 +117,12 @@ mod tests {
             bits.iter().for_each(|bit| set[bit / 64] |= 1 << (bit % 64));
             set
         }));
+    }
+
+    #[test]
+    fn words_of_all_zeros_or_all_ones_do_not_collide() {
+        let signs = |set: i64| -> [i64; 15] { std::array::from_fn(|bit| -(set >> bit & 1)) };
+        assert_spread((0..1 << 15).map(signs));
     }
 
     #[test]

@@ -200,7 +200,8 @@ impl<P: Problem> AStar<'_, P> {
     #[inline(always)]
     fn close_batch(&mut self, cx: &Context) -> Result<(), Halt> {
         self.batch.clear();
-        cx.budget.reserve(&mut self.batch, 1)?;
+        let most = (self.nodes.len() / BATCH_SHARE).min(LARGEST_BATCH);
+        cx.budget.reserve(&mut self.batch, most + 1)?;
         let first = loop {
             let entry = if self.open.has_unsorted()
                 && let Some(entry) = self.open.pop_unsorted(self.cutoff)
@@ -223,16 +224,15 @@ impl<P: Problem> AStar<'_, P> {
             }
         };
         self.batch_key = first.key;
-        if self.nodes.len() >= 2 * BATCH_SHARE && self.open.has_peer(first.key) {
-            self.fill_batch(first, cx);
+        if most > 1 && self.open.has_peer(first.key) {
+            self.fill_batch(first, most);
         }
         Ok(())
     }
 
-    /// Adds nodes that may as well be expanded with the first, as many as there is memory for.
+    /// Adds nodes that may as well be expanded with the first, up to `most` in all.
     #[inline(never)]
-    fn fill_batch(&mut self, first: OpenEntry, cx: &Context) {
-        let mut most = (self.nodes.len() / BATCH_SHARE).min(LARGEST_BATCH);
+    fn fill_batch(&mut self, first: OpenEntry, mut most: usize) {
         // While the heuristic keeps falling, a goal may be one dive away, and a batch would be waste.
         if first.key != self.plateau.0.key || first.tie < self.plateau.0.tie {
             self.plateau = (first, 0);
@@ -240,9 +240,6 @@ impl<P: Problem> AStar<'_, P> {
         let is_on_level = self.open.level == Some(first.key);
         if is_on_level && first.tie != tie_of::<P::Objective>(Arithmetic::ZERO) {
             most = most.min((self.plateau.1 / threshold(2, 1)).max(self.nodes.len() / 2048));
-        }
-        if cx.budget.reserve(&mut self.batch, most).is_err() {
-            return;
         }
         let (nodes, batch, mut len) = (&mut self.nodes[..], &mut self.batch, 1);
         let peers = self.open.peers(first.key, most.saturating_sub(1));
