@@ -10,7 +10,7 @@ use std::ops::{Deref, DerefMut};
 use super::fronts::Fronts;
 use super::{Key, Lookup, Slot, StateIndex, prefetch};
 use crate::problem::{Number, Objective};
-use crate::runtime::{Budget, Limit, Sum, Watch, beats};
+use crate::runtime::{Budget, Limit, Sum, Watch, beats, threshold};
 
 const CLOSED: u32 = 1 << 31;
 /// The parent of a start.
@@ -127,6 +127,12 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
             .depths
             .get(parent as usize)
             .map_or(0, |depth| depth + 1)
+    }
+
+    /// Whether the nodes are so many that a pass of [`Self::prefetch_match`] pays.
+    #[inline(always)]
+    pub(crate) fn outgrows_cache(&self) -> bool {
+        size_of_val(&self.nodes[..]) > threshold(1 << 22, 1 << 8)
     }
 
     /// Starts loading the node that a look-up will compare with. Best after the index's `prefetch`.

@@ -362,6 +362,7 @@ fn make_room<T>(table: &mut Vec<T>, len: usize, budget: &Budget) -> Result<(), L
     if len <= table.capacity() {
         return Ok(());
     }
+    let len = budget.rounded(len, size_of::<T>());
     let more = ((len - table.capacity()) * size_of::<T>()) as u64;
     budget.charge(more)?;
     if table.try_reserve_exact(len - table.len()).is_err() {

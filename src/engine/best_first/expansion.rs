@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use super::astar::AStar;
 use super::relaxation::Child;
-use crate::index::{Lookup, Node};
+use crate::index::{Lookup, Node, prefetch};
 use crate::problem::{Estimate, Problem, Value};
 use crate::runtime::{Context, Halt, MoveList, SumOf, checked_weight, extend, threshold};
 
@@ -243,6 +243,9 @@ impl<P: Problem> Lane<P> {
         );
         self.ranked = index.is_ranked();
         for at in self.parents.start..end {
+            if let Some(&(later, _)) = search.batch.get(at + BLOCK) {
+                prefetch(nodes, later as usize);
+            }
             let parent = search.parent(at);
             let state = &nodes[parent.0 as usize].state;
             self.list
@@ -310,6 +313,11 @@ impl<P: Problem> Lane<P> {
             return;
         }
         let (mut kept, fresh) = (0, &mut self.children[first..]);
+        if search.nodes.outgrows_cache() {
+            for child in &*fresh {
+                search.nodes.prefetch_match(lookup, child.key);
+            }
+        }
         for at in 0..fresh.len() {
             let Child { ref node, key } = fresh[at];
             let is_covered = search.nodes.surely_covers(lookup, node, key);
