@@ -59,6 +59,12 @@ impl<S, V: Number> Node<S, V> {
         Self { state, g, link }
     }
 
+    /// Becomes `new`, a better path to the same state.
+    #[inline(always)]
+    fn reopen(&mut self, new: Self) {
+        (self.g, self.link) = (new.g, new.link);
+    }
+
     /// Takes another way here, and stays open or closed.
     pub(crate) fn reroute(&mut self, g: Sum<V>, parent: u32) {
         (self.g, self.link) = (g, self.link & CLOSED | parent);
@@ -201,14 +207,11 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
 
     /// Stores `new` where [`Self::locate`] has said.
     #[inline(always)]
-    pub(crate) fn put(&mut self, new: Node<S, O::Value>, found: Result<u32, Slot>) {
+    pub(crate) fn put(&mut self, new: Node<S, O::Value>, key: Key, found: Result<u32, Slot>) {
         match found {
-            Ok(at) => {
-                let old = &mut self.nodes[at as usize];
-                (old.g, old.link) = (new.g, new.link);
-            }
+            Ok(at) => self.nodes[at as usize].reopen(new),
             Err(slot) => {
-                self.index.fill(slot, self.nodes.len());
+                self.index.fill_first(key, slot, self.nodes.len());
                 self.nodes.push(new);
             }
         }
@@ -294,7 +297,7 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
     ) {
         let number = self.nodes.len();
         match place {
-            Place::Known(at) => return self.put(new, Ok(at)),
+            Place::Known(at) => return self.nodes[at as usize].reopen(new),
             Place::Covered => return,
             Place::Vacant(slot) if self.has_fronts(lookup) => {
                 self.index.fill(slot, self.fronts.len());

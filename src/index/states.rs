@@ -4,6 +4,8 @@
 //! rest are a tag from the hash. A full bucket spills into the next. A rank is only trusted to say
 //! where to look: a state whose rank is out of range, or taken by another, is hashed.
 
+use std::mem::replace;
+
 use super::{Lookup, prefetch};
 use crate::runtime::{Budget, Limit, prefer_huge_pages, threshold};
 
@@ -212,6 +214,20 @@ impl StateIndex {
         } else {
             self.buckets[at as usize / LANES].0[at as usize % LANES] = tag | (position as u32 + 1);
             self.hashed += 1;
+        }
+    }
+
+    /// The same, but in the first bucket for `key`, from which an older position spills if need be
+    /// (last-come-first-served hashing). Searches mostly look for what is new, so [`Self::guess`] then
+    /// seldom misses.
+    #[inline(always)]
+    pub(crate) fn fill_first(&mut self, key: Key, slot: Slot, position: usize) {
+        self.fill(slot, position);
+        if key.0 < RANKED {
+            let (home, at) = (self.home(key), slot.at as usize);
+            let new = self.buckets[at / LANES].0[at % LANES];
+            let old = replace(&mut self.buckets[home].0[(at + position) % LANES], new);
+            self.buckets[at / LANES].0[at % LANES] = old;
         }
     }
 

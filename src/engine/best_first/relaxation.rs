@@ -61,7 +61,7 @@ impl<P: Problem> AStar<'_, P> {
         }
         self.open.push_in_order(entry, &cx.budget)?;
         self.nearest.offer(estimate, || number);
-        self.nodes.put(node, found);
+        self.nodes.put(node, key, found);
         Ok(())
     }
 
