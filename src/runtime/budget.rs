@@ -142,7 +142,7 @@ impl Budget {
         if self.limit < ROOMY {
             return len;
         }
-        fill_huge_pages(len.saturating_mul(size)) 
+        fill_huge_pages(len.saturating_mul(size))
             .checked_div(size)
             .unwrap_or(len)
     }

@@ -143,7 +143,10 @@ const HUGE_PAGE: usize = 2 << 20;
 /// aligns only such mappings, and breaks up the huge pages of any other when it moves to grow.
 pub(super) fn fill_huge_pages(bytes: usize) -> usize {
     const HEADER: usize = 64;
-    match bytes.saturating_add(HEADER).checked_next_multiple_of(HUGE_PAGE) {
+    match bytes
+        .saturating_add(HEADER)
+        .checked_next_multiple_of(HUGE_PAGE)
+    {
         Some(pages) if bytes >= 2 * HUGE_PAGE => pages - HEADER,
         _ => bytes,
     }

@@ -16,7 +16,7 @@ use super::open::{OpenEntry, OpenList, has_own_key, key_of, tie_of, value_of};
 use super::settings::Settings;
 use super::unbounded::Unbounded;
 use crate::engine::{Boxed, Engine, Found, Relay, Task};
-use crate::index::{NO_PARENT, Node, NodeTable};
+use crate::index::{NO_PARENT, Node, NodeTable, prefetch};
 use crate::problem::{Arithmetic, Problem, Rules, Value};
 use crate::runtime::{
     Bounds, Context, Error, Flow, Halt, Nearest, Sum, SumOf, Watch, is_unbounded, threshold,
@@ -25,6 +25,8 @@ use crate::runtime::{
 /// A batch takes at most one node in this many, which bounds the waste when a goal is near.
 const BATCH_SHARE: usize = threshold(32, 1);
 const LARGEST_BATCH: usize = 1 << 14;
+/// How many entries ahead a node is prefetched.
+const AHEAD: usize = 24;
 
 /// Sees each batch just before it is expanded.
 pub(crate) type Watcher<'w, 'a, P> =
@@ -241,11 +243,15 @@ impl<P: Problem> AStar<'_, P> {
         if is_on_level && first.tie != tie_of::<P::Objective>(Arithmetic::ZERO) {
             most = most.min((self.plateau.1 / threshold(2, 1)).max(self.nodes.len() / 2048));
         }
+        let is_cold = is_on_level && self.nodes.outgrows_cache();
         let (nodes, batch, mut len) = (&mut self.nodes[..], &mut self.batch, 1);
         let peers = self.open.peers(first.key, most.saturating_sub(1));
         batch.resize(1 + peers.len(), batch[0]);
         // Many entries have lapsed, so they are dropped without a branch.
-        let close = |entry: &OpenEntry| {
+        let close = |(at, entry): (usize, &OpenEntry)| {
+            if is_cold && let Some(later) = peers.get(at.wrapping_sub(AHEAD)) {
+                prefetch(nodes, later.node as usize);
+            }
             let node = &mut nodes[entry.node as usize];
             if !(P::Objective::MAXIMISE && self.unbounded.is_dead(&node.state)) {
                 batch[len] = (entry.node, node.g);
@@ -254,9 +260,9 @@ impl<P: Problem> AStar<'_, P> {
             }
         };
         if is_on_level {
-            peers.iter().rev().for_each(close);
+            peers.iter().enumerate().rev().for_each(close);
         } else {
-            peers.iter().for_each(close);
+            peers.iter().enumerate().for_each(close);
             self.batch_key = peers
                 .iter()
                 .fold(first.key, |least, entry| least.min(entry.key));

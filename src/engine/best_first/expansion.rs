@@ -183,7 +183,8 @@ impl<P: Problem> Expansion<P> {
         self.pace = if done < size {
             done.max(1)
         } else {
-            (self.pace + done).min(1 << 14)
+            // In a longer round, what was sifted would leave the cache before it is relaxed.
+            (self.pace + done).min(8 * SHARE * cx.workers.count())
         };
         Ok(done > 0)
     }
