@@ -12,11 +12,12 @@ pub(crate) type Stepper<'a, P> =
 
 /// The real path through the canonical states in `path`, from the one of `starts` that it begins
 /// with, and its value with the rounding.
+#[inline]
 pub(crate) fn replay<P: Problem>(
     problem: &P,
     starts: &[P::State],
     mut path: Vec<P::State>,
-    step: &mut Stepper<P>,
+    mut step: impl FnMut(&P::State, &P::State) -> Result<Step<P>, Halt>,
 ) -> Result<(SolutionOf<P>, SumOf<P>), Halt> {
     let start = starts
         .iter()
@@ -41,7 +42,7 @@ pub(crate) fn replay<P: Problem>(
 }
 
 /// Of the moves from `from` into `class`, the best, and of equal ones the first.
-#[inline]
+#[inline(always)]
 pub(crate) fn step_into<P: Problem>(
     problem: &P,
     from: &P::State,

@@ -162,7 +162,7 @@ impl<P: Problem> Distances<'_, P> {
         };
         let path = self.nodes.path_to(node).ok_or_else(no_move)?;
         let (problem, mut list) = (&RealStates(self.problem), Successors::<P>::new());
-        let (path, _) = replay(problem, &[path[0].clone()], path, &mut |from, to| {
+        let (path, _) = replay(problem, &[path[0].clone()], path, |from, to| {
             step_into(problem, from, to, &mut list)
         })?;
         Ok(Some(path.into_partial()))

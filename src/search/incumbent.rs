@@ -30,18 +30,16 @@ impl<P: Problem> Incumbent<'_, P> {
     ) -> Result<(SolutionOf<P>, SumOf<P>), Halt> {
         let mut list = Successors::<P>::new();
         let mut gains = Vec::new();
-        let replayed = self
-            .origins
-            .replay(self.problem, path, &mut |from, class| {
-                let step = match &mut self.listener {
-                    Some((_, cached)) => cached(from, class)?,
-                    None => step_into(self.problem, from, class, &mut list)?,
-                };
-                if const { P::Objective::MAXIMISE } {
-                    gains.push(step.2);
-                }
-                Ok(step)
-            })?;
+        let replayed = self.origins.replay(self.problem, path, |from, class| {
+            let step = match &mut self.listener {
+                Some((_, cached)) => cached(from, class)?,
+                None => step_into(self.problem, from, class, &mut list)?,
+            };
+            if const { P::Objective::MAXIMISE } {
+                gains.push(step.2);
+            }
+            Ok(step)
+        })?;
         if const { P::Objective::MAXIMISE }
             && self.is_goal_beyond_gainful_cycle(&replayed.0.states, &gains)
         {

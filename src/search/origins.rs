@@ -8,7 +8,7 @@ use super::Search;
 use crate::engine::{Starts, Task};
 use crate::problem::Problem;
 use crate::runtime::{
-    Bounds, Halt, Monitor, SolutionOf, Stepper, Strategy, SumOf, hashed_bytes, no_move, replay,
+    Bounds, Halt, Monitor, SolutionOf, Step, Strategy, SumOf, hashed_bytes, no_move, replay,
 };
 
 /// The two are one list unless some start is not canonical.
@@ -52,7 +52,7 @@ impl<S: Clone + Eq + std::hash::Hash> Origins<S> {
         &self,
         problem: &P,
         path: Vec<S>,
-        step: &mut Stepper<P>,
+        step: impl FnMut(&S, &S) -> Result<Step<P>, Halt>,
     ) -> Result<(SolutionOf<P>, SumOf<P>), Halt> {
         let at = self
             .canonical

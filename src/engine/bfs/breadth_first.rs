@@ -139,11 +139,23 @@ impl<'a, P: Problem> BreadthFirst<'a, P> {
         true
     }
 
+    #[inline(always)]
     fn enter_layer(&mut self, width: u64, cx: &mut Context) -> Result<(), Limit> {
         let before = self.width.replace(width).unwrap_or(width);
         self.total += width;
+        if width > 0 && self.census.is_some() {
+            self.count_layer(width, cx)?;
+        }
+        if width > 0 && self.upgrade.is_some() {
+            let expected = self.total + width.saturating_mul(width) / before;
+            self.move_to_table(cx, |upgrade| upgrade.pays(expected));
+        }
+        Ok(())
+    }
+
+    /// Adds the current layer to the census, unless an earlier store has done so.
+    fn count_layer(&mut self, width: u64, cx: &Context) -> Result<(), Limit> {
         if let Some(census) = &mut self.census
-            && width > 0
             && census.len() == self.expander.depth
         {
             if let Some(on_state) = &mut self.on_state {
@@ -160,16 +172,25 @@ impl<'a, P: Problem> BreadthFirst<'a, P> {
             }
             census.push(width);
         }
-        if self.upgrade.is_some() && width > 0 {
-            let expected = self.total + width.saturating_mul(width) / before;
-            self.move_to_table(cx, |upgrade| upgrade.pays(expected));
-        }
         Ok(())
     }
 
     /// The value of a path that ends in the next layer.
     fn next_depth(&self) -> Value<P> {
         Value::<P>::from_f64((self.expander.depth + 1) as f64)
+    }
+
+    #[inline(always)]
+    fn may_go_deeper(&mut self) -> bool {
+        let is_bounded = self
+            .task
+            .bounds
+            .bound
+            .or(self.task.bounds.best_value())
+            .is_some();
+        self.task.bounds.allows(self.expander.depth + 1)
+            && (!(P::Objective::UNIT && is_bounded)
+                || self.task.bounds.admits(Sum::exact(self.next_depth())))
     }
 
     fn finish(&mut self, ending: Ending<P::State>, value: Value<P>) -> Flow {
@@ -193,11 +214,7 @@ impl<'a, P: Problem> BreadthFirst<'a, P> {
                 self.enter_layer(width, cx)?;
                 continue;
             };
-            let (value, bounds) = (Sum::exact(self.next_depth()), &mut self.task.bounds);
-            if width == 0
-                || !bounds.allows(self.expander.depth + 1)
-                || (P::Objective::UNIT && !bounds.admits(value))
-            {
+            if width == 0 || !self.may_go_deeper() {
                 return Ok(Flow::Finished);
             }
             if cx.allowance() == 0 {

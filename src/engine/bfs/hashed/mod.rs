@@ -100,12 +100,12 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync, L: Link> HashedLayers<S, L> 
     pub(crate) fn ancestors(&self, mut number: u32, depth: usize) -> Vec<S> {
         let mut path = Vec::with_capacity(depth + 2);
         let buckets = &self.buckets[..];
-        for _ in 0..=depth {
+        path.extend((0..depth + 1).map(|_| {
             let bucket = &buckets[number as usize & ((1 << self.shift) - 1)];
             let at = (number >> self.shift) as usize;
-            path.push(bucket.states[at].clone());
             number = bucket.links[at].number();
-        }
+            bucket.states[at].clone()
+        }));
         path
     }
 
