@@ -378,7 +378,6 @@ fn make_room<T>(table: &mut Vec<T>, len: usize, budget: &Budget) -> Result<(), L
     if len <= table.capacity() {
         return Ok(());
     }
-    let len = budget.rounded(len, size_of::<T>());
     let more = ((len - table.capacity()) * size_of::<T>()) as u64;
     budget.charge(more)?;
     if table.try_reserve_exact(len - table.len()).is_err() {
@@ -387,4 +386,34 @@ fn make_room<T>(table: &mut Vec<T>, len: usize, budget: &Budget) -> Result<(), L
     }
     prefer_huge_pages(table.as_ptr().addr(), len * size_of::<T>());
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::index::PLAIN;
+
+    #[test]
+    fn the_newest_state_is_in_its_first_bucket_and_displaces_none_for_good() {
+        let (mut index, budget) = (StateIndex::default(), Budget::new(u64::MAX));
+        let mut states = Vec::new();
+        for state in 0..5000u32 {
+            index
+                .reserve(&PLAIN, states.len(), 1, |at| &states[at], &budget)
+                .unwrap();
+            let key = index.key(&PLAIN, &state);
+            let slot = index.locate(&PLAIN, &state, &states).unwrap_err();
+            index.fill_first(key, slot, states.len());
+            states.push(state);
+            let (_, at) = index.probe(key, |at| at == state).ok().unwrap();
+            assert_eq!(at / LANES, index.home(key));
+            let older = state / 2;
+            assert_eq!(index.locate(&PLAIN, &older, &states).ok(), Some(older));
+        }
+        assert!(
+            states
+                .iter()
+                .all(|state| index.locate(&PLAIN, state, &states).ok() == Some(*state))
+        );
+    }
 }

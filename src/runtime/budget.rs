@@ -4,15 +4,13 @@ use std::hash::Hash;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Limit;
-use super::heap::{Scale, fill_huge_pages, prefer_huge_pages, release_free_memory};
+use super::heap::{Scale, prefer_huge_pages, release_free_memory};
 
 /// Until a search holds this much, its lists double.
 const SMALL: u64 = 16 << 20;
 /// Without a limit, so do lists of these sizes. An allocator copies them to grow them, and moves larger
 /// ones by their pages.
 const COPIED: std::ops::Range<usize> = 1 << 20..32 << 20;
-/// Under a limit of this much, a huge page more or less does not matter.
-const ROOMY: u64 = 512 << 20;
 
 /// Counts the bytes that a search holds. Threads share it.
 #[derive(Debug)]
@@ -132,19 +130,9 @@ impl Budget {
                 (self.limit.saturating_sub(used) / size.max(1) as u64).saturating_sub(old as u64);
             fitting.clamp(old as u64 / 32, old as u64 / 5 + 8) as usize
         };
-        let new = self.rounded((old + step).max(needed), size);
+        let new = (old + step).max(needed);
         self.charge((new as u64).saturating_mul(size as u64))?;
         Ok(new)
-    }
-
-    /// A capacity of at least `len` that keeps a list on huge pages, unless memory is short.
-    pub(crate) fn rounded(&self, len: usize, size: usize) -> usize {
-        if self.limit < ROOMY {
-            return len;
-        }
-        fill_huge_pages(len.saturating_mul(size))
-            .checked_div(size)
-            .unwrap_or(len)
     }
 
     fn settle_growth(&self, freed: usize, grown: bool) -> Result<(), Limit> {

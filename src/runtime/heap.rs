@@ -137,24 +137,9 @@ pub(super) fn release_free_memory() {
     }
 }
 
-const HUGE_PAGE: usize = 2 << 20;
-
-/// Rounds a large block up so that, with the allocator's header, it fills whole huge pages. Linux
-/// aligns only such mappings, and breaks up the huge pages of any other when it moves to grow.
-pub(super) fn fill_huge_pages(bytes: usize) -> usize {
-    const HEADER: usize = 64;
-    match bytes
-        .saturating_add(HEADER)
-        .checked_next_multiple_of(HUGE_PAGE)
-    {
-        Some(pages) if bytes >= 2 * HUGE_PAGE => pages - HEADER,
-        _ => bytes,
-    }
-}
-
 /// Asks for large pages under a large block, where random access misses the TLB at every turn.
 pub(crate) fn prefer_huge_pages(_address: usize, bytes: usize) {
-    if bytes >= 2 * HUGE_PAGE {
+    if bytes >= 4 << 20 {
         // From the start of the block's first page, or the mapping would split and could not grow in place.
         #[cfg(target_os = "linux")]
         // SAFETY: this advice changes no contents, and the kernel checks the range.
