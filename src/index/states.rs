@@ -1,10 +1,9 @@
 //! An index in buckets of four slots, which moves to a table of ranks once that is worth filling.
 //!
 //! A slot is zero when empty. Otherwise its low bits are a position in the list plus one, and the
-//! rest are a tag from the hash. A full bucket spills into the next. A rank is only trusted to say
-//! where to look: a state whose rank is out of range, or taken by another, is hashed.
-
-use std::mem::replace;
+//! rest are a tag from the hash. A bucket holds its newest slot first, and a full one spills into the
+//! next. A rank is only trusted to say where to look: a state whose rank is out of range, or taken by
+//! another, is hashed.
 
 use super::{Lookup, prefetch};
 use crate::runtime::{Budget, Limit, prefer_huge_pages, threshold};
@@ -43,6 +42,7 @@ type Keys<'a> = &'a dyn Fn(usize, usize, &mut [Key]);
 /// An empty slot, valid until the index next changes.
 #[derive(Clone, Copy)]
 pub(crate) struct Slot {
+    /// A rank, or a bucket with room.
     at: u32,
     /// [`BY_RANK`] in the table of ranks.
     tag: u32,
@@ -81,6 +81,15 @@ impl Bucket {
     #[inline(always)]
     fn position(&self, lanes: u32, tag: u32) -> u32 {
         (self.0[lanes.trailing_zeros() as usize % LANES] ^ tag).wrapping_sub(1)
+    }
+
+    /// Puts `slot` first, and returns the one that falls off the end. Unlike a write to the first empty
+    /// lane, its address does not wait for the bucket to load, and so holds up no later look-up.
+    #[inline(always)]
+    fn push(&mut self, slot: u32) -> u32 {
+        let [a, b, c, oldest] = self.0;
+        self.0 = [slot, a, b, c];
+        oldest
     }
 }
 
@@ -179,7 +188,7 @@ impl StateIndex {
         })
     }
 
-    /// A position for which `matches` holds and the number of its slot, or an empty slot.
+    /// A position for which `matches` holds and the number of its bucket, or an empty slot.
     #[inline(always)]
     fn probe(&self, key: Key, matches: impl Fn(u32) -> bool) -> Result<(u32, usize), Slot> {
         let (mut at, tag) = (self.home(key), self.tag(key));
@@ -188,14 +197,12 @@ impl StateIndex {
             while tagged != 0 {
                 let position = bucket.position(tagged, tag);
                 if matches(position) {
-                    return Ok((position, LANES * at + tagged.trailing_zeros() as usize));
+                    return Ok((position, at));
                 }
                 tagged &= tagged - 1;
             }
-            let empty = bucket.lanes(u32::MAX, 0);
-            if empty != 0 {
-                let at = (LANES * at) as u32 + empty.trailing_zeros();
-                return Err(Slot { at, tag });
+            if bucket.0[LANES - 1] == 0 {
+                return Err(Slot { at: at as u32, tag });
             }
             at = if at + 1 < self.buckets.len() {
                 at + 1
@@ -212,7 +219,7 @@ impl StateIndex {
         if tag == BY_RANK {
             self.by_rank[at as usize] = self.forgotten + position as u32 + 1;
         } else {
-            self.buckets[at as usize / LANES].0[at as usize % LANES] = tag | (position as u32 + 1);
+            self.buckets[at as usize].push(tag | (position as u32 + 1));
             self.hashed += 1;
         }
     }
@@ -222,13 +229,13 @@ impl StateIndex {
     /// seldom misses.
     #[inline(always)]
     pub(crate) fn fill_first(&mut self, key: Key, slot: Slot, position: usize) {
-        self.fill(slot, position);
-        if key.0 < RANKED {
-            let (home, at) = (self.home(key), slot.at as usize);
-            let new = self.buckets[at / LANES].0[at % LANES];
-            let old = replace(&mut self.buckets[home].0[(at + position) % LANES], new);
-            self.buckets[at / LANES].0[at % LANES] = old;
+        let home = self.home(key);
+        if key.0 >= RANKED || home == slot.at as usize {
+            return self.fill(slot, position);
         }
+        let oldest = self.buckets[home].push(slot.tag | (position as u32 + 1));
+        self.buckets[slot.at as usize].push(oldest);
+        self.hashed += 1;
     }
 
     /// Forgets `state`, which must be the last one entered: no probe has passed over its slot.
@@ -242,7 +249,8 @@ impl StateIndex {
         } else if let Ok((_, at)) =
             self.probe(Key::new(lookup, state, 0), |at| at as usize == position)
         {
-            self.buckets[at / LANES].0[at % LANES] = 0;
+            let [_, a, b, c] = self.buckets[at].0;
+            self.buckets[at].0 = [a, b, c, 0];
             self.hashed -= 1;
         }
     }
@@ -406,7 +414,7 @@ mod tests {
             index.fill_first(key, slot, states.len());
             states.push(state);
             let (_, at) = index.probe(key, |at| at == state).ok().unwrap();
-            assert_eq!(at / LANES, index.home(key));
+            assert_eq!(at, index.home(key));
             let older = state / 2;
             assert_eq!(index.locate(&PLAIN, &older, &states).ok(), Some(older));
         }
@@ -415,5 +423,32 @@ mod tests {
                 .iter()
                 .all(|state| index.locate(&PLAIN, state, &states).ok() == Some(*state))
         );
+    }
+
+    #[test]
+    fn popping_the_newest_state_leaves_all_the_older_ones() {
+        let (mut index, budget) = (StateIndex::default(), Budget::new(u64::MAX));
+        let (mut states, mut rng) = (Vec::new(), fastrand::Rng::with_seed(1));
+        for state in 0..3000u32 {
+            index
+                .reserve(&PLAIN, states.len(), 1, |at| &states[at], &budget)
+                .unwrap();
+            let slot = index.locate(&PLAIN, &state, &states).unwrap_err();
+            index.fill(slot, states.len());
+            states.push(state);
+            while rng.u8(..3) == 0
+                && let Some(newest) = states.pop()
+            {
+                index.pop(&PLAIN, &newest, states.len());
+            }
+        }
+        assert_eq!(index.hashed, states.len());
+        for state in 0..3000 {
+            let found = index.locate(&PLAIN, &state, &states).ok();
+            assert_eq!(
+                found.map(|at| at as usize),
+                states.binary_search(&state).ok()
+            );
+        }
     }
 }
