@@ -62,7 +62,8 @@ impl Bucket {
     #[inline(always)]
     fn lanes(&self, mask: u32, value: u32) -> u32 {
         #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 processor has SSE2, and a bucket is 16 aligned bytes.
+        // SAFETY: every x86-64 processor has SSE2, and a bucket is 16 aligned bytes. With the portable
+        // form below, a large `Memo` search takes about 5% longer.
         unsafe {
             use std::arch::x86_64::*;
             let slots = _mm_load_si128(self.0.as_ptr().cast());
