@@ -40,6 +40,7 @@
 
 // Signatures spell out `Outcome<State, Move, Value>`, which an alias would hide from readers.
 #![allow(clippy::type_complexity)]
+#![allow(dead_code, unused_imports)]
 
 mod analysis;
 pub mod bits;
@@ -67,7 +68,7 @@ pub use problem::{
 pub use problem::{PartialPermutations, Permutations};
 pub use runtime::{
     CancelToken, Census, Count, Error, Limit, Outcome, PartialPath, Progress, Solution, Stats,
-    Status, Strategy,
+    Status, Strategy, free_memory,
 };
 pub use search::{Distances, Run, Search};
 

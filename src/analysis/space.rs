@@ -218,7 +218,7 @@ pub(super) fn in_one_step<T>(
     mut pass: impl FnMut(&Context) -> Result<T, Halt>,
 ) -> Result<T, Halt> {
     let mut result = None;
-    monitor.step(false, &mut |cx| {
+    monitor.old_step(false, &mut |cx| {
         result = Some(pass(cx)?);
         Ok(Flow::Finished)
     })?;

@@ -4,7 +4,6 @@ mod args;
 mod compare;
 mod failure;
 mod interrupt;
-mod memory;
 mod output;
 mod progress;
 mod puzzle;
@@ -143,5 +142,7 @@ fn settings(options: &Options) -> Settings {
     {
         settings = settings.time_limit(limit);
     }
-    settings.memory_limit(options.memory_limit.unwrap_or_else(memory::default_limit))
+    // The other half is for the puzzle itself, and for other programs.
+    let half_of_free = || statesearch::free_memory().unwrap_or(2 << 30) / 2;
+    settings.memory_limit(options.memory_limit.unwrap_or_else(half_of_free))
 }

@@ -12,10 +12,13 @@ pub(crate) mod beam;
 pub(crate) mod best_first;
 pub(crate) mod bfs;
 pub(crate) mod depth_first;
+mod expander;
 pub(crate) mod memo;
 mod portfolio;
 mod reach;
 mod relay;
+mod round;
+mod task;
 
 use std::sync::Arc;
 
@@ -26,21 +29,22 @@ pub(crate) use relay::{Relay, tighter};
 use crate::problem::{Problem, Value};
 use crate::runtime::{Bounds, Context, Direction, Flow, Halt, Watch};
 
-/// The states that a search begins from, of which there is usually one.
-pub(crate) type Starts<S> = smallvec::SmallVec<[S; 1]>;
+pub(crate) use expander::Expander;
+pub(crate) use round::{Items, Round, Share};
+pub(crate) use task::{Boxed, Engine, Starts, Task};
 
 /// Canonical states from a start onward, if there are any to give.
 pub(crate) type Found<P> = Result<Option<Vec<<P as Problem>::State>>, Halt>;
 
 /// What every loop is given.
-pub(crate) struct Task<'a, P: Problem> {
+pub(crate) struct OldTask<'a, P: Problem> {
     pub(crate) problem: &'a P,
     /// In canonical form.
     pub(crate) starts: Arc<Starts<P::State>>,
     pub(crate) bounds: Bounds<P::Objective>,
 }
 
-impl<P: Problem> Clone for Task<'_, P> {
+impl<P: Problem> Clone for OldTask<'_, P> {
     fn clone(&self) -> Self {
         Self {
             problem: self.problem,
@@ -61,8 +65,11 @@ pub(crate) struct Goals<S> {
 
 impl<S> Goals<S> {
     /// The task of searching from the goals.
-    pub(crate) fn task<'a, P: Problem<State = S>>(&self, forward: &Task<'a, P>) -> Task<'a, P> {
-        Task {
+    pub(crate) fn task<'a, P: Problem<State = S>>(
+        &self,
+        forward: &OldTask<'a, P>,
+    ) -> OldTask<'a, P> {
+        OldTask {
             starts: self.states.clone(),
             ..forward.clone()
         }
@@ -74,10 +81,10 @@ fn unlisted_goal() -> Halt {
     crate::Error::Model("found a goal that `goal_states` leaves out".into()).into()
 }
 
-pub(crate) type Boxed<'a, P> = Box<dyn Engine<P> + 'a>;
+pub(crate) type OldBoxed<'a, P> = Box<dyn OldEngine<P> + 'a>;
 
 /// A loop that looks for the best solution.
-pub(crate) trait Engine<P: Problem>: Send {
+pub(crate) trait OldEngine<P: Problem>: Send {
     /// Works until it has finished or used `cx.allowance()`. After a limit it can be called
     /// again, and where the steps fall never changes the solution.
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt>;

@@ -4,7 +4,7 @@
 //! Turns are counted in expansions, so the clock never changes the moves. The beams get most of the
 //! work while they find better solutions, and ever less once they do not, or the proof nears its end.
 
-use super::{Boxed, Engine, Found, Task, tighter};
+use super::{Found, OldBoxed, OldEngine, OldTask, tighter};
 use crate::problem::{Arithmetic, Estimate, Problem, Rules, Value};
 use crate::runtime::{Bounds, Context, Error, Flow, Halt, Limit, Watch, threshold};
 
@@ -25,7 +25,7 @@ const PROOF: usize = 0;
 const BEAMS: usize = 1;
 
 struct Side<'a, P: Problem> {
-    engine: Option<Boxed<'a, P>>,
+    engine: Option<OldBoxed<'a, P>>,
     expanded: u64,
     /// The value of `expanded` at which its latest turn ends.
     until: u64,
@@ -33,10 +33,10 @@ struct Side<'a, P: Problem> {
 }
 
 pub(crate) struct Portfolio<'a, P: Problem> {
-    task: Task<'a, P>,
+    task: OldTask<'a, P>,
     sides: [Side<'a, P>; 2],
     turn: usize,
-    new_beams: fn(Task<'a, P>) -> Boxed<'a, P>,
+    new_beams: fn(OldTask<'a, P>) -> OldBoxed<'a, P>,
     may_drop_proof: bool,
     /// Whether the beams have to wait for the proof's memory, and whether they cannot go on at all.
     is_crowded: bool,
@@ -58,11 +58,11 @@ pub(crate) struct Portfolio<'a, P: Problem> {
 impl<'a, P: Problem> Portfolio<'a, P> {
     /// If `may_drop_proof`, a proof that runs out of memory leaves it to the beams.
     pub(crate) fn boxed(
-        task: Task<'a, P>,
-        proof: Boxed<'a, P>,
-        beams: fn(Task<'a, P>) -> Boxed<'a, P>,
+        task: OldTask<'a, P>,
+        proof: OldBoxed<'a, P>,
+        beams: fn(OldTask<'a, P>) -> OldBoxed<'a, P>,
         may_drop_proof: bool,
-    ) -> Boxed<'a, P> {
+    ) -> OldBoxed<'a, P> {
         let side = |engine, until| Side {
             engine,
             expanded: 0,
@@ -213,14 +213,14 @@ impl<'a, P: Problem> Portfolio<'a, P> {
     }
 }
 
-fn has_knowledge<P: Problem>(task: &Task<P>) -> bool {
+fn has_knowledge<P: Problem>(task: &OldTask<P>) -> bool {
     task.starts.first().is_some_and(|start| {
         matches!(task.problem.estimate(start), Estimate::Bound(_))
             || task.problem.guide(start).is_some()
     })
 }
 
-impl<P: Problem> Engine<P> for Portfolio<'_, P> {
+impl<P: Problem> OldEngine<P> for Portfolio<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         loop {
             match self.play(cx) {

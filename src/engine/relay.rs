@@ -1,14 +1,14 @@
 //! One loop that hands over to another if the problem turns out not to suit it.
 
-use super::{Boxed, Engine, Found, Task};
+use super::{Found, OldBoxed, OldEngine, OldTask};
 use crate::problem::{Problem, Rules, Value};
 use crate::runtime::{Bounds, Context, Error, Flow, Halt, Watch};
 
-type Successor<'a, P> = Box<dyn FnOnce(Task<'a, P>) -> Boxed<'a, P> + Send + 'a>;
+type Successor<'a, P> = Box<dyn FnOnce(OldTask<'a, P>) -> OldBoxed<'a, P> + Send + 'a>;
 
 pub(crate) struct Relay<'a, P: Problem> {
-    task: Task<'a, P>,
-    running: Boxed<'a, P>,
+    task: OldTask<'a, P>,
+    running: OldBoxed<'a, P>,
     next: Option<Successor<'a, P>>,
     /// The memory that was in use before the first loop began.
     baseline: Option<u64>,
@@ -23,10 +23,10 @@ impl<'a, P: Problem> Relay<'a, P> {
     /// It also hands over when `first` meets a gainful cycle or an overflowing gain. Those are errors
     /// only on the way to a goal, which a loop without a table of all states cannot tell.
     pub(crate) fn boxed(
-        task: Task<'a, P>,
-        first: impl FnOnce(Task<'a, P>) -> Boxed<'a, P>,
-        next: impl FnOnce(Task<'a, P>) -> Boxed<'a, P> + Send + 'a,
-    ) -> Boxed<'a, P> {
+        task: OldTask<'a, P>,
+        first: impl FnOnce(OldTask<'a, P>) -> OldBoxed<'a, P>,
+        next: impl FnOnce(OldTask<'a, P>) -> OldBoxed<'a, P> + Send + 'a,
+    ) -> OldBoxed<'a, P> {
         let running = first(task.clone());
         Box::new(Self {
             task,
@@ -38,7 +38,7 @@ impl<'a, P: Problem> Relay<'a, P> {
     }
 }
 
-impl<P: Problem> Engine<P> for Relay<'_, P> {
+impl<P: Problem> OldEngine<P> for Relay<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         let baseline = *self.baseline.get_or_insert(cx.budget.used());
         let flow = self.running.advance(cx);

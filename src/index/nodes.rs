@@ -8,7 +8,7 @@ use std::hint::select_unpredictable;
 use std::ops::{Deref, DerefMut};
 
 use super::fronts::Fronts;
-use super::{Key, Lookup, Slot, StateIndex, prefetch};
+use super::{Lookup, OldKey, Slot, StateIndex, prefetch};
 use crate::problem::{Number, Objective};
 use crate::runtime::{Budget, Limit, Sum, Watch, beats, threshold};
 
@@ -143,7 +143,7 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
 
     /// Starts loading the node that a look-up will compare with. Best after the index's `prefetch`.
     #[inline(always)]
-    pub(crate) fn prefetch_match(&self, lookup: &impl Lookup<S>, key: Key) {
+    pub(crate) fn prefetch_match(&self, lookup: &impl Lookup<S>, key: OldKey) {
         prefetch(&self.nodes, self.index.guess(lookup, key));
     }
 
@@ -154,7 +154,7 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
         &self,
         lookup: &impl Lookup<S>,
         new: &Node<S, O::Value>,
-        key: Key,
+        key: OldKey,
     ) -> bool {
         let (guess, last) = (self.index.guess(lookup, key), self.nodes.len() - 1);
         // Without a likely match it compares `new` with itself, so that `==` nearly always holds.
@@ -199,7 +199,12 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
 
     /// The same, or else the slot where `state` belongs.
     #[inline(always)]
-    pub(crate) fn locate(&self, lookup: &impl Lookup<S>, state: &S, key: Key) -> Result<u32, Slot> {
+    pub(crate) fn locate(
+        &self,
+        lookup: &impl Lookup<S>,
+        state: &S,
+        key: OldKey,
+    ) -> Result<u32, Slot> {
         self.index.find(lookup, (state, key), &self.nodes, |node| {
             node.state == *state
         })
@@ -207,7 +212,7 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
 
     /// Stores `new` where [`Self::locate`] has said.
     #[inline(always)]
-    pub(crate) fn put(&mut self, new: Node<S, O::Value>, key: Key, found: Result<u32, Slot>) {
+    pub(crate) fn put(&mut self, new: Node<S, O::Value>, key: OldKey, found: Result<u32, Slot>) {
         match found {
             Ok(at) => self.nodes[at as usize].reopen(new),
             Err(slot) => {
@@ -224,7 +229,7 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
     }
 
     #[inline(always)]
-    fn entry(&self, lookup: &impl Lookup<S>, state: &S, key: Key) -> Result<u32, Slot> {
+    fn entry(&self, lookup: &impl Lookup<S>, state: &S, key: OldKey) -> Result<u32, Slot> {
         if !self.has_fronts(lookup) {
             return self.locate(lookup, state, key);
         }
@@ -240,7 +245,7 @@ impl<S: Eq + Hash, O: Objective> NodeTable<S, O> {
         &self,
         lookup: &impl Lookup<S>,
         new: &Node<S, O::Value>,
-        key: Key,
+        key: OldKey,
         beaten: Option<&mut Vec<u32>>,
         watch: &Watch,
     ) -> Result<Place, Limit> {

@@ -14,6 +14,11 @@ pub(crate) fn prefetch<T>(items: &[T], at: usize) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T0>(_address.cast());
     }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch of any address is only a hint, and writes nothing.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) _address, options(nostack, readonly, preserves_flags));
+    }
 }
 
 /// Starts loading all of `items`.

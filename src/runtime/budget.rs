@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Limit;
-use super::heap::{Scale, prefer_huge_pages, release_free_memory};
+use super::heap::{HeapScale, prefer_huge_pages, release_free_memory};
 
 /// Until a search holds this much, its lists double.
 const SMALL: u64 = 16 << 20;
@@ -22,7 +22,7 @@ pub(crate) struct Budget {
     peak: AtomicU64,
     /// What lists have left behind as they grew, since the allocator last gave any of it back.
     outgrown: AtomicU64,
-    pub(super) scale: Scale,
+    pub(super) scale: HeapScale,
 }
 
 impl Budget {
@@ -34,7 +34,7 @@ impl Budget {
             aside: 0,
             peak: AtomicU64::new(0),
             outgrown: AtomicU64::new(0),
-            scale: Scale::new(),
+            scale: HeapScale::new(),
         }
     }
 
@@ -78,6 +78,20 @@ impl Budget {
     #[inline]
     pub(crate) fn owned_by<S: Hash>(&self, state: &S) -> u64 {
         self.scale.owned_by(state)
+    }
+
+    pub(super) fn weigh<P: crate::Problem>(
+        &self,
+        problem: &P,
+        state: &P::State,
+        watch: &super::Watch,
+    ) {
+        if const { std::mem::needs_drop::<P::State>() }
+            && self.scale.is_due(self.used(), self.limit)
+        {
+            self.scale
+                .weigh(problem, state, (self.used(), self.limit), watch);
+        }
     }
 
     /// Takes back all but `bytes`, after the holder of the rest has been dropped.

@@ -1,27 +1,88 @@
 //! What a loop is handed each time that it advances.
 
-use super::{Budget, Watch, Workers};
+use super::account::Account;
+use super::budget::Budget;
+use super::error::Halt;
+use super::watch::{CancelToken, Watch};
+use super::workers::Workers;
 
-/// The resources and counters of one search.
+/// The resources and counters of one search, or of one thread's share of it.
 #[derive(Debug)]
 pub(crate) struct Context {
     pub(crate) budget: Budget,
+    /// Pays for the starts. Loops [open](Account::open) their own accounts from it.
+    pub(crate) account: Account,
     pub(crate) watch: Watch,
     pub(crate) workers: Workers,
-    /// The value of `expanded` at which the loop must hand control back.
+    /// The values of `expanded` between which the step may pause for the clock, and at which it must.
+    pub(crate) since: u64,
     pub(crate) until: u64,
-    /// Whether the loop must also hand control back when it finds a better solution.
+    /// Whether a loop must also pause when it finds a better solution.
     pub(crate) eager: bool,
+    /// How many states the tables should have room for from the start.
+    pub(crate) reserve: usize,
     pub(crate) expanded: u64,
     pub(crate) generated: u64,
     pub(crate) stored: u64,
+    /// How often a better path has reached a state that was expanded already.
+    pub(crate) reopened: u64,
+    /// For progress reports.
+    pub(crate) bound: Option<f64>,
 }
 
 impl Context {
+    #[inline]
+    pub(super) fn new(account: Account, watch: Watch, threads: usize) -> Self {
+        Self {
+            budget: Budget::new(account.limit()),
+            account,
+            watch,
+            workers: Workers::new(threads),
+            since: 0,
+            until: u64::MAX,
+            eager: false,
+            reserve: 0,
+            expanded: 0,
+            generated: 0,
+            stored: 0,
+            reopened: 0,
+            bound: None,
+        }
+    }
+
+    /// The context of work on another thread. It keeps the same limits and also stops on `abort`. It
+    /// never pauses, and its counters go on from these.
+    pub(crate) fn fork(&self, abort: &CancelToken) -> Self {
+        Self {
+            since: u64::MAX,
+            expanded: self.expanded,
+            ..Self::new(self.account.open(), self.watch.fork(abort), 1)
+        }
+    }
+
+    /// Fails if the loop must stop before its next expansion.
+    #[inline(always)]
+    pub(crate) fn may_expand(&self) -> Result<(), Halt> {
+        if self.expanded < self.until && self.watch.is_quiet() {
+            Ok(())
+        } else {
+            self.look_closer()
+        }
+    }
+
+    #[cold]
+    fn look_closer(&self) -> Result<(), Halt> {
+        self.watch.poll()?;
+        if self.allowance() == 0 {
+            return Err(Halt::Pause);
+        }
+        Ok(())
+    }
+
     /// How many more states the loop may expand in this step.
     #[inline]
     pub(crate) fn allowance(&self) -> usize {
-        if self.watch.is_paused() {
+        if self.expanded > self.since && self.watch.is_overdue() {
             return 0;
         }
         usize::try_from(self.until.saturating_sub(self.expanded)).unwrap_or(usize::MAX)

@@ -37,10 +37,16 @@ pub enum Error {
     Stopped(Limit),
 }
 
-/// Why a loop returned early. After a limit it can go on; after an error it cannot.
+/// Why a loop returned early. After a pause or a limit it can go on.
 #[derive(Debug)]
 pub(crate) enum Halt {
+    /// The step is over, or a better solution is to be announced.
+    Pause,
     Limit(Limit),
+    /// The loop has its answer in the middle of an expansion. It never passes this on.
+    Solved,
+    /// The problem has turned out not to suit the loop, and the next in the plan must take over.
+    Unsuited,
     /// Boxed, to keep the results of hot functions in registers.
     Error(Box<Error>),
 }
@@ -63,6 +69,7 @@ impl From<Halt> for Error {
         match halt {
             Halt::Limit(limit) => Self::Stopped(limit),
             Halt::Error(error) => *error,
+            signal => unreachable!("{signal:?} is for the loop's driver"),
         }
     }
 }

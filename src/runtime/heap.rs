@@ -1,72 +1,69 @@
 //! The memory that states own on the heap.
 //!
 //! The bytes that a state hashes tell how its size varies, but not what its containers add. So a
-//! search that nears its limit weighs some real states now and then, by asking the allocator what
-//! dropping them frees, and scales the hashed bytes by the result.
+//! search that has grown weighs some real states now and then, by asking the allocator what dropping
+//! them frees, and scales the hashed bytes by the result.
 
 use std::hash::{Hash, Hasher};
+use std::mem::needs_drop;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::{Budget, Watch, lock};
+use super::watch::Watch;
+use super::workers::lock;
 use crate::problem::{Problem, Successors};
 
 /// A scale of 1.
 const ONE: u64 = 16;
 
 #[derive(Debug)]
-pub(super) struct Scale {
+pub(crate) struct HeapScale {
     factor: AtomicU64,
     /// The bytes in use at the last weighing.
     weighed_at: AtomicU64,
     readings: Mutex<Vec<u64>>,
 }
 
-impl Scale {
+impl HeapScale {
     #[inline]
     pub(super) fn new() -> Self {
         Self {
-            factor: AtomicU64::new(ONE),
-            weighed_at: AtomicU64::new(0),
-            readings: Mutex::new(Vec::new()),
+            factor: ONE.into(),
+            weighed_at: 0.into(),
+            readings: Mutex::default(),
         }
     }
 
     #[inline]
     pub(super) fn owned_by<S: Hash>(&self, state: &S) -> u64 {
-        if !std::mem::needs_drop::<S>() {
+        if !needs_drop::<S>() {
             return 0;
         }
         hashed_bytes(state) * self.factor.load(Relaxed) / ONE
     }
-}
 
-impl Budget {
-    /// Weighs the successors of `state`, if that is due.
-    #[inline(always)]
-    pub(super) fn weigh<P: Problem>(&self, problem: &P, state: &P::State, watch: &Watch) {
-        if const { std::mem::needs_drop::<P::State>() } && self.is_weighing_due() {
-            self.weigh_now(problem, state, watch);
-        }
-    }
-
+    /// Whether a search that holds `used` of its `limit` should weigh states.
     #[inline]
-    fn is_weighing_due(&self) -> bool {
-        let last = self.scale.weighed_at.load(Relaxed);
-        self.used() > (last + last / 4).max(self.limit / 128).max(1 << 16)
+    pub(crate) fn is_due(&self, used: u64, limit: u64) -> bool {
+        let last = self.weighed_at.load(Relaxed);
+        used > (last + last / 4).max((limit / 128).clamp(1 << 16, 16 << 20))
     }
 
+    /// Weighs the successors of `state`.
     #[cold]
-    fn weigh_now<P: Problem>(&self, problem: &P, state: &P::State, watch: &Watch) {
+    pub(crate) fn weigh<P: Problem>(
+        &self,
+        problem: &P,
+        state: &P::State,
+        (used, limit): (u64, u64),
+        watch: &Watch,
+    ) {
         // The search's other threads wait here, or their allocations would be weighed too.
-        let mut readings = lock(&self.scale.readings);
-        if !self.is_weighing_due() {
-            return;
-        }
+        let mut readings = lock(&self.readings);
         let (mut list, mut samples, mut hashed) = (Successors::<P>::new(), Vec::new(), 0);
         // Enough that the few blocks which the allocator caches do not matter.
         for _ in 0..128 {
-            if watch.poll().is_err() {
+            if !self.is_due(used, limit) || watch.poll().is_err() {
                 return;
             }
             problem.successors(state, &mut list);
@@ -74,7 +71,7 @@ impl Budget {
                 hashed += hashed_bytes(&next);
                 samples.push(problem.canonical(next));
             }
-            if samples.len() >= 128 || hashed > self.limit / 256 || hashed == 0 {
+            if samples.len() >= 128 || hashed > limit / 256 || hashed == 0 {
                 break;
             }
         }
@@ -83,8 +80,8 @@ impl Budget {
             samples.clear();
             let freed = before.wrapping_sub(allocated()).max(0) as u64;
             readings.push((freed * ONE).div_ceil(hashed).clamp(ONE, 64 * ONE));
-            self.scale.factor.store(recent_median(&readings), Relaxed);
-            self.scale.weighed_at.store(self.used(), Relaxed);
+            self.factor.store(recent_median(&readings), Relaxed);
+            self.weighed_at.store(used, Relaxed);
         }
     }
 }
@@ -111,7 +108,7 @@ pub(crate) fn hashed_bytes<S: Hash>(state: &S) -> u64 {
         }
     }
 
-    if !std::mem::needs_drop::<S>() {
+    if !needs_drop::<S>() {
         return 0;
     }
     let mut counter = Counter(16);
@@ -144,7 +141,7 @@ pub(crate) fn prefer_huge_pages(_address: usize, bytes: usize) {
         #[cfg(target_os = "linux")]
         // SAFETY: this advice changes no contents, and the kernel checks the range.
         unsafe {
-            let before = _address % 4096;
+            let before = _address % libc::sysconf(libc::_SC_PAGESIZE).max(1) as usize;
             libc::madvise(
                 (_address - before) as _,
                 before + bytes,

@@ -1,10 +1,13 @@
 //! What every loop shares: limits, statistics, outcomes, errors, path values and replay.
 
+mod account;
 mod bounds;
 mod budget;
+pub(crate) mod checks;
 mod context;
 mod count;
 mod error;
+mod free_memory;
 mod heap;
 mod monitor;
 mod moves;
@@ -19,10 +22,12 @@ mod workers;
 
 pub use count::Count;
 pub use error::Error;
+pub use free_memory::free_memory;
 pub use outcome::{Census, Limit, Outcome, PartialPath, Progress, Solution, Stats, Status};
 pub use strategy::Strategy;
 pub use watch::CancelToken;
 
+pub(crate) use account::Account;
 pub(crate) use bounds::Bounds;
 pub(crate) use budget::Budget;
 pub(crate) use context::Context;

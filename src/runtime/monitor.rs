@@ -4,8 +4,12 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::watch::Ticking;
-use super::{Budget, CancelToken, Context, Halt, Limit, Progress, Stats, Strategy, Watch, Workers};
+use super::account::Account;
+use super::context::Context;
+use super::error::Halt;
+use super::outcome::{Limit, Progress, Stats};
+use super::strategy::Strategy;
+use super::watch::{CancelToken, Ticking, Watch};
 
 /// Whether a loop has more to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,109 +49,112 @@ pub(crate) struct Reporter<'a> {
     pub(crate) callback: Box<dyn FnMut(&Progress) + Send + 'a>,
 }
 
-/// Long enough to hide the cost of a step, and short enough to feel immediate.
+/// The longest step while something waits on the clock: long enough to hide the cost of a step, and
+/// short enough to feel immediate.
 const STEP: Duration = Duration::from_millis(20);
+
+/// A loop, as the monitor sees it. It has finished when it returns `Ok`.
+type Work<'w> = &'w mut dyn FnMut(&mut Context) -> Result<(), Halt>;
 
 pub(crate) struct Monitor<'a> {
     pub(crate) limits: Limits,
     pub(crate) cx: Context,
-    /// Memory that was taken before the first step, and is still to be charged.
-    pub(crate) unpaid: u64,
-    strategy: Strategy,
+    pub(crate) strategy: Strategy,
     reporter: Option<Reporter<'a>>,
     /// Time spent inside steps, and its value at the last report.
     elapsed: Duration,
     reported: Duration,
-    /// How many states fill a step, going by the last one.
-    pace: u64,
+    /// The expansions of the last step that was sized by the clock, and the seconds that each took.
+    pace: (u64, f64),
 }
 
 impl<'a> Monitor<'a> {
     #[inline]
     pub(crate) fn new(limits: Limits, strategy: Strategy, reporter: Option<Reporter<'a>>) -> Self {
-        let cx = Context {
-            budget: Budget::new(limits.memory),
-            watch: Watch::default(),
-            workers: Workers::new(limits.threads),
-            until: 0,
-            eager: false,
-            expanded: 0,
-            generated: 0,
-            stored: 0,
-        };
+        let account = Account::new(limits.memory);
         Self {
+            cx: Context::new(account, Watch::default(), limits.threads),
             limits,
-            cx,
-            unpaid: 0,
             strategy,
             reporter,
             elapsed: Duration::ZERO,
             reported: Duration::ZERO,
-            pace: 1,
+            pace: (0, 0.0),
         }
     }
 
-    /// Lets `advance` work for a while: briefly if `brief` or if something waits on the clock, and
-    /// otherwise up to the state limit.
-    pub(crate) fn step(
-        &mut self,
-        brief: bool,
-        advance: &mut dyn FnMut(&mut Context) -> Result<Flow, Halt>,
-    ) -> Result<Flow, Halt> {
-        let Limits {
-            time,
-            memory,
-            states,
-            ref cancel,
-            ..
-        } = self.limits;
+    /// Lets `work` go on for about `slice`, or less if something else waits on the clock. Returns
+    /// whether it has finished. `work` runs even if a limit has struck, and must poll.
+    pub(crate) fn step(&mut self, slice: Option<Duration>, work: Work) -> Result<bool, Halt> {
         let began = Instant::now();
-        let deadline = time.and_then(|time| began.checked_add(time.saturating_sub(self.elapsed)));
-        let paced = brief || time.is_some() || self.reporter.is_some();
-        let _ticking = paced.then(Ticking::start);
-        self.cx.watch = Watch::new(deadline, cancel.clone(), paced.then(|| began + 2 * STEP));
-        self.cx.watch.check()?;
-        self.cx.budget.limit = memory;
-        self.cx.budget.charge(self.unpaid)?;
-        self.unpaid = 0;
-        let before = self.cx.expanded;
-        self.cx.until = if paced {
-            states.min(before + self.pace)
-        } else {
-            states
-        };
+        let left = self
+            .limits
+            .time
+            .map(|time| time.saturating_sub(self.elapsed));
+        let interval = self.reporter.as_ref().map(|reporter| reporter.interval);
+        // Only half, since the next states may be slower than the last.
+        let waits = [slice, left, interval].into_iter().flatten();
+        let slice = waits.min().map(|wait| STEP.min(wait / 2));
+        let _ticking = slice.map(|_| Ticking::start());
 
-        let flow = advance(&mut self.cx);
+        let cx = &mut self.cx;
+        let deadline = left.and_then(|left| began.checked_add(left));
+        let pause = slice.map(|slice| began + 2 * slice);
+        cx.watch = Watch::new(deadline, self.limits.cancel.clone(), pause);
+        cx.account.set_limit(self.limits.memory);
+        cx.budget.limit = self.limits.memory;
+        (cx.since, cx.until) = (cx.expanded, self.limits.states);
+        if let Some(slice) = slice {
+            let (last, each) = self.pace;
+            let fitting = ((slice.as_secs_f64() / each) as u64).min(8 * last).max(1);
+            cx.until = cx.until.min(cx.expanded + fitting);
+        }
 
+        let result = work(cx);
         let took = began.elapsed();
         self.elapsed += took;
-        if paced {
-            let wanted = self
-                .reporter
-                .as_ref()
-                .map_or(STEP, |reporter| STEP.min(reporter.interval / 2));
-            let done = self.cx.expanded.saturating_sub(before);
-            let fitting = done as f64 * wanted.as_secs_f64() / took.as_secs_f64();
-            // Work that the deadline cut short may be done again, so the next try is smaller.
-            let most = if matches!(flow, Err(Halt::Limit(Limit::Time))) {
-                done / 2
-            } else {
-                self.pace * 8
-            };
-            self.pace = (fitting as u64).min(most).max(1);
+        if slice.is_some() {
+            let done = cx.expanded.saturating_sub(cx.since);
+            self.pace = (done, took.as_secs_f64() / done.max(1) as f64);
         }
-        match flow? {
-            Flow::Running if self.cx.expanded >= states => Err(Limit::States.into()),
-            flow => Ok(flow),
+        match result {
+            Err(Halt::Pause) if cx.expanded >= self.limits.states => Err(Limit::States.into()),
+            Err(Halt::Pause) => Ok(false),
+            result => result.map(|()| true),
         }
     }
 
-    /// Steps until `advance` has finished, and reports progress on the way.
-    pub(crate) fn run(
+    /// Steps until `work` has finished, and reports progress on the way.
+    pub(crate) fn run(&mut self, work: Work) -> Result<(), Halt> {
+        while !self.step(None, work)? {
+            self.report(None, self.cx.bound);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn old_step(
+        &mut self,
+        _: bool,
+        advance: &mut dyn FnMut(&mut Context) -> Result<Flow, Halt>,
+    ) -> Result<Flow, Halt> {
+        let mut flow = Flow::Running;
+        self.step(None, &mut |cx| {
+            cx.watch.check()?;
+            flow = advance(cx)?;
+            if flow == Flow::Running {
+                Err(Halt::Pause)
+            } else {
+                Ok(())
+            }
+        })?;
+        Ok(flow)
+    }
+
+    pub(crate) fn old_run(
         &mut self,
         advance: &mut dyn FnMut(&mut Context) -> Result<Flow, Halt>,
     ) -> Result<(), Halt> {
-        while self.step(false, advance)? == Flow::Running {
+        while self.old_step(false, advance)? == Flow::Running {
             self.report(None, None);
         }
         Ok(())
@@ -162,16 +169,12 @@ impl<'a> Monitor<'a> {
 
     /// Calls the progress callback, if it is time.
     pub(crate) fn report(&mut self, best: Option<f64>, bound: Option<f64>) {
-        let progress = Progress {
-            stats: self.stats(),
-            best,
-            bound,
-        };
+        let stats = self.stats();
         if self.report_is_due()
             && let Some(reporter) = &mut self.reporter
         {
             self.reported = self.elapsed;
-            (reporter.callback)(&progress);
+            (reporter.callback)(&Progress { stats, best, bound });
         }
     }
 
@@ -181,7 +184,7 @@ impl<'a> Monitor<'a> {
             expanded: self.cx.expanded,
             generated: self.cx.generated,
             stored: self.cx.stored,
-            peak_bytes: self.cx.budget.peak(),
+            peak_bytes: self.cx.account.peak() + self.cx.budget.peak(),
             elapsed: self.elapsed,
             strategy: self.strategy,
         }

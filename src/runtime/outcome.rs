@@ -60,6 +60,9 @@ pub enum Limit {
     /// [`Search::beam_width`](crate::Search::beam_width): the beam dropped a state that might
     /// have won.
     Width,
+    /// [`Search::first_solution`](crate::Search::first_solution): there is a solution, and maybe a
+    /// better one.
+    Solution,
 }
 
 /// A path from a start to a goal.
@@ -177,6 +180,7 @@ impl fmt::Display for Limit {
             Self::Depth => "the depth limit",
             Self::Tolerance => "the tolerance",
             Self::Width => "the beam's width",
+            Self::Solution => "the first solution",
         })
     }
 }

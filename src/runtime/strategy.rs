@@ -36,6 +36,11 @@ pub enum Strategy {
     /// It then goes on to the optimum, unless [`Search::tolerance`](crate::Search::tolerance)
     /// or a limit stops it. Not for [`MaxGain`](crate::MaxGain).
     WeightedAStar(f64),
+    /// Best first by the [`guide`](crate::Problem::guide) alone, or by the estimate if there is no
+    /// guide. It reopens nothing before its first solution, and then goes on to the optimum unless
+    /// [`Search::first_solution`](crate::Search::first_solution) or a limit stops it.
+    #[doc(alias("GBFS", "satisficing"))]
+    Greedy,
     /// Iterative deepening on all cores, in memory that grows only with the path.
     IdaStar,
     /// Layer by layer, keeping the most promising states of each, and again with a wider beam
@@ -65,6 +70,7 @@ impl Strategy {
         Self::Dijkstra,
         Self::AStar,
         Self::WeightedAStar(2.0),
+        Self::Greedy,
         Self::IdaStar,
         Self::Beam,
         Self::Bidirectional,
@@ -73,13 +79,14 @@ impl Strategy {
     ];
 }
 
-const NAMES: [(&str, Strategy); 11] = [
+const NAMES: [(&str, Strategy); 12] = [
     ("auto", Strategy::Auto),
     ("bfs", Strategy::Bfs),
     ("dfs", Strategy::Dfs),
     ("memo", Strategy::Memo),
     ("dijkstra", Strategy::Dijkstra),
     ("astar", Strategy::AStar),
+    ("greedy", Strategy::Greedy),
     ("idastar", Strategy::IdaStar),
     ("beam", Strategy::Beam),
     ("bidirectional", Strategy::Bidirectional),

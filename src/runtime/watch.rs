@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::Limit;
+use super::outcome::Limit;
 
 static EPOCH: AtomicU32 = AtomicU32::new(0);
 
@@ -46,14 +46,16 @@ impl CancelToken {
 pub(crate) struct Watch {
     pub(crate) deadline: Option<Instant>,
     pub(crate) cancel: Option<CancelToken>,
+    /// Cancelled when another thread of the same round has failed.
+    abort: Option<CancelToken>,
     /// When the step should end, though the search goes on.
     pause: Option<Instant>,
-    paused: AtomicBool,
-    /// The last epoch in which no limit had struck.
+    /// The last epoch in which none of these had struck.
     seen: AtomicU32,
 }
 
 impl Watch {
+    #[inline]
     pub(crate) fn new(
         deadline: Option<Instant>,
         cancel: Option<CancelToken>,
@@ -62,16 +64,29 @@ impl Watch {
         Self {
             deadline,
             cancel,
+            abort: None,
             pause,
-            paused: AtomicBool::new(false),
             seen: AtomicU32::new(EPOCH.load(Relaxed).wrapping_sub(1)),
         }
+    }
+
+    pub(super) fn fork(&self, abort: &CancelToken) -> Self {
+        Self {
+            abort: Some(abort.clone()),
+            ..Self::new(self.deadline, self.cancel.clone(), self.pause)
+        }
+    }
+
+    /// Whether nothing can have struck since the last look.
+    #[inline(always)]
+    pub(super) fn is_quiet(&self) -> bool {
+        EPOCH.load(Relaxed) == self.seen.load(Relaxed)
     }
 
     /// As [`Self::check`], at the cost of two loads.
     #[inline(always)]
     pub(crate) fn poll(&self) -> Result<(), Limit> {
-        if EPOCH.load(Relaxed) == self.seen.load(Relaxed) {
+        if self.is_quiet() {
             Ok(())
         } else {
             self.check()
@@ -81,25 +96,32 @@ impl Watch {
     #[cold]
     pub(crate) fn check(&self) -> Result<(), Limit> {
         let epoch = EPOCH.load(Acquire);
-        let is_past = |time: Option<Instant>| time.is_some_and(|time| Instant::now() >= time);
-        if self.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
+        let mut tokens = self.cancel.iter().chain(&self.abort);
+        if tokens.any(CancelToken::is_cancelled) {
             return Err(Limit::Cancelled);
         }
         if is_past(self.deadline) {
             return Err(Limit::Time);
         }
-        if is_past(self.pause) {
-            self.paused.store(true, Relaxed);
+        if !is_past(self.pause) {
+            self.seen.store(epoch, Relaxed);
         }
-        self.seen.store(epoch, Relaxed);
         Ok(())
     }
 
-    /// Whether the step has lasted long enough, as of the last poll.
+    /// Whether the step has lasted long enough, as of the last tick.
     #[inline(always)]
-    pub(crate) fn is_paused(&self) -> bool {
-        self.paused.load(Relaxed)
+    pub(crate) fn is_overdue(&self) -> bool {
+        !self.is_quiet() && is_past(self.pause)
     }
+
+    pub(crate) fn is_paused(&self) -> bool {
+        false
+    }
+}
+
+fn is_past(time: Option<Instant>) -> bool {
+    time.is_some_and(|time| Instant::now() >= time)
 }
 
 const TICK: Duration = Duration::from_millis(5);

@@ -1,7 +1,7 @@
 //! Searches that visit every reachable state.
 
 use super::{Extra, Search};
-use crate::engine::Engine;
+use crate::engine::OldEngine;
 use crate::engine::best_first::{BestFirst, Heuristic, Settings};
 use crate::engine::bfs::BreadthFirst;
 use crate::problem::{Arithmetic, Problem, Rules, Value};
@@ -36,7 +36,7 @@ impl<'a, P: Problem> Search<'a, P> {
         let stopped = match exhaust(&mut search, &mut monitor) {
             Ok(()) => search.bounds().cut.then_some(Limit::Depth),
             Err(Halt::Limit(limit)) => Some(limit),
-            Err(Halt::Error(error)) => return Err(*error),
+            Err(halt) => return Err(halt.into()),
         };
         Ok(Census {
             per_depth: search.census.unwrap_or_default(),
@@ -84,7 +84,7 @@ impl<'a, P: Problem> Search<'a, P> {
         }
         let (task, mut monitor) = self.take_task(Strategy::Dijkstra);
         let mut dijkstra = BestFirst::new(task, Settings::watched(Heuristic::Nothing, direction));
-        while monitor.step(false, &mut |cx| dijkstra.advance(cx))? == Flow::Running {
+        while monitor.old_step(false, &mut |cx| dijkstra.advance(cx))? == Flow::Running {
             monitor.report(None, dijkstra.bound().map(Arithmetic::to_f64));
         }
         if dijkstra.search.has_lost_states() {
@@ -100,7 +100,7 @@ impl<'a, P: Problem> Search<'a, P> {
 }
 
 fn exhaust<P: Problem>(search: &mut BreadthFirst<P>, monitor: &mut Monitor) -> Result<(), Halt> {
-    while monitor.step(false, &mut |cx| search.advance(cx))? == Flow::Running {
+    while monitor.old_step(false, &mut |cx| search.advance(cx))? == Flow::Running {
         monitor.report(None, Some((search.expander.depth + 1) as f64));
     }
     Ok(())

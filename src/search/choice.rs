@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::Search;
 use crate::engine::best_first::{BestFirst, Bidirectional, Heuristic, Order, Settings};
 use crate::engine::bfs::BidirectionalBfs;
-use crate::engine::{Boxed, Goals, Portfolio, Relay, Starts, Task, beam, depth_first, memo};
+use crate::engine::{Goals, OldBoxed, OldTask, Portfolio, Relay, Starts, beam, depth_first, memo};
 use crate::problem::{Estimate, Problem, Rules};
 use crate::runtime::{Direction, Error, Stepper, Strategy};
 
-type Made<'a, P> = Result<Boxed<'a, P>, Error>;
-type Maker<P> = for<'a> fn(&Search<'a, P>, Task<'a, P>) -> Made<'a, P>;
+type Made<'a, P> = Result<OldBoxed<'a, P>, Error>;
+type Maker<P> = for<'a> fn(&Search<'a, P>, OldTask<'a, P>) -> Made<'a, P>;
 
 /// The code that only some options need. Each is a pointer that its option sets, so that a program
 /// compiles only what it asks for.
@@ -20,10 +20,11 @@ pub(crate) struct Parts<P: Problem> {
     /// The loop that an option implies under `Auto`.
     pub(crate) implied: Option<Maker<P>>,
     /// What runs in the place of plain, ever wider beams.
-    pub(super) beams: Option<for<'a> fn(Task<'a, P>) -> Boxed<'a, P>>,
+    pub(super) beams: Option<for<'a> fn(OldTask<'a, P>) -> OldBoxed<'a, P>>,
     /// Adds beams to `Auto`'s pick, if an early answer is wanted.
-    pub(super) anytime:
-        Option<for<'a> fn(&Search<'a, P>, Task<'a, P>, Boxed<'a, P>, bool) -> Boxed<'a, P>>,
+    pub(super) anytime: Option<
+        for<'a> fn(&Search<'a, P>, OldTask<'a, P>, OldBoxed<'a, P>, bool) -> OldBoxed<'a, P>,
+    >,
     pub(super) step_cache: Option<for<'a> fn(&'a P, u64) -> Box<Stepper<'a, P>>>,
 }
 
@@ -86,7 +87,7 @@ impl<'a, P: Problem> Search<'a, P> {
     pub(super) fn engine(
         &self,
         strategy: Strategy,
-        task: Task<'a, P>,
+        task: OldTask<'a, P>,
         resumable: bool,
     ) -> Made<'a, P> {
         check_objective(strategy, P::Objective::MAXIMISE, P::Objective::BOTTLENECK)?;
@@ -112,7 +113,7 @@ impl<'a, P: Problem> Search<'a, P> {
     }
 
     /// One of the loops that `Auto` can pick.
-    fn exact(&self, strategy: Strategy, task: Task<'a, P>) -> Made<'a, P> {
+    fn exact(&self, strategy: Strategy, task: OldTask<'a, P>) -> Made<'a, P> {
         let order = match strategy {
             Strategy::Bfs if self.problem.dominance().is_none() => {
                 if const { P::Objective::UNIT } {
@@ -214,14 +215,14 @@ fn refusal(strategy: Strategy, reason: &str, others: &str) -> Error {
     Error::Unsupported(format!("{strategy:?} {reason}; use {others}"))
 }
 
-fn best_first<P: Problem>(task: Task<'_, P>) -> Boxed<'_, P> {
+fn best_first<P: Problem>(task: OldTask<'_, P>) -> OldBoxed<'_, P> {
     BestFirst::boxed(task, Settings::solving(Order::Best, Heuristic::Estimate))
 }
 
 /// A loop without a table of all states, and for gains one to judge the cycles that it meets.
 fn with_judge<'a, P: Problem>(
-    task: Task<'a, P>,
-    first: impl FnOnce(Task<'a, P>) -> Boxed<'a, P>,
+    task: OldTask<'a, P>,
+    first: impl FnOnce(OldTask<'a, P>) -> OldBoxed<'a, P>,
 ) -> Made<'a, P> {
     Ok(if const { P::Objective::MAXIMISE } {
         Relay::boxed(task, first, best_first)
@@ -232,7 +233,7 @@ fn with_judge<'a, P: Problem>(
 
 /// Layers, which take linear work if the paths to a state are equally long; else dynamic programming,
 /// which does if there is no cycle; else layers after all.
-fn longest_path<P: Problem>(task: Task<'_, P>) -> Boxed<'_, P> {
+fn longest_path<P: Problem>(task: OldTask<'_, P>) -> OldBoxed<'_, P> {
     let layers = |impatient| {
         move |task| {
             BestFirst::boxed(
@@ -249,21 +250,24 @@ fn longest_path<P: Problem>(task: Task<'_, P>) -> Boxed<'_, P> {
     })
 }
 
-fn memo<'a, P: Problem>(_: &Search<'a, P>, task: Task<'a, P>) -> Made<'a, P> {
+fn memo<'a, P: Problem>(_: &Search<'a, P>, task: OldTask<'a, P>) -> Made<'a, P> {
     Ok(Relay::boxed(task, memo::solve, best_first))
 }
 
-pub(super) fn ida_star<'a, P: Problem>(search: &Search<'a, P>, task: Task<'a, P>) -> Made<'a, P> {
+pub(super) fn ida_star<'a, P: Problem>(
+    search: &Search<'a, P>,
+    task: OldTask<'a, P>,
+) -> Made<'a, P> {
     with_judge(task, |task| {
         depth_first::ida_star(task, search.options.memo_slots.unwrap_or(0))
     })
 }
 
-fn backtrack<'a, P: Problem>(_: &Search<'a, P>, task: Task<'a, P>) -> Made<'a, P> {
+fn backtrack<'a, P: Problem>(_: &Search<'a, P>, task: OldTask<'a, P>) -> Made<'a, P> {
     with_judge(task, depth_first::backtrack)
 }
 
-fn perimeter<'a, P: Problem>(search: &Search<'a, P>, task: Task<'a, P>) -> Made<'a, P> {
+fn perimeter<'a, P: Problem>(search: &Search<'a, P>, task: OldTask<'a, P>) -> Made<'a, P> {
     if const { P::Objective::UNIT } {
         let goals = search.goals_for(Strategy::Perimeter)?;
         return Ok(depth_first::perimeter(task, goals));
@@ -275,7 +279,7 @@ fn perimeter<'a, P: Problem>(search: &Search<'a, P>, task: Task<'a, P>) -> Made<
     ))
 }
 
-pub(super) fn beam<'a, P: Problem>(search: &Search<'a, P>, task: Task<'a, P>) -> Made<'a, P> {
+pub(super) fn beam<'a, P: Problem>(search: &Search<'a, P>, task: OldTask<'a, P>) -> Made<'a, P> {
     with_judge(task, |task| match search.options.beam_width {
         Some(width) => beam::single(task, width),
         None => search.parts.beams.unwrap_or(beam::widening)(task),
@@ -284,10 +288,10 @@ pub(super) fn beam<'a, P: Problem>(search: &Search<'a, P>, task: Task<'a, P>) ->
 
 pub(super) fn with_beams<'a, P: Problem>(
     search: &Search<'a, P>,
-    task: Task<'a, P>,
-    proof: Boxed<'a, P>,
+    task: OldTask<'a, P>,
+    proof: OldBoxed<'a, P>,
     may_drop_proof: bool,
-) -> Boxed<'a, P> {
+) -> OldBoxed<'a, P> {
     Portfolio::boxed(
         task,
         proof,

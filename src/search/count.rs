@@ -64,7 +64,7 @@ impl<P: Problem> Search<'_, P> {
         if starts.len() > 1 {
             // Equal starts begin the same solutions.
             let (mut distinct, mut given) = (Reach::new(), starts.into_iter());
-            monitor.run(&mut |cx| {
+            monitor.old_run(&mut |cx| {
                 for start in &mut given {
                     cx.watch.poll()?;
                     distinct.insert(start, cx)?;

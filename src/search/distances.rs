@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Extra, Search};
 use crate::engine::best_first::{BestFirst, Heuristic, Settings, Verdict};
-use crate::engine::{Engine, Task};
+use crate::engine::{OldEngine, OldTask};
 use crate::index::{NodeTable, PLAIN};
 use crate::problem::{Arithmetic, Problem, RealStates, Rules, Successors, Value};
 use crate::runtime::{
@@ -50,8 +50,8 @@ impl<'a, P: Problem> Search<'a, P> {
             _ => matches!(extra, Extra::CostBound | Extra::DepthLimit),
         })?;
         let (mut monitor, starts) = (self.take_monitor(Strategy::Dijkstra), self.take_starts());
-        monitor.unpaid = super::origins::bytes_of(&starts);
-        let task = Task {
+
+        let task = OldTask {
             problem: &RealStates(self.problem),
             starts: Arc::new(starts),
             bounds: self.bounds(),
@@ -62,7 +62,7 @@ impl<'a, P: Problem> Search<'a, P> {
         );
 
         let (mut order, mut last, mut is_sorted) = (Vec::new(), Value::<P>::ZERO, true);
-        while monitor.step(false, &mut |cx| {
+        while monitor.old_step(false, &mut |cx| {
             dijkstra.run(
                 cx,
                 Some(&mut |search, cx| {

@@ -1,7 +1,7 @@
 //! Goals as a stream.
 
 use super::{Extra, Search, step_cache};
-use crate::engine::Engine;
+use crate::engine::OldEngine;
 use crate::engine::best_first::{GoalStream, Heuristic};
 use crate::problem::{Arithmetic, Problem, Rules, Value};
 use crate::runtime::{Error, Flow, Halt, Solution, Strategy, replay};
@@ -50,7 +50,7 @@ impl<'a, P: Problem> Search<'a, P> {
         let mut stream = GoalStream::new(task, heuristic);
         let mut step = step_cache::cached(problem, self.options.limits.memory);
         let mut next = move || -> Result<_, Halt> {
-            while monitor.step(false, &mut |cx| stream.advance(cx))? == Flow::Running {
+            while monitor.old_step(false, &mut |cx| stream.advance(cx))? == Flow::Running {
                 monitor.report(None, stream.search.bound().map(Arithmetic::to_f64));
             }
             let Some(path) = stream.next.take() else {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::smallvec;
 
 use super::Search;
-use crate::engine::{Starts, Task};
+use crate::engine::{OldTask, Starts};
 use crate::problem::Problem;
 use crate::runtime::{
     Bounds, Halt, Monitor, SolutionOf, Step, Strategy, SumOf, hashed_bytes, no_move, replay,
@@ -91,10 +91,10 @@ impl<'a, P: Problem> Search<'a, P> {
         &mut self,
         origins: &Origins<P::State>,
         strategy: Strategy,
-    ) -> (Task<'a, P>, Monitor<'a>) {
+    ) -> (OldTask<'a, P>, Monitor<'a>) {
         let mut monitor = self.take_monitor(strategy);
-        monitor.unpaid = origins.bytes();
-        let task = Task {
+
+        let task = OldTask {
             problem: self.problem,
             starts: origins.canonical.clone(),
             bounds: self.bounds(),
@@ -103,7 +103,7 @@ impl<'a, P: Problem> Search<'a, P> {
     }
 
     /// The same for a call that returns no path.
-    pub(crate) fn take_task(&mut self, strategy: Strategy) -> (Task<'a, P>, Monitor<'a>) {
+    pub(crate) fn take_task(&mut self, strategy: Strategy) -> (OldTask<'a, P>, Monitor<'a>) {
         let mut origins = self.take_origins();
         origins.real = origins.canonical.clone();
         self.prepare(&origins, strategy)

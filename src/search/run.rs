@@ -7,7 +7,7 @@ use web_time::Instant;
 
 use super::incumbent::Incumbent;
 use super::{Extra, Search};
-use crate::engine::{Boxed, Reach, Reached, tighter};
+use crate::engine::{OldBoxed, Reach, Reached, tighter};
 use crate::problem::{Arithmetic, Problem, Rules, Value};
 use crate::runtime::{
     CancelToken, Context, Error, Flow, Halt, Limit, Monitor, Outcome, Prospect, Stats, Status,
@@ -110,7 +110,7 @@ impl<'a, P: Problem> Search<'a, P> {
 /// ```
 #[must_use = "a run does nothing until `step` or `solve` is called"]
 pub struct Run<'a, P: Problem> {
-    engine: Boxed<'a, P>,
+    engine: OldBoxed<'a, P>,
     monitor: Monitor<'a>,
     incumbent: Incumbent<'a, P>,
     /// The loop's best value when its solution was last fetched.
@@ -207,7 +207,7 @@ impl<P: Problem> Run<'_, P> {
     fn work(&mut self, brief: bool) -> Result<Option<Status>, Halt> {
         self.announce();
         let (engine, incumbent, stage) = (&mut self.engine, &self.incumbent, &mut self.stage);
-        let stepped = self.monitor.step(brief, &mut |cx| {
+        let stepped = self.monitor.old_step(brief, &mut |cx| {
             if *stage == Stage::Searching && engine.advance(cx)? == Flow::Running {
                 return Ok(Flow::Running);
             }

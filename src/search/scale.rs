@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use std::path::PathBuf;
 
 use super::Search;
-use crate::engine::Task;
+use crate::engine::OldTask;
 #[cfg(feature = "cluster")]
 use crate::engine::bfs::cluster::{Cluster, ClusterLayers, Terms};
 use crate::engine::bfs::{BreadthFirst, Layers};
@@ -29,7 +29,7 @@ pub(crate) struct Placement<P: Problem> {
     /// Whether a place of the other kind was chosen too.
     contested: bool,
     /// A pointer, so that only a program that makes the choice compiles the stores.
-    open: for<'a> fn(&Self, &Task<'a, P>, &Limits, bool) -> Result<Store<'a, P>, Error>,
+    open: for<'a> fn(&Self, &OldTask<'a, P>, &Limits, bool) -> Result<Store<'a, P>, Error>,
 }
 
 impl<P: Problem> Placement<P> {
@@ -52,7 +52,7 @@ impl<P: Problem> Placement<P> {
 
     fn open<'a>(
         &self,
-        task: &Task<'a, P>,
+        task: &OldTask<'a, P>,
         limits: &Limits,
         solve: bool,
     ) -> Result<Store<'a, P>, Error> {
@@ -76,7 +76,7 @@ impl<P: Problem> Placement<P> {
 
     fn store<'a, const SOLVE: bool>(
         &self,
-        task: &Task<'a, P>,
+        task: &OldTask<'a, P>,
         #[cfg_attr(not(feature = "cluster"), expect(unused_variables))] limits: &Limits,
     ) -> Result<Store<'a, P>, Error> {
         let identity =
@@ -164,7 +164,7 @@ impl<'a, P: Problem> Search<'a, P> {
     /// The breadth-first loop, on the store that the options ask for.
     pub(super) fn breadth_first<const SOLVE: bool>(
         &self,
-        task: Task<'a, P>,
+        task: OldTask<'a, P>,
     ) -> Result<BreadthFirst<'a, P>, Error> {
         Ok(match &self.placement {
             None => BreadthFirst::new::<SOLVE>(task),

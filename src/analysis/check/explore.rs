@@ -54,7 +54,7 @@ impl<P: Problem> Checker<'_, P> {
             nearest: BinaryHeap::new(),
             twinned: Vec::new(),
         };
-        while monitor.step(false, &mut |cx| self.advance(&mut agenda, cx))? == Flow::Running {
+        while monitor.old_step(false, &mut |cx| self.advance(&mut agenda, cx))? == Flow::Running {
             monitor.report(None, None);
         }
         Ok(())

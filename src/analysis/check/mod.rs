@@ -110,7 +110,7 @@ impl<P: Problem> Checker<'_, P> {
         match result {
             Ok(()) => {}
             Err(Halt::Limit(limit)) => self.stopped = Some(limit),
-            Err(Halt::Error(error)) => return Err(*error),
+            Err(halt) => return Err(halt.into()),
         }
         Ok(())
     }

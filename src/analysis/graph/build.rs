@@ -80,7 +80,7 @@ impl<P: Problem> Search<'_, P> {
         let (problem, origins) = (self.problem, self.take_origins());
         let (task, mut monitor) = self.prepare(&origins, Strategy::AStar);
         let mut classes = OptimalClasses::new(task);
-        while monitor.step(false, &mut |cx| classes.advance(cx))? == Flow::Running {
+        while monitor.old_step(false, &mut |cx| classes.advance(cx))? == Flow::Running {
             monitor.report(None, classes.bound().map(Arithmetic::to_f64));
         }
 
@@ -144,7 +144,7 @@ fn assemble<P: Problem, F: Fn(P::State, Value<P>) -> Option<P::State>>(
 
     let (mut list, mut moves) = (MoveList::new(), Vec::new());
     let (mut linked, mut depth, mut layer_end) = (0, 0, space.len());
-    monitor.run(&mut |cx| {
+    monitor.old_run(&mut |cx| {
         while linked < space.len() {
             if cx.allowance() == 0 {
                 return Ok(Flow::Running);

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::layer::{Candidate, Least, Rank};
 use super::trail::{Link, ROOT};
-use crate::engine::Task;
+use crate::engine::OldTask;
 use crate::index::{Lookup, NO_PARENT, Node, NodeTable};
 use crate::problem::{Arithmetic, Problem, Rules, Value};
 use crate::runtime::{
@@ -20,7 +20,7 @@ pub(super) type Filter<'f, P> = Option<&'f (dyn Fn(usize, &<P as Problem>::Move)
 /// What the lanes read. It changes only between blocks, so a child's fate does not depend on its lane.
 pub(super) struct Block<'a, P: Problem> {
     /// With the incumbent that there was when the block began.
-    pub(super) task: Task<'a, P>,
+    pub(super) task: OldTask<'a, P>,
     pub(super) parents: Vec<Candidate<P>>,
     /// The tickets of those to expand, best first, and the number in the trail of the first.
     pub(super) order: Vec<u128>,

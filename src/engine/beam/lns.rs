@@ -8,7 +8,7 @@
 
 use super::pass::Shape;
 use super::{Beams, Turn};
-use crate::engine::{Boxed, Engine, Found, Task};
+use crate::engine::{Found, OldBoxed, OldEngine, OldTask};
 use crate::problem::{Problem, Successors, Value};
 use crate::runtime::{Bounds, Context, Flow, Halt, Watch, step_into, threshold};
 
@@ -17,7 +17,7 @@ const SHORTEST: usize = threshold(4, 2);
 const SCAN: usize = 256;
 
 /// Ever wider beams, with large-neighbourhood search between them.
-pub(crate) fn with_lns<'a, P: Problem<Move: PartialEq>>(task: Task<'a, P>) -> Boxed<'a, P> {
+pub(crate) fn with_lns<'a, P: Problem<Move: PartialEq>>(task: OldTask<'a, P>) -> OldBoxed<'a, P> {
     let (moves, sweeps) = Default::default();
     let beams = Beams::new(task, None);
     Box::new(Lns {
@@ -161,7 +161,7 @@ impl<P: Problem<Move: PartialEq>> Lns<'_, P> {
     }
 }
 
-impl<P: Problem<Move: PartialEq>> Engine<P> for Lns<'_, P> {
+impl<P: Problem<Move: PartialEq>> OldEngine<P> for Lns<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         loop {
             if let Some(at) = self.sweep {

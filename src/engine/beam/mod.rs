@@ -10,7 +10,7 @@ mod trail;
 pub(crate) use lns::with_lns;
 use pass::{Pass, Shape};
 
-use super::{Boxed, Engine, Found, Task};
+use super::{Found, OldBoxed, OldEngine, OldTask};
 use crate::problem::{Problem, Value};
 use crate::runtime::{Bounds, Context, Flow, Halt, Limit, Watch, is_unbounded, threshold};
 
@@ -19,12 +19,12 @@ const WORK: usize = threshold(1 << 20, 16);
 const LAYERS_PER_WIDTH: usize = threshold(256, 2);
 
 /// Ever wider beams.
-pub(crate) fn widening<'a, P: Problem>(task: Task<'a, P>) -> Boxed<'a, P> {
+pub(crate) fn widening<'a, P: Problem>(task: OldTask<'a, P>) -> OldBoxed<'a, P> {
     Box::new(Beams::new(task, None))
 }
 
 /// One beam, which stops at [`Limit::Width`] unless it proves its answer.
-pub(crate) fn single<'a, P: Problem>(task: Task<'a, P>, width: usize) -> Boxed<'a, P> {
+pub(crate) fn single<'a, P: Problem>(task: OldTask<'a, P>, width: usize) -> OldBoxed<'a, P> {
     Box::new(Beams::new(task, Some(width)))
 }
 
@@ -43,7 +43,7 @@ enum Turn {
 }
 
 impl<'a, P: Problem> Beams<'a, P> {
-    fn new(task: Task<'a, P>, only_width: Option<usize>) -> Self {
+    fn new(task: OldTask<'a, P>, only_width: Option<usize>) -> Self {
         let width = only_width.unwrap_or(1);
         let depth_cap = width
             .saturating_mul(LAYERS_PER_WIDTH)
@@ -92,7 +92,7 @@ impl<'a, P: Problem> Beams<'a, P> {
     }
 }
 
-impl<P: Problem> Engine<P> for Beams<'_, P> {
+impl<P: Problem> OldEngine<P> for Beams<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         loop {
             match self.turn(cx)? {

@@ -17,7 +17,7 @@ use std::mem::{replace, swap, take};
 use super::lane::{Block, Filter, Findings, Lane, NO_ESTIMATES};
 use super::layer::{Least, Selection, truncate};
 use super::trail::{Link, Trail};
-use crate::engine::{Found, Reach, Task};
+use crate::engine::{Found, OldTask, Reach};
 use crate::index::{Lookup, NO_PARENT, Node, NodeTable};
 use crate::problem::{Dominance, Problem, Rules};
 use crate::runtime::{Bounds, Context, Error, Halt, Nearest, SumOf, Watch, threshold};
@@ -79,7 +79,7 @@ pub(super) struct Pass<'a, P: Problem> {
 }
 
 impl<'a, P: Problem> Pass<'a, P> {
-    pub(super) fn new(task: Task<'a, P>, shape: Shape) -> Self {
+    pub(super) fn new(task: OldTask<'a, P>, shape: Shape) -> Self {
         let (bounds, lanes) = (task.bounds.clone(), vec![Lane::new(task.bounds.clone())]);
         let (parents, order) = Default::default();
         Self {
@@ -117,7 +117,7 @@ impl<'a, P: Problem> Pass<'a, P> {
         (self.shape, self.stage) = (shape, Stage::Reset);
     }
 
-    pub(super) fn task(&self) -> &Task<'a, P> {
+    pub(super) fn task(&self) -> &OldTask<'a, P> {
         &self.block.task
     }
 

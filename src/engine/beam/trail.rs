@@ -3,7 +3,7 @@
 //! Most branches die out within a few layers, so a mark-and-compact collector keeps the tree near the
 //! size of its live paths.
 
-use crate::engine::Task;
+use crate::engine::OldTask;
 use crate::problem::{Problem, Successors};
 use crate::runtime::{Budget, Halt, Limit, Watch, generate, no_move, threshold};
 
@@ -94,7 +94,7 @@ impl Trail {
     /// The canonical states of the path that ends with `last`.
     pub(super) fn states<P: Problem>(
         &self,
-        task: &Task<P>,
+        task: &OldTask<P>,
         last: Link,
         watch: &Watch,
     ) -> Result<Vec<P::State>, Halt> {

@@ -15,7 +15,7 @@ use super::expansion::Expansion;
 use super::open::{OpenEntry, OpenList, has_own_key, key_of, tie_of, value_of};
 use super::settings::Settings;
 use super::unbounded::Unbounded;
-use crate::engine::{Boxed, Engine, Found, Relay, Task};
+use crate::engine::{Found, OldBoxed, OldEngine, OldTask, Relay};
 use crate::index::{NO_PARENT, Node, NodeTable, prefetch};
 use crate::problem::{Arithmetic, Problem, Rules, Value};
 use crate::runtime::{
@@ -49,7 +49,7 @@ pub(crate) struct BestFirst<'a, P: Problem> {
 
 /// All that relaxing a path reads and writes.
 pub(crate) struct AStar<'a, P: Problem> {
-    pub(crate) task: Task<'a, P>,
+    pub(crate) task: OldTask<'a, P>,
     pub(super) settings: Settings,
     pub(crate) nodes: NodeTable<P::State, P::Objective>,
     pub(super) open: OpenList,
@@ -77,7 +77,7 @@ pub(crate) struct AStar<'a, P: Problem> {
 }
 
 impl<'a, P: Problem> BestFirst<'a, P> {
-    pub(crate) fn new(task: Task<'a, P>, settings: Settings) -> Self {
+    pub(crate) fn new(task: OldTask<'a, P>, settings: Settings) -> Self {
         let by_depth = task.bounds.depth_limit.is_some();
         let search = AStar {
             settings,
@@ -118,9 +118,9 @@ impl<'a, P: Problem> BestFirst<'a, P> {
     }
 
     /// The loop as an engine. It ignores the depth limit for as long as that ends no path.
-    pub(crate) fn boxed(task: Task<'a, P>, settings: Settings) -> Boxed<'a, P> {
+    pub(crate) fn boxed(task: OldTask<'a, P>, settings: Settings) -> OldBoxed<'a, P> {
         let with = move |depth_matters| {
-            move |task| -> Boxed<'a, P> {
+            move |task| -> OldBoxed<'a, P> {
                 Box::new(Self::new(
                     task,
                     Settings {
@@ -331,7 +331,7 @@ impl<P: Problem> AStar<'_, P> {
     }
 }
 
-impl<P: Problem> Engine<P> for BestFirst<'_, P> {
+impl<P: Problem> OldEngine<P> for BestFirst<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         self.run(cx, None)
     }

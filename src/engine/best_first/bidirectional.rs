@@ -6,7 +6,7 @@
 
 use super::astar::AStar;
 use super::{BestFirst, Heuristic, Settings, Verdict};
-use crate::engine::{Engine, Found, Goals, Task, unlisted_goal};
+use crate::engine::{Found, Goals, OldEngine, OldTask, unlisted_goal};
 use crate::problem::{Absent, Problem, Value};
 use crate::runtime::{Bounds, Context, Direction, Flow, Halt, Sum, SumOf, Watch, join};
 
@@ -21,7 +21,7 @@ pub(crate) struct Bidirectional<'a, P: Problem> {
 }
 
 impl<'a, P: Problem> Bidirectional<'a, P> {
-    pub(crate) fn new(task: Task<'a, P>, goals: &Goals<P::State>) -> Self {
+    pub(crate) fn new(task: OldTask<'a, P>, goals: &Goals<P::State>) -> Self {
         let backward = BestFirst::new(
             goals.task(&task),
             Settings::watched(Heuristic::Nothing, goals.way_back),
@@ -46,7 +46,7 @@ fn floor<P: Problem>(a: &AStar<P>, b: &AStar<P>) -> Option<SumOf<P>> {
     join::<P::Objective>(level(a), level(b))
 }
 
-impl<P: Problem> Engine<P> for Bidirectional<'_, P> {
+impl<P: Problem> OldEngine<P> for Bidirectional<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         let (problem, before) = (self.sides[0].search.task.problem, self.bounds.best_value());
         let lookup = &(problem.ranking(), None::<Absent>);

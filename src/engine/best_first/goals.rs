@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::astar::AStar;
 use super::{BestFirst, Heuristic, Settings, Verdict};
-use crate::engine::{Reach, Task};
+use crate::engine::{OldTask, Reach};
 use crate::problem::{Objective, Problem, Rules};
 use crate::runtime::{Context, Direction, Error, Flow, Halt, Sum};
 
@@ -27,7 +27,7 @@ pub(crate) struct GoalStream<'a, P: Problem> {
 }
 
 impl<'a, P: Problem> GoalStream<'a, P> {
-    pub(crate) fn new(task: Task<'a, P>, heuristic: Heuristic) -> Self {
+    pub(crate) fn new(task: OldTask<'a, P>, heuristic: Heuristic) -> Self {
         let settings = Settings::watched(heuristic, Direction::Forward);
         Self {
             search: BestFirst::new(task, settings),

@@ -5,7 +5,7 @@
 
 use super::astar::AStar;
 use super::{BestFirst, Heuristic, Settings, Verdict};
-use crate::engine::{Reach, Reached, Task};
+use crate::engine::{OldTask, Reach, Reached};
 use crate::problem::{Absent, Problem, Rules, Value};
 use crate::runtime::{Context, Direction, Error, Flow, Halt, Sum, SumOf, beats};
 
@@ -18,7 +18,7 @@ pub(crate) struct OptimalClasses<'a, P: Problem> {
 }
 
 impl<'a, P: Problem> OptimalClasses<'a, P> {
-    pub(crate) fn new(task: Task<'a, P>) -> Self {
+    pub(crate) fn new(task: OldTask<'a, P>) -> Self {
         let settings = Settings {
             keeps_ties: true,
             ..Settings::watched(Heuristic::Estimate, Direction::Forward)
@@ -42,7 +42,7 @@ impl<'a, P: Problem> OptimalClasses<'a, P> {
             if proved {
                 return Ok(Verdict::Pause);
             }
-            let Task {
+            let OldTask {
                 problem, bounds, ..
             } = &search.task;
             for &(node, g) in &search.batch {

@@ -7,7 +7,7 @@
 use super::astar::AStar;
 use super::open::{OpenEntry, key_of, tie_of, value_of};
 use super::settings::Heuristic;
-use crate::index::{Key, Lookup, Node, Place};
+use crate::index::{Lookup, Node, OldKey, Place};
 use crate::problem::{Arithmetic, Estimate, Problem, Rules, Value};
 use crate::runtime::{
     Context, Halt, Prospect, Sum, SumOf, Watch, is_dead_end, is_unbounded, prospect,
@@ -16,7 +16,7 @@ use crate::runtime::{
 /// A new path, and where the look-up of its state begins.
 pub(super) struct Child<P: Problem> {
     pub(super) node: Node<P::State, Value<P>>,
-    pub(super) key: Key,
+    pub(super) key: OldKey,
 }
 
 impl<P: Problem> AStar<'_, P> {
@@ -70,7 +70,7 @@ impl<P: Problem> AStar<'_, P> {
         &mut self,
         lookup: &impl Lookup<P::State>,
         mut node: Node<P::State, Value<P>>,
-        key: Key,
+        key: OldKey,
         estimate: Option<Estimate<Value<P>>>,
         cx: &Context,
     ) -> Result<(), Halt> {

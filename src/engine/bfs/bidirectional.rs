@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::hashed::HashedLayers;
 use super::{Advance, Expander, Layers};
-use crate::engine::{Engine, Found, Goals, Starts, Task, unlisted_goal};
+use crate::engine::{Found, Goals, OldEngine, OldTask, Starts, unlisted_goal};
 use crate::problem::{Absent, Arithmetic, Problem, Value};
 use crate::runtime::{Bounds, Context, Flow, Halt, Sum, Watch};
 
@@ -32,7 +32,7 @@ pub(crate) struct BidirectionalBfs<'a, P: Problem> {
 }
 
 impl<'a, P: Problem> BidirectionalBfs<'a, P> {
-    pub(crate) fn new(task: Task<'a, P>, goals: &Goals<P::State>, room: (u64, u64)) -> Self {
+    pub(crate) fn new(task: OldTask<'a, P>, goals: &Goals<P::State>, room: (u64, u64)) -> Self {
         let side = |starts| Side {
             starts,
             layers: HashedLayers::new(task.problem.reversible()),
@@ -134,7 +134,7 @@ impl<'a, P: Problem> BidirectionalBfs<'a, P> {
     }
 }
 
-impl<P: Problem> Engine<P> for BidirectionalBfs<'_, P> {
+impl<P: Problem> OldEngine<P> for BidirectionalBfs<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         if self.sides[1].width.is_none()
             && let Some(start) = self.seed(cx)?

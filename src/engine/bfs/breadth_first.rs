@@ -11,7 +11,7 @@ use web_time::Instant;
 use super::hashed::HashedLayers;
 use super::ranked::RankedLayers;
 use super::{Advance, Expander, Goal, Layers};
-use crate::engine::{Engine, Found, Task};
+use crate::engine::{Found, OldEngine, OldTask};
 use crate::problem::{Arithmetic, Problem, Ranking, Rules, Value};
 use crate::runtime::{Bounds, Context, Flow, Halt, Limit, Sum, Watch};
 
@@ -68,7 +68,7 @@ enum Ending<S> {
 }
 
 pub(crate) struct BreadthFirst<'a, P: Problem> {
-    pub(crate) task: Task<'a, P>,
+    pub(crate) task: OldTask<'a, P>,
     layers: Store<'a, P>,
     upgrade: Option<Upgrade<'a, P>>,
     pub(crate) expander: Expander<'a, P>,
@@ -86,7 +86,7 @@ pub(crate) struct BreadthFirst<'a, P: Problem> {
 
 impl<'a, P: Problem> BreadthFirst<'a, P> {
     /// A search for a goal (`SOLVE`) or a census, in memory.
-    pub(crate) fn new<const SOLVE: bool>(task: Task<'a, P>) -> Self {
+    pub(crate) fn new<const SOLVE: bool>(task: OldTask<'a, P>) -> Self {
         let reversible = task.problem.reversible();
         let upgrade = Upgrade::new::<_, SOLVE>(task.problem.ranking(), reversible);
         let layers: Store<P> = if SOLVE {
@@ -102,7 +102,7 @@ impl<'a, P: Problem> BreadthFirst<'a, P> {
 
     /// The same on `layers` alone.
     #[inline]
-    pub(crate) fn on<const SOLVE: bool>(task: Task<'a, P>, layers: Store<'a, P>) -> Self {
+    pub(crate) fn on<const SOLVE: bool>(task: OldTask<'a, P>, layers: Store<'a, P>) -> Self {
         Self {
             layers,
             upgrade: None,
@@ -241,7 +241,7 @@ impl<'a, P: Problem> BreadthFirst<'a, P> {
     }
 }
 
-impl<P: Problem> Engine<P> for BreadthFirst<'_, P> {
+impl<P: Problem> OldEngine<P> for BreadthFirst<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         match self.search(cx) {
             Err(Halt::Limit(Limit::Memory)) if self.move_to_table(cx, |_| true) => {

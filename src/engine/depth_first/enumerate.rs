@@ -150,7 +150,7 @@ pub(crate) fn count<P: Problem>(
 ) -> Result<Count, Halt> {
     let mut crew = Crew::new(problem, bounds, Counter(0));
     crew.restart(&distinct(&starts), |_| {});
-    monitor.run(&mut |cx| {
+    monitor.old_run(&mut |cx| {
         while !crew.round(u64::MAX, cx)? {
             if cx.allowance() == 0 {
                 return Ok(Flow::Running);
@@ -239,7 +239,7 @@ impl<'a, P: Problem> Listing<'a, P> {
 
     pub(crate) fn next(&mut self, monitor: &mut Monitor) -> Result<Option<SolutionOf<P>>, Halt> {
         let walker = &mut self.0;
-        monitor.run(&mut |cx| {
+        monitor.old_run(&mut |cx| {
             let stop = walker.walk(cx.until, 0..0, cx);
             (cx.expanded, cx.generated, cx.stored) =
                 (walker.expanded, walker.generated, walker.held as u64);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::crew::Crew;
 use super::schedule::Schedule;
 use super::solver::Solver;
-use crate::engine::{Boxed, Engine, Found, Starts, Task};
+use crate::engine::{Found, OldBoxed, OldEngine, OldTask, Starts};
 use crate::problem::{Arithmetic, Estimate, Problem, Rules, Value};
 use crate::runtime::{Bounds, Context, Flow, Halt, Sum, SumOf, Watch, beats, is_unbounded};
 
@@ -21,7 +21,7 @@ struct IdaStar<'a, P: Problem> {
     schedule: Schedule,
 }
 
-pub(crate) fn ida_star<P: Problem>(task: Task<'_, P>, memo_slots: usize) -> Boxed<'_, P> {
+pub(crate) fn ida_star<P: Problem>(task: OldTask<'_, P>, memo_slots: usize) -> OldBoxed<'_, P> {
     // A threshold that holds back the starts costs nothing, and finds their bound.
     let is_estimated = |start| matches!(task.problem.estimate(start), Estimate::Bound(_));
     let from_top = P::Objective::MAXIMISE && task.starts.first().is_some_and(is_estimated);
@@ -33,12 +33,16 @@ pub(crate) fn ida_star<P: Problem>(task: Task<'_, P>, memo_slots: usize) -> Boxe
     IdaStar::boxed(task, Some(threshold), memo_slots)
 }
 
-pub(crate) fn backtrack<P: Problem>(task: Task<'_, P>) -> Boxed<'_, P> {
+pub(crate) fn backtrack<P: Problem>(task: OldTask<'_, P>) -> OldBoxed<'_, P> {
     IdaStar::boxed(task, None, 0)
 }
 
 impl<'a, P: Problem> IdaStar<'a, P> {
-    fn boxed(task: Task<'a, P>, threshold: Option<SumOf<P>>, memo_slots: usize) -> Boxed<'a, P> {
+    fn boxed(
+        task: OldTask<'a, P>,
+        threshold: Option<SumOf<P>>,
+        memo_slots: usize,
+    ) -> OldBoxed<'a, P> {
         let mut crew = Crew::new(task.problem, task.bounds, Solver::new(memo_slots));
         // Rounding lets a float bound prune a better path, so the winner would depend on timing.
         crew.may_share = !Value::<P>::FLOAT;
@@ -98,7 +102,7 @@ impl<'a, P: Problem> IdaStar<'a, P> {
     }
 }
 
-impl<P: Problem> Engine<P> for IdaStar<'_, P> {
+impl<P: Problem> OldEngine<P> for IdaStar<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         let before = self.crew.bounds.best_value();
         loop {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::Stop;
 use super::table::{Place, Recurrence, Table};
-use crate::engine::{Boxed, Engine, Found, Starts, Task};
+use crate::engine::{Found, OldBoxed, OldEngine, OldTask, Starts};
 use crate::problem::{Absent, Arithmetic, Estimate, Number, Problem, Rules, Value};
 use crate::runtime::{
     Bounds, Context, Error, Flow, Halt, Nearest, Prospect, Sum, SumOf, Watch, beats, extend,
@@ -29,7 +29,7 @@ pub(super) enum Role {
 /// A scout with a solution makes way at these numbers of entries. Later, too much would be lost.
 const SCOUTED: Range<u32> = threshold(1 << 10, 2) as u32..1 << 13;
 
-pub(super) fn boxed<P: Problem>(task: Task<'_, P>, role: Role) -> Boxed<'_, P> {
+pub(super) fn boxed<P: Problem>(task: OldTask<'_, P>, role: Role) -> OldBoxed<'_, P> {
     let (problem, bounds) = (task.problem, task.bounds);
     let most_moves = match bounds.bound {
         Some(bound) if P::Objective::UNIT => Some(bound.to_f64() as usize),
@@ -268,7 +268,7 @@ impl<P: Problem> Memo<'_, P> {
     }
 }
 
-impl<P: Problem> Engine<P> for Memo<'_, P> {
+impl<P: Problem> OldEngine<P> for Memo<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         let lookup = (self.table.rule.problem.ranking(), None::<Absent>);
         let result = self.table.run(&lookup, &self.starts, &mut self.begun, cx);

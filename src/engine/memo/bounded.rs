@@ -50,7 +50,7 @@ pub(super) fn count<P: Problem>(
         };
         let tally = run(&mut table, &PLAIN, (starts, &mut begun), until, monitor)?;
         if !acyclic {
-            monitor.run(&mut |cx| {
+            monitor.old_run(&mut |cx| {
                 for ((state, _), _) in &table.entries[listed..] {
                     cx.watch.poll()?;
                     met.insert(state.clone(), cx)?;

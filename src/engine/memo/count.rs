@@ -44,7 +44,7 @@ fn sweep<P: Problem>(
     let (held, mut flow) = (monitor.cx.budget.used(), Flow::Running);
     let mut sweep = Sweep::new(counter.problem, Arrivals { counter, total: 0 });
     let swept = monitor
-        .run(&mut |cx| Stop::flow(sweep.run(&PLAIN, starts, cx)).inspect(|&last| flow = last));
+        .old_run(&mut |cx| Stop::flow(sweep.run(&PLAIN, starts, cx)).inspect(|&last| flow = last));
     let total = (flow == Flow::Finished).then_some(sweep.carrier.total);
     drop(sweep);
     monitor.cx.budget.refund_down_to(held);
@@ -104,7 +104,7 @@ pub(super) fn run<P: Problem, R: Recurrence<P>>(
     monitor: &mut Monitor,
 ) -> Result<Option<R::Tally>, Halt> {
     let mut result = None;
-    monitor.run(&mut |cx| {
+    monitor.old_run(&mut |cx| {
         cx.until = cx.until.min(until);
         match table.run(lookup, starts, begun, cx) {
             Ok(tally) => result = Some(tally),

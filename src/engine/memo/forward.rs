@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::Stop;
 use super::sweep::{Carrier, Sweep};
-use crate::engine::{Boxed, Engine, Found, Starts, Task};
+use crate::engine::{Found, OldBoxed, OldEngine, OldTask, Starts};
 use crate::problem::{Absent, Estimate, Problem, Rules, Value};
 use crate::runtime::{Bounds, Context, Flow, Halt, Limit, Sum, SumOf, Watch, extend, is_dead_end};
 
-pub(super) fn boxed<P: Problem>(task: Task<'_, P>) -> Boxed<'_, P> {
+pub(super) fn boxed<P: Problem>(task: OldTask<'_, P>) -> OldBoxed<'_, P> {
     let (problem, starts) = (task.problem, task.starts);
     let paths = Paths {
         problem,
@@ -89,7 +89,7 @@ struct Forward<'a, P: Problem> {
     starts: Arc<Starts<P::State>>,
 }
 
-impl<P: Problem> Engine<P> for Forward<'_, P> {
+impl<P: Problem> OldEngine<P> for Forward<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         let lookup = (self.sweep.carrier.problem.ranking(), None::<Absent>);
         Stop::flow(self.sweep.run(&lookup, &self.starts, cx))

@@ -20,13 +20,13 @@ mod thrift;
 pub(crate) use count::count;
 
 use self::best::Role;
-use super::{Boxed, Relay, Task};
+use super::{OldBoxed, OldTask, Relay};
 use crate::problem::Problem;
 use crate::runtime::{Flow, Halt};
 
 /// `Memo` by name, for which a cycle is an error. It dives for a first solution, and if the problem
 /// is not small, tries a sweep before it fills a table.
-pub(crate) fn solve<P: Problem>(task: Task<'_, P>) -> Boxed<'_, P> {
+pub(crate) fn solve<P: Problem>(task: OldTask<'_, P>) -> OldBoxed<'_, P> {
     let table = |role| move |task| best::boxed(task, role);
     Relay::boxed(task, table(Role::Scout), move |task| {
         Relay::boxed(task, forward::boxed, table(Role::Named))
@@ -34,7 +34,7 @@ pub(crate) fn solve<P: Problem>(task: Task<'_, P>) -> Boxed<'_, P> {
 }
 
 /// A table alone, which a cycle makes [unsuited](Flow::Unsuited).
-pub(crate) fn attempt<P: Problem>(task: Task<'_, P>) -> Boxed<'_, P> {
+pub(crate) fn attempt<P: Problem>(task: OldTask<'_, P>) -> OldBoxed<'_, P> {
     best::boxed(task, Role::Attempt)
 }
 

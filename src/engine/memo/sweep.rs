@@ -9,7 +9,7 @@ use std::mem::take;
 
 use super::Stop;
 use crate::engine::Reach;
-use crate::index::{Key, Lookup, StateIndex, hash, prefetch};
+use crate::index::{Lookup, OldKey, StateIndex, hash, prefetch};
 use crate::problem::{Problem, Value};
 use crate::runtime::{Context, Direction, MoveList, checked_weight, threshold};
 
@@ -48,7 +48,7 @@ pub(super) trait Carrier<P: Problem> {
 struct Arrival<S, L> {
     state: S,
     load: L,
-    key: Key,
+    key: OldKey,
     /// Where in the layer the state is likely to be.
     guess: u32,
 }

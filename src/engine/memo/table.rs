@@ -10,7 +10,7 @@ use std::hash::Hash;
 use std::mem::needs_drop;
 
 use super::Stop;
-use crate::index::{Key, Lookup, Slot, StateIndex};
+use crate::index::{Lookup, OldKey, Slot, StateIndex};
 use crate::problem::{Arithmetic, Problem, Value};
 use crate::runtime::{Context, Direction, MoveList, checked_weight};
 
@@ -91,7 +91,7 @@ pub(super) struct Table<'a, P: Problem, R: Recurrence<P>> {
     /// The bottom frame stands before the starts, and has no entry.
     pub(super) stack: Vec<Frame<R::Tally, Value<P>>>,
     /// The untried moves of all frames, the next one last.
-    moves: Vec<(R::Node, Value<P>, Key)>,
+    moves: Vec<(R::Node, Value<P>, OldKey)>,
     list: MoveList<P>,
     due: Due,
     /// What the nodes in `entries` and `moves` own on the heap, and the most that they have owned.

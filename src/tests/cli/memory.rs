@@ -1,6 +1,6 @@
 //! The default memory limit, on systems that are laid out in other ways.
 
-#[path = "../../cli/memory/linux.rs"]
+#[path = "../../runtime/free_memory/linux.rs"]
 mod linux;
 
 use std::io::Cursor;

@@ -297,7 +297,7 @@ impl Process {
     pub(super) fn note(&mut self, halt: Option<&Halt>, cx: &Context) {
         self.watch = Watch::new(cx.watch.deadline, cx.watch.cancel.clone(), None);
         self.leave_reason = match halt {
-            None => {
+            None | Some(Halt::Pause | Halt::Solved | Halt::Unsuited) => {
                 (cx.expanded >= self.state_limit).then_some(LeaveReason::Stopped(Limit::States))
             }
             Some(Halt::Limit(limit)) => Some(LeaveReason::Stopped(*limit)),

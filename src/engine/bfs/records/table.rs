@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::record::Shape;
 use crate::index::prefetch;
-use crate::index::{Index, Vacancy};
+use crate::index::{Index, OldVacancy};
 use crate::runtime::{Budget, Limit};
 
 /// Records are looked up in blocks of at most this many, so that their cache misses overlap.
@@ -140,7 +140,7 @@ impl Table {
     }
 
     #[inline(always)]
-    fn locate(&self, hash: u64, record: &[u8], shape: Shape) -> Result<usize, Vacancy> {
+    fn locate(&self, hash: u64, record: &[u8], shape: Shape) -> Result<usize, OldVacancy> {
         self.index.find(hash, |at| self.holds(at, record, shape))
     }
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::moves;
-use crate::engine::{Engine, Found, Goals, Starts, Task, unlisted_goal};
+use crate::engine::{Found, Goals, OldEngine, OldTask, Starts, unlisted_goal};
 use crate::index::{Slot, StateIndex};
 use crate::problem::{Absent, Estimate, Problem, Value};
 use crate::runtime::{
@@ -100,7 +100,7 @@ pub(super) struct Exact<'a, P: Problem> {
 }
 
 impl<'a, P: Problem> Exact<'a, P> {
-    pub(super) fn new(task: Task<'a, P>, goals: &Goals<P::State>) -> Self {
+    pub(super) fn new(task: OldTask<'a, P>, goals: &Goals<P::State>) -> Self {
         Self {
             problem: task.problem,
             bounds: task.bounds,
@@ -274,7 +274,7 @@ impl<'a, P: Problem> Exact<'a, P> {
     }
 }
 
-impl<P: Problem> Engine<P> for Exact<'_, P> {
+impl<P: Problem> OldEngine<P> for Exact<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         let flow = self.search(cx);
         cx.hold(self.stored() as u64);

@@ -14,7 +14,7 @@ use std::mem::take;
 use std::sync::Arc;
 
 use super::crew::Crew;
-use crate::engine::{Boxed, Engine, Found, Goals, Relay, Starts, Task};
+use crate::engine::{Found, Goals, OldBoxed, OldEngine, OldTask, Relay, Starts};
 use crate::problem::{Arithmetic, Problem, Value};
 use crate::runtime::{Bounds, Context, Flow, Halt, Sum, SumOf, Watch};
 use exact::Exact;
@@ -48,7 +48,10 @@ struct Perimeter<'a, P: Problem> {
     filled: u64,
 }
 
-pub(crate) fn perimeter<'a, P: Problem>(task: Task<'a, P>, goals: Goals<P::State>) -> Boxed<'a, P> {
+pub(crate) fn perimeter<'a, P: Problem>(
+    task: OldTask<'a, P>,
+    goals: Goals<P::State>,
+) -> OldBoxed<'a, P> {
     let exact = Box::new(Exact::new(task.clone(), &goals));
     Relay::boxed(
         task,
@@ -122,7 +125,7 @@ impl<P: Problem> Perimeter<'_, P> {
     }
 }
 
-impl<P: Problem> Engine<P> for Perimeter<'_, P> {
+impl<P: Problem> OldEngine<P> for Perimeter<'_, P> {
     fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
         loop {
             match &mut self.stage {

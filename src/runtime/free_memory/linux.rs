@@ -11,6 +11,21 @@ pub fn available(read: Read) -> Option<u64> {
     Some(kibibytes.saturating_mul(1024))
 }
 
+/// What `ulimit -v` and `ulimit -d` leave, beyond what is mapped already.
+pub fn left_by_ulimit(read: Read) -> Option<u64> {
+    let limits = read(Path::new("/proc/self/limits"))?;
+    let status = read(Path::new("/proc/self/status"))?;
+    let left = |(limit, mapped)| {
+        let taken = field(&status, mapped)?.saturating_mul(1024);
+        Some(field(&limits, limit)?.saturating_sub(taken))
+    };
+    let kinds = [
+        ("Max address space", "VmSize:"),
+        ("Max data size", "VmData:"),
+    ];
+    kinds.into_iter().filter_map(left).min()
+}
+
 /// The least that the process's cgroup, or any above it, has left.
 pub fn left_in_cgroups(read: Read) -> Option<u64> {
     // Inside a container, the top of the usual mounts is the container's own group.
@@ -65,9 +80,8 @@ fn left_in(group: &Path, read: Read) -> Option<u64> {
 /// The number after `name`, in lines of names and numbers.
 fn field(text: &str, name: &str) -> Option<u64> {
     text.lines().find_map(|line| {
-        let mut words = line.split_whitespace();
-        words.next().filter(|&word| word == name)?;
-        words.next()?.parse().ok()
+        let rest = line.strip_prefix(name)?.strip_prefix([' ', '\t'])?;
+        rest.split_whitespace().next()?.parse().ok()
     })
 }
 

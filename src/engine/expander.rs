@@ -1,0 +1,133 @@
+//! The one caller of `successors` and `canonical` in a loop. It polls the limits, counts and checks.
+//!
+//! A loop [lists](Expander::list) a state's moves into scratch, reserves room for them, and then
+//! [takes](Expander::each) them. A stop in between, or halfway, leaves the expansion uncounted, and the
+//! loop simply does it again: so taking a move twice must change nothing.
+
+use std::mem::needs_drop;
+
+use crate::problem::{Problem, Successors, Value};
+use crate::runtime::checks::{self, Sampler};
+use crate::runtime::{Account, Context, Direction, Halt, checked_weight};
+
+/// A list of up to this many bytes is not worth counting.
+const FREE: usize = 1 << 14;
+
+pub(crate) struct Expander<'a, P: Problem> {
+    pub(crate) problem: &'a P,
+    direction: Direction,
+    /// The direction that is claimed to undo each move, if the search relies on one.
+    back: Direction,
+    sampler: Sampler,
+    list: Successors<P>,
+    /// The size of list that has been paid for, and by whom.
+    paid: usize,
+    account: Option<Account>,
+}
+
+impl<'a, P: Problem> Expander<'a, P> {
+    /// An expander that follows the successors.
+    #[inline]
+    pub(crate) fn new(problem: &'a P) -> Self {
+        Self {
+            problem,
+            direction: Direction::Forward,
+            back: Direction::Forward,
+            sampler: Sampler::NEVER,
+            list: Successors::<P>::new(),
+            paid: FREE,
+            account: None,
+        }
+    }
+
+    /// An expander for a search that goes in `direction`, and relies on `back` to undo each move.
+    #[inline]
+    pub(crate) fn two_way(problem: &'a P, direction: Direction, back: Direction) -> Self {
+        Self {
+            direction,
+            back,
+            sampler: Sampler::ALWAYS,
+            ..Self::new(problem)
+        }
+    }
+
+    /// One like this, for another thread.
+    pub(crate) fn fork(&self) -> Self {
+        Self {
+            direction: self.direction,
+            back: self.back,
+            sampler: self.sampler,
+            ..Self::new(self.problem)
+        }
+    }
+
+    /// Lists the moves from `state`, unless the step is over, and returns how many they are.
+    #[inline(always)]
+    pub(crate) fn list(&mut self, state: &P::State, cx: &Context) -> Result<usize, Halt> {
+        cx.may_expand()?;
+        if self.sampler.is_due(cx.expanded) {
+            self.spot_check(state, cx)?;
+        }
+        if const { needs_drop::<P::State>() } {
+            let (scale, held) = (cx.account.scale(), (cx.account.used(), cx.account.limit()));
+            if scale.is_due(held.0, held.1) {
+                scale.weigh(self.problem, state, held, &cx.watch);
+            }
+        }
+        self.direction
+            .generate(self.problem, state, &mut self.list)?;
+        if self.list.bytes() > self.paid {
+            self.pay(cx)?;
+        }
+        Ok(self.list.len())
+    }
+
+    /// Hands `take` each listed move, with the canonical form of the state that it leads to and its
+    /// weight. The expansion counts if `take` has had them all, or has said [`Halt::Solved`].
+    #[inline(always)]
+    pub(crate) fn each(
+        &mut self,
+        cx: &mut Context,
+        mut take: impl FnMut(P::Move, P::State, Value<P>, &Context) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        let problem = self.problem;
+        self.each_real(cx, |mv, next, weight, cx| {
+            take(mv, problem.canonical(next), weight, cx)
+        })
+    }
+
+    /// The same with the real states.
+    #[inline(always)]
+    pub(crate) fn each_real(
+        &mut self,
+        cx: &mut Context,
+        mut take: impl FnMut(P::Move, P::State, Value<P>, &Context) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        let listed = self.list.len() as u64;
+        let taken = self.list.consume::<false, Halt>(|mv, next, weight| {
+            cx.watch.poll()?;
+            take(mv, next, checked_weight::<P::Objective>(weight)?, cx)
+        });
+        if matches!(taken, Ok(()) | Err(Halt::Solved)) {
+            cx.expanded += 1;
+            cx.generated += listed;
+        }
+        taken
+    }
+
+    #[cold]
+    fn spot_check(&mut self, state: &P::State, cx: &Context) -> Result<(), Halt> {
+        let ways = (self.direction, self.back);
+        checks::way_back(self.problem, state, ways, cx.expanded, &cx.watch)?;
+        self.sampler.defer(cx.expanded);
+        Ok(())
+    }
+
+    #[cold]
+    fn pay(&mut self, cx: &Context) -> Result<(), Halt> {
+        let account = self.account.get_or_insert_with(|| cx.account.open());
+        account.charge((self.list.bytes() - self.paid) as u64)?;
+        self.paid = self.list.bytes();
+        Ok(())
+    }
+}

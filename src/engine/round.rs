@@ -1,0 +1,189 @@
+//! The one way to use threads: share out a run of items by counts, and merge in the order of one thread.
+//!
+//! Threads only read the loop's tables, and write to scratch of their own. The loop then commits that
+//! scratch in order, so neither the number of threads nor the size of a round changes the result. A
+//! round that a limit cuts short is done again.
+
+use std::ops::Range;
+
+use crate::runtime::{CancelToken, Context, Halt, Limit};
+
+/// The items of one share, in order.
+#[derive(Clone, Default)]
+pub(crate) struct Items {
+    left: Range<usize>,
+    first: usize,
+    /// The share ends early once it has generated more successors than this.
+    room: u64,
+}
+
+impl Items {
+    /// The next item to work on. All the earlier ones then count as done.
+    #[inline(always)]
+    pub(crate) fn next(&mut self, cx: &Context) -> Option<usize> {
+        let is_full = cx.generated > self.room || cx.watch.is_overdue();
+        if is_full && self.left.start > self.first {
+            return None;
+        }
+        self.left.next()
+    }
+}
+
+/// One thread's part of a round. The alignment keeps two from sharing a cache line.
+#[repr(align(128))]
+pub(crate) struct Share<W> {
+    pub(crate) scratch: W,
+    tally: Tally,
+}
+
+#[derive(Default)]
+struct Tally {
+    items: Items,
+    expanded: u64,
+    generated: u64,
+    halt: Option<Halt>,
+}
+
+impl Tally {
+    // Not generic, like all that it calls.
+    fn run(
+        &mut self,
+        cx: &Context,
+        abort: &CancelToken,
+        work: &mut dyn FnMut(&mut Items, &mut Context) -> Result<(), Halt>,
+    ) {
+        /// Stops the other shares, unless it is forgotten.
+        struct Alarm<'a>(&'a CancelToken);
+        impl Drop for Alarm<'_> {
+            fn drop(&mut self) {
+                self.0.cancel();
+            }
+        }
+
+        let (mut own, alarm) = (cx.fork(abort), Alarm(abort));
+        self.halt = work(&mut self.items, &mut own).err();
+        if !matches!(self.halt, Some(Halt::Error(_))) {
+            std::mem::forget(alarm);
+        }
+        (self.expanded, self.generated) = (own.expanded - cx.expanded, own.generated);
+    }
+}
+
+pub(crate) struct Round<W> {
+    shares: Vec<Share<W>>,
+    /// The fewest items that are worth a share, and the most shares for each thread.
+    grain: usize,
+    spread: usize,
+    /// How many of the shares count, after [`Self::list`].
+    listed: usize,
+    /// The most items in the next round, and the successors of each in the last.
+    size: usize,
+    fanout: f64,
+}
+
+impl<W: Send> Round<W> {
+    #[inline]
+    pub(crate) fn new(grain: usize, spread: usize) -> Self {
+        Self {
+            shares: Vec::new(),
+            grain,
+            spread,
+            listed: 0,
+            size: 2 * grain,
+            fanout: 1.0,
+        }
+    }
+
+    /// Runs `work` on consecutive shares of the first of `items`, which must not be empty. It takes as
+    /// many as the step allows, at one expansion each, and as generate about `room` successors.
+    ///
+    /// `work` begins by clearing its scratch, and may end its share with [`Halt::Solved`]. Returned are
+    /// the shares up to the first that ended early. Commit them, and then call [`Self::finish`].
+    pub(crate) fn list(
+        &mut self,
+        items: Range<usize>,
+        room: u64,
+        cx: &Context,
+        scratch: impl Fn() -> W,
+        work: impl Fn(&mut W, &mut Items, &mut Context) -> Result<(), Halt> + Sync,
+    ) -> Result<&mut [Share<W>], Halt> {
+        cx.may_expand()?;
+        let fitting = (room as f64 / self.fanout) as usize;
+        let size = items
+            .len()
+            .min(cx.allowance())
+            .min(self.size)
+            .min(fitting)
+            .max(1);
+        // Unless this round is finished, the next is smaller, so that even short steps get on.
+        self.size = (self.size / 2).max(1);
+        let threads = cx.workers.count();
+        let count = (size / self.grain).clamp(
+            1,
+            if threads > 1 {
+                threads * self.spread
+            } else {
+                1
+            },
+        );
+        while self.shares.len() < count {
+            let (scratch, tally) = (scratch(), Tally::default());
+            self.shares.push(Share { scratch, tally });
+        }
+
+        let edge = |share: usize| items.start + size * share / count;
+        let abort = CancelToken::new();
+        cx.workers.each(
+            self.shares[..count].iter_mut().enumerate(),
+            |(at, share)| {
+                share.tally.items = Items {
+                    left: edge(at)..edge(at + 1),
+                    first: edge(at),
+                    room: room.saturating_mul(2) / count as u64,
+                };
+                share.tally.run(cx, &abort, &mut |items, cx| {
+                    work(&mut share.scratch, items, cx)
+                });
+            },
+        );
+        let mut tallies = self.shares[..count]
+            .iter_mut()
+            .map(|share| &mut share.tally);
+        self.listed = usable(&mut tallies, &abort)?;
+        Ok(&mut self.shares[..self.listed])
+    }
+
+    /// Counts the work of the shares that [`Self::list`] returned, and returns the next item.
+    pub(crate) fn finish(&mut self, cx: &mut Context) -> usize {
+        let tallies = || self.shares[..self.listed].iter().map(|share| &share.tally);
+        let generated: u64 = tallies().map(|tally| tally.generated).sum();
+        cx.expanded += tallies().map(|tally| tally.expanded).sum::<u64>();
+        cx.generated += generated;
+        let first = self.shares[0].tally.items.first;
+        let next = self.shares[self.listed - 1].tally.items.left.start;
+        self.fanout = (generated as f64 / (next - first).max(1) as f64).max(1.0);
+        self.size = (2 * self.size).max(4 * (next - first));
+        next
+    }
+}
+
+/// How many shares one thread would have got through.
+fn usable(
+    tallies: &mut dyn Iterator<Item = &mut Tally>,
+    abort: &CancelToken,
+) -> Result<usize, Halt> {
+    let (mut count, mut is_cut) = (0, false);
+    for tally in tallies {
+        count += 1;
+        match tally.halt.take() {
+            // A later share has failed, and its error is the one to report.
+            Some(Halt::Limit(Limit::Cancelled)) if abort.is_cancelled() => is_cut = true,
+            Some(Halt::Error(error)) => return Err(Halt::Error(error)),
+            _ if is_cut => {}
+            None if tally.items.left.is_empty() => {}
+            None | Some(Halt::Solved) => break,
+            Some(halt) => return Err(halt),
+        }
+    }
+    Ok(count)
+}

@@ -1,0 +1,43 @@
+//! What every loop is given, and what it owes in return.
+
+use smallvec::SmallVec;
+
+use crate::problem::{Problem, Value};
+use crate::runtime::{Bounds, Context, Direction, Halt};
+
+/// The states that a search begins from, of which there is usually one.
+pub(crate) type Starts<S> = SmallVec<[S; 1]>;
+
+/// One search for the best solution. All its loops share it.
+pub(crate) struct Task<'a, P: Problem> {
+    pub(crate) problem: &'a P,
+    /// In canonical form.
+    pub(crate) starts: Starts<P::State>,
+    /// For a search from both ends: the goals in canonical form, and the direction that leads from them
+    /// toward the starts.
+    pub(crate) goals: Vec<P::State>,
+    pub(crate) way_back: Direction,
+    /// Holds the value of the incumbent, the best solution so far. Only [`Bounds::improves`] replaces it.
+    pub(crate) bounds: Bounds<P::Objective>,
+    /// The incumbent's canonical states, from a start to a goal, whenever no loop is running.
+    pub(crate) path: Vec<P::State>,
+}
+
+pub(crate) type Boxed<'a, P> = Box<dyn Engine<P> + 'a>;
+
+/// A loop that looks for the best solution.
+pub(crate) trait Engine<P: Problem>: Send {
+    /// Works until no solution can beat the incumbent, or until it is halted. After a pause or a limit
+    /// it can be called again, and where the stops fall never changes the solution.
+    ///
+    /// The incumbent may have improved since the last call. If this call improves it, then however it
+    /// returns, it leaves a path of exactly that value in `task.path`.
+    fn advance(&mut self, task: &mut Task<P>, cx: &mut Context) -> Result<(), Halt>;
+
+    /// The dual bound: no solution that is still to be found is better than this.
+    fn bound(&self) -> Option<Value<P>>;
+
+    /// The canonical states from a start to the lowest estimate so far, if there has been one. It polls
+    /// before any call of the problem's code.
+    fn nearest(&mut self, task: &Task<P>, cx: &Context) -> Result<Option<Vec<P::State>>, Halt>;
+}
