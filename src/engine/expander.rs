@@ -82,6 +82,13 @@ impl<'a, P: Problem> Expander<'a, P> {
         Ok(self.list.len())
     }
 
+    /// The same for a dead end.
+    #[inline]
+    pub(crate) fn list_nothing(&mut self, cx: &Context) -> Result<usize, Halt> {
+        self.list.clear();
+        cx.may_expand().map(|()| 0)
+    }
+
     /// Hands `take` each listed move, with the canonical form of the state that it leads to and its
     /// weight. The expansion counts if `take` has had them all, or has said [`Halt::Solved`].
     #[inline(always)]

@@ -11,19 +11,23 @@
 pub(crate) mod beam;
 pub(crate) mod best_first;
 pub(crate) mod bfs;
+pub(crate) mod breadth_first;
+mod cycles;
 pub(crate) mod depth_first;
 mod expander;
 pub(crate) mod memo;
-mod portfolio;
+mod old_reach;
 mod reach;
 mod relay;
 mod round;
 mod task;
+pub(crate) mod turns;
 
 use std::sync::Arc;
 
-pub(crate) use portfolio::Portfolio;
-pub(crate) use reach::{Reach, Reached};
+pub(crate) use cycles::gainful_cycle;
+pub(crate) use old_reach::OldReach;
+pub(crate) use reach::Reach;
 pub(crate) use relay::{Relay, tighter};
 
 use crate::problem::{Problem, Value};

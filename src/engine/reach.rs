@@ -1,119 +1,74 @@
-//! Whether any goal can be reached at all, whatever the weights. That decides whether an overflow or
-//! a cycle of positive gain matters.
+//! Whether a goal can be reached at all, whatever the weights. That decides whether an overflow or a
+//! cycle of positive gain matters. The work is counted, limited and resumed like any other.
 
-use crate::index::{PLAIN, StateIndex};
-use crate::problem::{Problem, Successors};
-use crate::runtime::{Context, Halt, Limit, generate, is_dead_end};
+use super::expander::Expander;
+use crate::index::{HASHED, Table};
+use crate::problem::Problem;
+use crate::runtime::{Context, Halt, is_dead_end};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reached {
-    /// A goal, or so many states that the space may be endless.
-    Goal,
-    /// No goal, but the depth limit ended the search.
-    DepthLimit,
-    Nothing,
+/// A breadth-first search that keeps no paths.
+pub(crate) struct Reach<'a, P: Problem> {
+    expander: Expander<'a, P>,
+    /// Each with its number of moves.
+    states: Table<P::State, u32>,
+    /// The states before this one have been expanded.
+    pub(crate) next: usize,
+    /// It expands no state of this depth, and no more than this many.
+    pub(crate) depth_limit: u32,
+    pub(crate) state_limit: usize,
+    /// Whether the depth limit has ended a path.
+    pub(crate) cut: bool,
 }
 
-/// A set of states, which a breadth-first search extends.
-pub(crate) struct Reach<S> {
-    states: Vec<S>,
-    index: StateIndex,
-}
-
-impl<S: Eq + std::hash::Hash> Reach<S> {
-    pub(crate) fn new() -> Self {
+impl<'a, P: Problem> Reach<'a, P> {
+    pub(crate) fn new(problem: &'a P, cx: &Context) -> Self {
         Self {
-            states: Vec::new(),
-            index: StateIndex::default(),
+            expander: Expander::new(problem),
+            states: Table::new(&cx.account),
+            next: 0,
+            depth_limit: u32::MAX,
+            state_limit: usize::MAX,
+            cut: false,
         }
     }
 
     #[inline]
-    pub(crate) fn contains(&self, state: &S) -> bool {
-        !self.states.is_empty() && self.index.locate(&PLAIN, state, &self.states).is_ok()
+    pub(crate) fn contains(&self, state: &P::State) -> bool {
+        self.states.position(HASHED, state).is_some()
     }
 
-    /// Adds `state`, and returns whether it is new.
-    pub(crate) fn insert(&mut self, state: S, cx: &Context) -> Result<bool, Limit> {
-        let states = &self.states;
-        self.index
-            .reserve(&PLAIN, states.len(), 1, |at| &states[at], &cx.budget)?;
-        let Err(slot) = self.index.locate(&PLAIN, &state, states) else {
-            return Ok(false);
-        };
-        cx.budget.reserve(&mut self.states, 1)?;
-        cx.budget.charge(cx.budget.owned_by(&state))?;
-        self.index.fill(slot, self.states.len());
-        self.states.push(state);
-        Ok(true)
+    /// Adds a canonical state to search from.
+    pub(crate) fn add(&mut self, state: P::State) -> Result<(), Halt> {
+        self.states.add(HASHED, state, 0).map(drop)
     }
 
-    /// Adds up to `most` canonical states that `from` leads to, or after a limit none.
-    #[cold]
-    pub(crate) fn spread<P: Problem<State = S>>(
+    /// Goes on until it meets a state that is `wanted`, or has seen all.
+    pub(crate) fn find(
         &mut self,
-        problem: &P,
-        from: &[S],
-        (depth_limit, most): (Option<u32>, u64),
-        cx: &Context,
-    ) -> Result<Reached, Halt>
-    where
-        S: Clone,
-    {
-        let first = self.states.len();
-        let mut search = || {
-            for state in from {
-                self.insert(state.clone(), cx)?;
-            }
-            let (mut list, mut at) = (Successors::<P>::new(), first);
-            let (mut depth, mut layer_end) = (0, self.states.len());
-            while let Some(state) = self.states.get(at) {
-                cx.watch.poll()?;
-                if at == layer_end {
-                    (depth, layer_end) = (depth + 1, self.states.len());
-                }
-                if depth_limit.is_some_and(|limit| depth > limit) {
-                    return Ok(Reached::DepthLimit);
-                }
-                if problem.is_goal(state) || (self.states.len() - first) as u64 > most {
-                    return Ok(Reached::Goal);
-                }
-                if !is_dead_end::<P::Objective>(problem.estimate(state)) {
-                    generate(problem, state, &mut list)?;
-                }
-                while let Some((_, next, _)) = list.pop() {
-                    cx.watch.poll()?;
-                    self.insert(problem.canonical(next), cx)?;
-                }
-                at += 1;
-            }
-            Ok(Reached::Nothing)
-        };
-        let reached = search();
-        while reached.is_err()
-            && self.states.len() > first
-            && let Some(state) = self.states.pop()
+        wanted: &dyn Fn(&P::State) -> bool,
+        cx: &mut Context,
+    ) -> Result<Option<P::State>, Halt> {
+        while self.next < self.state_limit
+            && let Some((state, depth)) = self.states.get(self.next)
         {
-            self.index.pop(&PLAIN, &state, self.states.len());
-            cx.budget.refund(cx.budget.owned_by(&state));
+            cx.watch.poll()?;
+            if wanted(state) {
+                return Ok(Some(state.clone()));
+            }
+            if !is_dead_end::<P::Objective>(self.expander.problem.estimate(state)) {
+                let (is_last, depth) = (*depth == self.depth_limit, depth.saturating_add(1));
+                self.expander.list(state, cx)?;
+                self.expander.each(cx, |_, next, _, _| {
+                    if is_last {
+                        self.cut |= self.states.position(HASHED, &next).is_none();
+                        return Ok(());
+                    }
+                    self.states.add(HASHED, next, depth).map(drop)
+                })?;
+                cx.hold(self.states.len() as u64);
+            }
+            self.next += 1;
         }
-        reached
-    }
-
-    /// The states in the order added, which stay charged.
-    pub(crate) fn into_states(self, cx: &Context) -> Vec<S> {
-        self.index.free(&cx.budget);
-        self.states
-    }
-
-    pub(crate) fn free(self, cx: &Context) {
-        cx.budget.refund(
-            self.states
-                .iter()
-                .map(|state| cx.budget.owned_by(state))
-                .sum(),
-        );
-        cx.budget.free(self.states);
-        self.index.free(&cx.budget);
+        Ok(None)
     }
 }

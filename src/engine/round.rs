@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::runtime::{CancelToken, Context, Halt, Limit};
+use crate::runtime::{Account, CancelToken, Context, Halt, Limit};
 
 /// The items of one share, in order.
 #[derive(Clone, Default)]
@@ -36,6 +36,9 @@ pub(crate) struct Share<W> {
     tally: Tally,
 }
 
+type Work<'w> = &'w mut dyn FnMut(&mut Items, &mut Context) -> Result<(), Halt>;
+
+/// What a share has done. It is not generic, so that it is compiled once.
 #[derive(Default)]
 struct Tally {
     items: Items,
@@ -45,13 +48,20 @@ struct Tally {
 }
 
 impl Tally {
-    // Not generic, like all that it calls.
-    fn run(
-        &mut self,
-        cx: &Context,
-        abort: &CancelToken,
-        work: &mut dyn FnMut(&mut Items, &mut Context) -> Result<(), Halt>,
-    ) {
+    /// Does the only share on the caller's context, whose counters then go back.
+    fn run_here(&mut self, cx: &mut Context, work: Work) -> Result<(), Halt> {
+        let before = (cx.since, cx.expanded, cx.generated);
+        (cx.since, cx.generated) = (u64::MAX, 0);
+        let result = work(&mut self.items, cx);
+        (self.expanded, self.generated) = (cx.expanded - before.1, cx.generated);
+        (cx.since, cx.expanded, cx.generated) = before;
+        match result {
+            Err(Halt::Solved) => Ok(()),
+            result => result,
+        }
+    }
+
+    fn run_apart(&mut self, cx: &Context, abort: &CancelToken, work: Work) {
         /// Stops the other shares, unless it is forgotten.
         struct Alarm<'a>(&'a CancelToken);
         impl Drop for Alarm<'_> {
@@ -97,14 +107,14 @@ impl<W: Send> Round<W> {
     /// Runs `work` on consecutive shares of the first of `items`, which must not be empty. It takes as
     /// many as the step allows, at one expansion each, and as generate about `room` successors.
     ///
-    /// `work` begins by clearing its scratch, and may end its share with [`Halt::Solved`]. Returned are
+    /// `scratch` makes a share's scratch, with an account to pay for it. `work` begins by clearing its scratch, and may end its share with [`Halt::Solved`]. Returned are
     /// the shares up to the first that ended early. Commit them, and then call [`Self::finish`].
     pub(crate) fn list(
         &mut self,
         items: Range<usize>,
         room: u64,
-        cx: &Context,
-        scratch: impl Fn() -> W,
+        cx: &mut Context,
+        scratch: impl Fn(Account) -> W,
         work: impl Fn(&mut W, &mut Items, &mut Context) -> Result<(), Halt> + Sync,
     ) -> Result<&mut [Share<W>], Halt> {
         cx.may_expand()?;
@@ -127,30 +137,51 @@ impl<W: Send> Round<W> {
             },
         );
         while self.shares.len() < count {
-            let (scratch, tally) = (scratch(), Tally::default());
+            let (scratch, tally) = (scratch(cx.account.open()), Tally::default());
             self.shares.push(Share { scratch, tally });
         }
 
-        let edge = |share: usize| items.start + size * share / count;
-        let abort = CancelToken::new();
-        cx.workers.each(
-            self.shares[..count].iter_mut().enumerate(),
-            |(at, share)| {
-                share.tally.items = Items {
-                    left: edge(at)..edge(at + 1),
-                    first: edge(at),
-                    room: room.saturating_mul(2) / count as u64,
-                };
-                share.tally.run(cx, &abort, &mut |items, cx| {
-                    work(&mut share.scratch, items, cx)
-                });
-            },
-        );
-        let mut tallies = self.shares[..count]
-            .iter_mut()
-            .map(|share| &mut share.tally);
-        self.listed = usable(&mut tallies, &abort)?;
+        for (at, share) in self.shares[..count].iter_mut().enumerate() {
+            let edge = |share: usize| items.start + size * share / count;
+            share.tally.items = Items {
+                left: edge(at)..edge(at + 1),
+                first: edge(at),
+                room: room.saturating_mul(2) / count as u64,
+            };
+        }
+
+        self.listed = 1;
+        if let [Share { scratch, tally }] = &mut self.shares[..count] {
+            tally.run_here(cx, &mut |items, cx| work(scratch, items, cx))?;
+        } else {
+            let (abort, cx) = (CancelToken::new(), &*cx);
+            cx.workers.each(
+                self.shares[..count].iter_mut(),
+                |Share { scratch, tally }| {
+                    tally.run_apart(cx, &abort, &mut |items, cx| work(scratch, items, cx));
+                },
+            );
+            let mut tallies = self.shares[..count]
+                .iter_mut()
+                .map(|share| &mut share.tally);
+            self.listed = usable(&mut tallies, &abort)?;
+        }
         Ok(&mut self.shares[..self.listed])
+    }
+
+    /// Passes on what came of committing the shares. Unless that was cut short, it finishes the round and
+    /// moves `next` on.
+    #[inline]
+    pub(crate) fn settle(
+        &mut self,
+        committed: Result<(), Halt>,
+        next: &mut usize,
+        cx: &mut Context,
+    ) -> Result<(), Halt> {
+        if matches!(committed, Ok(()) | Err(Halt::Solved)) {
+            *next = self.finish(cx);
+        }
+        committed
     }
 
     /// Counts the work of the shares that [`Self::list`] returned, and returns the next item.

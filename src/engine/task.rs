@@ -23,6 +23,41 @@ pub(crate) struct Task<'a, P: Problem> {
     pub(crate) path: Vec<P::State>,
 }
 
+impl<'a, P: Problem> Task<'a, P> {
+    #[inline]
+    pub(crate) fn new(
+        problem: &'a P,
+        starts: Starts<P::State>,
+        bounds: Bounds<P::Objective>,
+    ) -> Self {
+        Self {
+            problem,
+            starts,
+            goals: Vec::new(),
+            way_back: Direction::Forward,
+            bounds,
+            path: Vec::new(),
+        }
+    }
+
+    /// The first start that is a goal. `tested` counts those that are not.
+    #[inline]
+    pub(crate) fn goal_among_starts(
+        &self,
+        tested: &mut usize,
+        cx: &Context,
+    ) -> Result<Option<P::State>, Halt> {
+        while let Some(start) = self.starts.get(*tested) {
+            cx.watch.poll()?;
+            if self.problem.is_goal(start) {
+                return Ok(Some(start.clone()));
+            }
+            *tested += 1;
+        }
+        Ok(None)
+    }
+}
+
 pub(crate) type Boxed<'a, P> = Box<dyn Engine<P> + 'a>;
 
 /// A loop that looks for the best solution.

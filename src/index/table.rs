@@ -6,10 +6,11 @@
 
 use std::hash::Hash;
 use std::hint::select_unpredictable;
+use std::mem::needs_drop;
 use std::ops::{Deref, DerefMut};
 
 use super::hashing::hash;
-use super::prefetch::prefetch;
+use super::prefetch::{prefetch, prefetch_owned};
 use super::slots::{HashIndex, Key, Vacancy};
 use crate::problem::{Absent, Ranking};
 use crate::runtime::{Account, Halt, Limit, checks, threshold};
@@ -78,6 +79,21 @@ impl<S: Eq + Hash, T> Table<S, T> {
         }
     }
 
+    /// Renews keys that were made when the table `was_ranked`, or was not.
+    #[inline]
+    pub(crate) fn rekey<X>(
+        &self,
+        ranking: &Option<impl Ranking<S>>,
+        was_ranked: bool,
+        candidates: &mut [(S, Key, X)],
+    ) {
+        if self.is_ranked(ranking) != was_ranked {
+            candidates
+                .iter_mut()
+                .for_each(|(state, key, _)| *key = self.key(ranking, state));
+        }
+    }
+
     /// Starts loading the slot that a look-up of `key` reads.
     #[inline(always)]
     pub(crate) fn prefetch<R>(&self, ranking: &Option<R>, key: Key) {
@@ -100,14 +116,54 @@ impl<S: Eq + Hash, T> Table<S, T> {
         slot.map_or(u32::MAX, |slot| slot.wrapping_sub(1)) as usize
     }
 
-    /// Whether the entry at `guess` has this state, and a payload that passes `test`. Most look-ups find
-    /// a repeat, and this drops those without a branch that is hard to predict. The table must not be
-    /// empty.
+    /// Drops the `candidates` from `first` on whose state is plainly known, with a payload that `covers`
+    /// theirs. It may miss some. Most look-ups find a repeat, and this takes no branch that is hard to
+    /// predict.
+    #[inline]
+    pub(crate) fn sift<R, X: Copy>(
+        &self,
+        ranking: &Option<R>,
+        candidates: &mut Vec<(S, Key, X)>,
+        first: usize,
+        covers: impl Fn(&T, X) -> bool,
+    ) where
+        S: Clone,
+    {
+        let (fresh, mut kept) = (&mut candidates[first..], 0);
+        let Some(last) = self.entries.len().checked_sub(1) else {
+            return;
+        };
+        if self.is_dense || self.outgrows_cache() {
+            let guesses = || fresh.iter().map(|&(_, key, _)| self.guess(ranking, key));
+            guesses().for_each(|guess| prefetch(&self.entries, guess));
+            if needs_drop::<S>() {
+                guesses()
+                    .filter_map(|guess| self.entries.get(guess))
+                    .for_each(|entry| prefetch_owned(&entry.0));
+            }
+        }
+        for at in 0..fresh.len() {
+            let (ref state, key, extra) = fresh[at];
+            let guess = self.guess(ranking, key);
+            let entry = &self.entries[guess.min(last)];
+            // Without a guess it compares the state with itself, so that `==` nearly always holds.
+            let known = select_unpredictable(guess <= last, &entry.0, state);
+            let is_repeat = (known == state) & (guess <= last) & covers(&entry.1, extra);
+            if needs_drop::<S>() {
+                fresh.swap(kept, at);
+            } else {
+                fresh[kept] = (state.clone(), key, extra);
+            }
+            kept += usize::from(!is_repeat);
+        }
+        candidates.truncate(first + kept);
+    }
+
+    /// Whether the entry at `guess` has this state, and a payload that passes `test`.
     #[inline(always)]
     pub(crate) fn confirms(&self, guess: usize, state: &S, test: impl Fn(&T) -> bool) -> bool {
         let last = self.entries.len() - 1;
         let entry = &self.entries[guess.min(last)];
-        // Without a guess it compares the state with itself, so that `==` nearly always holds.
         let known = select_unpredictable(guess <= last, &entry.0, state);
         known == state && (guess <= last) & test(&entry.1)
     }
@@ -188,11 +244,17 @@ impl<S: Eq + Hash, T> Table<S, T> {
         )
     }
 
+    /// Makes room to [`Self::append`] `more` entries.
+    #[inline]
+    pub(crate) fn reserve_list(&mut self, more: usize) -> Result<(), Limit> {
+        self.account.reserve(&mut self.entries, more)
+    }
+
     /// Adds an entry that no look-up will find, to a table that serves as a plain list.
     #[inline]
     pub(crate) fn append(&mut self, state: S, payload: T) -> Result<u32, Limit> {
         let position = i32::try_from(self.entries.len() + 1).map_err(|_| Limit::States)? - 1;
-        self.account.reserve(&mut self.entries, 1)?;
+        self.reserve_list(1)?;
         self.account.charge(self.account.owned_by(&state))?;
         self.entries.push((state, payload));
         Ok(position as u32)
@@ -231,13 +293,18 @@ impl<S: Eq + Hash, T> Table<S, T> {
         Some(entry)
     }
 
-    /// Removes the oldest `count` entries of a hashed table, and keeps the room. The positions of the
+    /// Removes the oldest `count` entries of a hashed table, and keeps their room. The positions of the
     /// rest move down.
     pub(crate) fn forget(&mut self, count: usize) {
         let gone = self.entries.drain(..count);
         let owned = gone.map(|entry| self.account.owned_by(&entry.0)).sum();
         self.account.refund(owned);
-        self.hashed.clear();
+        // The index is rebuilt anyway, so it may as well fit what is left.
+        let (left, account) = (self.entries.len(), &mut self.account);
+        match (left > 0).then(|| self.hashed.grow(left, self.is_dense, account)) {
+            Some(Ok(room)) => self.room = room,
+            _ => self.hashed.clear(),
+        }
         self.hash_all();
     }
 

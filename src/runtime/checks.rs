@@ -3,15 +3,15 @@
 //! What a search has in hand is checked in full. What costs a call of the problem's code is
 //! [sampled](Sampler). No check refuses a sound model; `Search::check` is the thorough one.
 
-use std::fmt::Write;
+use std::fmt::{Debug, Write};
 use std::hash::{Hash, Hasher};
 
 use super::error::{Error, Halt};
 use super::moves::Direction;
-use super::paths::{beats, extend, is_dead_end};
+use super::paths::{Prospect, SumOf, beats, prospect};
 use super::sum::Sum;
 use super::watch::Watch;
-use crate::problem::{Arithmetic, Estimate, Problem, Ranking, Successors, Value};
+use crate::problem::{Arithmetic, Estimate, Problem, Ranking, Rules, Successors, Value};
 
 /// The error for a model that has been seen to break a promise.
 #[cold]
@@ -30,7 +30,7 @@ pub(crate) fn witness(state: &impl Hash) -> String {
 struct Fields(String);
 
 impl Fields {
-    fn show(&mut self, field: &dyn std::fmt::Debug) {
+    fn show(&mut self, field: &dyn Debug) {
         match self.0.len() {
             ..200 => _ = write!(self.0, ", {field:?}"),
             _ if self.0.ends_with("...") => {}
@@ -158,6 +158,24 @@ pub(crate) fn round_trip<S: Eq + Hash>(ranking: &impl Ranking<S>, state: &S) -> 
     }
 }
 
+/// The same for the successors of `state`.
+#[cold]
+pub(crate) fn ranks_after<P: Problem>(
+    problem: &P,
+    ranking: &impl Ranking<P::State>,
+    state: &P::State,
+    watch: &Watch,
+) -> Result<(), Halt> {
+    let mut moves = Successors::<P>::new();
+    watch.poll()?;
+    Direction::Forward.generate(problem, state, &mut moves)?;
+    while let Some((_, next, _)) = moves.pop() {
+        watch.poll()?;
+        round_trip(ranking, &problem.canonical(next))?;
+    }
+    Ok(())
+}
+
 #[cold]
 pub(crate) fn shared_rank<S: Hash>(rank: u64, state: &S, twin: &S) -> Halt {
     let (state, twin) = (witness(state), witness(twin));
@@ -178,48 +196,85 @@ pub(crate) fn real_goal<P: Problem>(problem: &P, last: &P::State) -> Result<(), 
     )))
 }
 
-/// Checks the estimate of each class on a solution against what the rest of that solution is worth.
-/// `weights` are those of its moves.
-#[inline]
-pub(crate) fn admissible<P: Problem>(
-    problem: &P,
-    classes: &[P::State],
-    weights: &[Value<P>],
-) -> Result<(), Halt> {
-    let (mut rest, mut scale) = (Sum::ZERO, 0.0);
-    if Value::<P>::FLOAT {
-        scale = weights.iter().map(|weight| weight.to_f64().abs()).sum();
-    }
-    for (at, class) in classes.iter().enumerate().rev() {
-        match weights
-            .get(at)
-            .map(|&weight| extend::<P::Objective>(rest, weight))
-        {
-            Some(None) => break,
-            Some(Some(longer)) => rest = longer,
-            None => {}
+/// Checks the estimate along a solution: nowhere may it promise less than the solution then delivers.
+pub(crate) struct Optimism<P: Problem> {
+    /// The worst `f` so far, if it is a number at all, and its place on the path.
+    worst: Option<(Option<SumOf<P>>, usize)>,
+    len: usize,
+    /// The largest float on the way, on which the rounding of the user's own sums depends.
+    scale: f64,
+}
+
+impl<P: Problem> Optimism<P> {
+    #[inline]
+    pub(crate) fn new() -> Self {
+        Self {
+            worst: None,
+            len: 0,
+            scale: 0.0,
         }
-        let estimate = problem.estimate(class);
-        let is_wrong = match estimate {
-            Estimate::Bound(h) => beats::<P::Objective>(rest.loosened(scale), Sum::exact(h)),
-            _ => is_dead_end::<P::Objective>(estimate),
+    }
+
+    /// Takes the estimate of the next class on the path, which is reached with the value `g`.
+    #[inline]
+    pub(crate) fn note(&mut self, estimate: Estimate<Value<P>>, g: SumOf<P>) {
+        self.len += 1;
+        if Value::<P>::FLOAT {
+            self.scale = self.scale.max(g.value.to_f64().abs());
+        }
+        let f = match prospect::<P::Objective>(g, estimate) {
+            Ok(Prospect::Open { f, .. }) if matches!(estimate, Estimate::Bound(_)) => Some(f),
+            Ok(Prospect::DeadEnd | Prospect::Overflow) => None,
+            _ => return,
         };
-        if is_wrong {
-            return Err(overestimate(&estimate, &rest.value, witness(class)));
+        let is_worse = |old: SumOf<P>| f.is_none_or(|f| P::Objective::better(old.value, f.value));
+        if self.worst.is_none_or(|(old, _)| old.is_some_and(is_worse)) {
+            self.worst = Some((f, self.len - 1));
         }
     }
-    Ok(())
+
+    #[inline]
+    pub(crate) fn verify(
+        &self,
+        problem: &P,
+        states: &[P::State],
+        value: SumOf<P>,
+    ) -> Result<(), Halt> {
+        match self.worst {
+            Some((f, at))
+                if f.is_none_or(|f| beats::<P::Objective>(value.loosened(self.scale), f)) =>
+            {
+                let class = problem.canonical(states[at].clone());
+                Err(overestimate(
+                    &problem.estimate(&class),
+                    witness(&class),
+                    (at, states.len() - 1),
+                    &value.value,
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 #[cold]
 fn overestimate(
-    estimate: &dyn std::fmt::Debug,
-    rest: &dyn std::fmt::Display,
+    estimate: &dyn Debug,
     state: String,
+    (at, moves): (usize, usize),
+    value: &dyn Debug,
 ) -> Halt {
     broken(format!(
-        "`estimate` gives {estimate:?} for {state}, from where a goal is reached for {rest}. It must \
-         be optimistic; give a guess as the `guide`"
+        "`estimate` gives {estimate:?} for {state}, which comes after {at} of the {moves} moves of a \
+         solution worth {value:?}. An estimate must be optimistic: give a guess as the `guide`"
+    ))
+}
+
+#[cold]
+pub(crate) fn no_way_back(goal: &impl Hash) -> Halt {
+    broken(format!(
+        "`reversible` or `predecessors` is wrong: no way leads back from a goal that can be reached, {}",
+        witness(goal)
     ))
 }
 

@@ -1,5 +1,7 @@
 //! What a loop is handed each time that it advances.
 
+use std::sync::OnceLock;
+
 use super::account::Account;
 use super::budget::Budget;
 use super::error::Halt;
@@ -86,6 +88,24 @@ impl Context {
             return 0;
         }
         usize::try_from(self.until.saturating_sub(self.expanded)).unwrap_or(usize::MAX)
+    }
+
+    /// Has `reserve` make room for as many states as the user expects, or as fit the memory limit.
+    #[inline]
+    pub(crate) fn presize(&self, mut reserve: impl FnMut(usize) -> Result<(), Halt>) {
+        // The rest of the memory is for all that is not a table.
+        let mut states = self.reserve.min((self.account.limit() / 64) as usize);
+        while states > 0 && reserve(states).is_err() {
+            states /= 2;
+        }
+    }
+
+    /// Runs `work`, which a stop would waste, with a moment more than the limits allow.
+    pub(crate) fn with_grace<T>(&mut self, work: &mut dyn FnMut(&Self) -> T) -> T {
+        self.watch.grace = Some(OnceLock::new());
+        let result = work(self);
+        self.watch.grace = None;
+        result
     }
 
     /// Notes that the loop holds this many states.

@@ -38,7 +38,8 @@ pub(crate) use moves::{Direction, MoveList, generate};
 pub(crate) use nearest::Nearest;
 pub(crate) use outcome::SolutionOf;
 pub(crate) use paths::{
-    Prospect, SumOf, beats, checked_weight, extend, is_dead_end, is_unbounded, join, prospect,
+    Prospect, SumOf, beats, checked_guide, checked_weight, extend, is_dead_end, is_unbounded, join,
+    prospect, tighter,
 };
 pub(crate) use replay::{Step, Stepper, no_move, replay, step_into};
 pub(crate) use sum::{Rounded, Sum};

@@ -115,7 +115,13 @@ impl<'a> Monitor<'a> {
         self.elapsed += took;
         if slice.is_some() {
             let done = cx.expanded.saturating_sub(cx.since);
-            self.pace = (done, took.as_secs_f64() / done.max(1) as f64);
+            // A step that ended early says nothing against the size of the last.
+            let size = if cx.expanded < cx.until {
+                done.max(self.pace.0)
+            } else {
+                done
+            };
+            self.pace = (size, took.as_secs_f64() / done.max(1) as f64);
         }
         match result {
             Err(Halt::Pause) if cx.expanded >= self.limits.states => Err(Limit::States.into()),

@@ -18,8 +18,8 @@ pub struct Outcome<S, M, V> {
     pub solution: Option<Solution<S, M, V>>,
     /// A proved bound, if one is known: no solution is better than this.
     pub bound: Option<V>,
-    /// After a stop with no solution, the path to the state with the lowest estimate, if the
-    /// problem gave any.
+    /// If there is no solution, the path to the state with the lowest estimate, if the problem gave
+    /// any. It may be cut short to keep a time limit.
     pub partial: Option<PartialPath<S, M, V>>,
     /// What the search cost.
     pub stats: Stats,

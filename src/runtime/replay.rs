@@ -1,6 +1,8 @@
 //! The way back from canonical states to real moves.
 
-use super::{Error, Halt, Solution, SolutionOf, Sum, SumOf, checked_weight, extend, generate};
+use super::{
+    Error, Halt, Solution, SolutionOf, Sum, SumOf, checked_weight, checks, extend, generate,
+};
 use crate::problem::{Problem, Rules, Successors, Value};
 
 /// A move, the real state that it leads to, and its weight.
@@ -10,27 +12,27 @@ pub(crate) type Step<P> = (<P as Problem>::Move, <P as Problem>::State, Value<P>
 pub(crate) type Stepper<'a, P> =
     dyn FnMut(&<P as Problem>::State, &<P as Problem>::State) -> Result<Step<P>, Halt> + Send + 'a;
 
-/// The real path through the canonical states in `path`, from the one of `starts` that it begins
-/// with, and its value with the rounding.
+/// The real path from the real start `path[0]` through the canonical states after it, and its value with
+/// the rounding. `note` sees each of those with the value up to it. If `step` meets a limit, the path ends
+/// there.
 #[inline]
 pub(crate) fn replay<P: Problem>(
-    problem: &P,
-    starts: &[P::State],
     mut path: Vec<P::State>,
     mut step: impl FnMut(&P::State, &P::State) -> Result<Step<P>, Halt>,
+    mut note: impl FnMut(&P::State, SumOf<P>),
 ) -> Result<(SolutionOf<P>, SumOf<P>), Halt> {
-    let start = starts
-        .iter()
-        .find(|start| belongs(problem, start, &path[0]));
-    path[0] = start.ok_or_else(no_move)?.clone();
-    let mut moves = Vec::with_capacity(path.len() - 1);
-    let mut sum = Sum::ZERO;
+    let (mut moves, mut sum) = (Vec::with_capacity(path.len() - 1), Sum::ZERO);
     for at in 1..path.len() {
-        let (mv, next, weight) = step(&path[at - 1], &path[at])?;
+        let (mv, next, weight) = match step(&path[at - 1], &path[at]) {
+            Err(Halt::Limit(_)) => break,
+            step => step?,
+        };
         sum = extend::<P::Objective>(sum, weight).ok_or_else(|| Halt::from(Error::Overflow))?;
+        note(&path[at], sum);
         moves.push(mv);
         path[at] = next;
     }
+    path.truncate(moves.len() + 1);
     Ok((
         Solution {
             value: sum.value,
@@ -52,7 +54,7 @@ pub(crate) fn step_into<P: Problem>(
     generate(problem, from, list)?;
     if const { P::Objective::UNIT } {
         let found = list.drain().find(|step| belongs(problem, &step.1, class));
-        return found.ok_or_else(no_move);
+        return found.ok_or_else(|| checks::no_move(from));
     }
     let mut best: Option<Step<P>> = None;
     list.consume::<false, Halt>(|mv, next, weight| {
@@ -62,7 +64,7 @@ pub(crate) fn step_into<P: Problem>(
         }
         Ok(())
     })?;
-    best.ok_or_else(no_move)
+    best.ok_or_else(|| checks::no_move(from))
 }
 
 fn belongs<P: Problem>(problem: &P, state: &P::State, class: &P::State) -> bool {

@@ -7,7 +7,7 @@
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
@@ -50,6 +50,8 @@ pub(crate) struct Watch {
     abort: Option<CancelToken>,
     /// When the step should end, though the search goes on.
     pause: Option<Instant>,
+    /// If a limit is to take effect a moment late: when it first struck.
+    pub(super) grace: Option<OnceLock<Instant>>,
     /// The last epoch in which none of these had struck.
     seen: AtomicU32,
 }
@@ -66,6 +68,7 @@ impl Watch {
             cancel,
             abort: None,
             pause,
+            grace: None,
             seen: AtomicU32::new(EPOCH.load(Relaxed).wrapping_sub(1)),
         }
     }
@@ -97,11 +100,18 @@ impl Watch {
     pub(crate) fn check(&self) -> Result<(), Limit> {
         let epoch = EPOCH.load(Acquire);
         let mut tokens = self.cancel.iter().chain(&self.abort);
-        if tokens.any(CancelToken::is_cancelled) {
-            return Err(Limit::Cancelled);
-        }
-        if is_past(self.deadline) {
-            return Err(Limit::Time);
+        let is_cancelled = tokens.any(CancelToken::is_cancelled);
+        if is_cancelled || is_past(self.deadline) {
+            let is_late =
+                |struck: &OnceLock<Instant>| struck.get_or_init(Instant::now).elapsed() > GRACE;
+            if self.grace.as_ref().is_none_or(is_late) {
+                return Err(if is_cancelled {
+                    Limit::Cancelled
+                } else {
+                    Limit::Time
+                });
+            }
+            return Ok(());
         }
         if !is_past(self.pause) {
             self.seen.store(epoch, Relaxed);
@@ -124,6 +134,7 @@ fn is_past(time: Option<Instant>) -> bool {
     time.is_some_and(|time| Instant::now() >= time)
 }
 
+const GRACE: Duration = Duration::from_millis(40);
 const TICK: Duration = Duration::from_millis(5);
 static LISTENERS: AtomicUsize = AtomicUsize::new(0);
 

@@ -18,7 +18,7 @@ const LINGER: Duration = Duration::from_micros(500);
 
 #[derive(Debug)]
 pub(crate) struct Workers {
-    limit: usize,
+    pub(crate) limit: usize,
     /// The threads beside the caller's, or `None` if the system refused them.
     pool: OnceLock<Option<ThreadPool>>,
     /// The number of the latest round, for helpers that linger.

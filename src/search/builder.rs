@@ -3,15 +3,18 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::anytime::Initial;
-use super::choice::{self, Parts};
+use smallvec::smallvec;
+
+use super::initial::Initial;
 use super::options::Options;
+use super::plan::{self, Parts};
 use super::scale::Placement;
 use super::step_cache;
-use crate::engine::bfs::OnState;
+use crate::engine::breadth_first::OnState;
+use crate::engine::{Starts, Task};
 use crate::problem::{Problem, Value};
 use crate::runtime::{
-    CancelToken, Limits, Monitor, Progress, Reporter, Solution, SolutionOf, Strategy,
+    Bounds, CancelToken, Limits, Monitor, Progress, Reporter, Solution, SolutionOf, Strategy,
 };
 
 pub(crate) type OnSolution<'a, P> = Box<dyn FnMut(&SolutionOf<P>, Option<Value<P>>) + Send + 'a>;
@@ -55,7 +58,8 @@ pub struct Search<'a, P: Problem> {
 }
 
 impl<'a, P: Problem> Search<'a, P> {
-    /// A search of `problem` with [`Strategy::Auto`], on all cores and without limits.
+    /// A search of `problem` with [`Strategy::Auto`], on all cores, and with no limit but the memory
+    /// that is [free](crate::free_memory).
     pub fn new(problem: &'a P) -> Self {
         let options = Options {
             strategy: Strategy::Auto,
@@ -66,6 +70,8 @@ impl<'a, P: Problem> Search<'a, P> {
             tolerance: None,
             memo_slots: None,
             beam_width: None,
+            first_solution: false,
+            reserve: None,
         };
         Self {
             problem,
@@ -82,7 +88,7 @@ impl<'a, P: Problem> Search<'a, P> {
     /// Chooses the way to search.
     #[inline(always)]
     pub fn strategy(mut self, strategy: Strategy) -> Self {
-        self.parts.named = choice::maker(strategy);
+        self.parts.named = plan::loops_of(strategy);
         self.options.strategy = strategy;
         self
     }
@@ -99,7 +105,7 @@ impl<'a, P: Problem> Search<'a, P> {
     #[doc(alias("timeout", "deadline"))]
     pub fn time_limit(mut self, time: Duration) -> Self {
         self.options.limits.time = Some(time);
-        self.parts.anytime = Some(choice::with_beams);
+        self.parts.anytime = Some(plan::widening);
         self
     }
 
@@ -109,6 +115,14 @@ impl<'a, P: Problem> Search<'a, P> {
     /// Linux with glibc from samples that the allocator weighs. The returned path is not counted.
     pub fn memory_limit(mut self, bytes: u64) -> Self {
         self.options.limits.memory = bytes;
+        self
+    }
+
+    /// Sizes the tables for this many states at the start, as far as the memory limit allows, so that none
+    /// has to grow in the middle of a [step](crate::Run::step_for).
+    #[doc(alias("capacity", "preallocate"))]
+    pub fn reserve(mut self, states: usize) -> Self {
+        self.options.reserve = Some(states);
         self
     }
 
@@ -147,7 +161,7 @@ impl<'a, P: Problem> Search<'a, P> {
     #[doc(alias = "optimality gap")]
     pub fn tolerance(mut self, fraction: f64) -> Self {
         self.options.tolerance = Some(fraction);
-        self.parts.anytime = Some(choice::with_beams);
+        self.parts.anytime = Some(plan::widening);
         self
     }
 
@@ -156,7 +170,7 @@ impl<'a, P: Problem> Search<'a, P> {
     #[doc(alias = "transposition table")]
     pub fn memo_slots(mut self, slots: usize) -> Self {
         self.options.memo_slots = Some(slots);
-        self.parts.implied = Some(choice::ida_star);
+        self.parts.implied = plan::loops_of(Strategy::IdaStar);
         self
     }
 
@@ -181,12 +195,35 @@ impl<'a, P: Problem> Search<'a, P> {
     ) -> Self {
         self.on_solution = Some(Box::new(callback));
         self.parts.step_cache = Some(step_cache::cached);
-        self.parts.anytime = Some(choice::with_beams);
+        self.parts.anytime = Some(plan::widening);
         self
     }
 
+    #[inline]
     pub(crate) fn take_monitor(&mut self, strategy: Strategy) -> Monitor<'a> {
-        Monitor::new(self.options.limits.clone(), strategy, self.reporter.take())
+        let mut monitor = Monitor::new(self.options.limits.clone(), strategy, self.reporter.take());
+        monitor.cx.reserve = self.options.reserve.unwrap_or(0);
+        monitor
+    }
+
+    /// The real states that the search begins from.
+    #[inline]
+    pub(crate) fn take_starts(&mut self) -> Starts<P::State> {
+        self.options
+            .starts
+            .take()
+            .unwrap_or_else(|| smallvec![self.problem.start()])
+    }
+
+    #[inline]
+    pub(crate) fn bounds(&self) -> Bounds<P::Objective> {
+        Bounds::new(self.options.cost_bound, self.options.depth_limit)
+    }
+
+    /// The task, whose starts are yet to be put in canonical form.
+    #[inline]
+    pub(crate) fn take_task(&mut self) -> Task<'a, P> {
+        Task::new(self.problem, self.take_starts(), self.bounds())
     }
 }
 

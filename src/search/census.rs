@@ -1,11 +1,13 @@
 //! Searches that visit every reachable state.
 
-use super::{Extra, Search};
-use crate::engine::OldEngine;
+use super::builder::Search;
+use super::options::Extra;
+use super::origins::Origins;
 use crate::engine::best_first::{BestFirst, Heuristic, Settings};
-use crate::engine::bfs::BreadthFirst;
+use crate::engine::breadth_first::BreadthFirst;
+use crate::engine::{Engine, Expander, OldEngine, Task};
 use crate::problem::{Arithmetic, Problem, Rules, Value};
-use crate::runtime::{Census, Direction, Error, Flow, Halt, Limit, Monitor, Strategy};
+use crate::runtime::{Census, Direction, Error, Halt, Limit, Monitor, Strategy};
 
 impl<'a, P: Problem> Search<'a, P> {
     /// Counts the canonical states at each distance from the start, in moves.
@@ -28,18 +30,36 @@ impl<'a, P: Problem> Search<'a, P> {
     pub fn explore(mut self) -> Result<Census, Error> {
         self.check_options("`explore`", |extra| match extra {
             Extra::Strategy => self.options.strategy == Strategy::Bfs,
-            _ => matches!(extra, Extra::DepthLimit | Extra::Placement | Extra::OnState),
+            _ => matches!(
+                extra,
+                Extra::DepthLimit | Extra::Placement | Extra::OnState | Extra::Reserve
+            ),
         })?;
-        let (task, mut monitor) = self.take_task(Strategy::Bfs);
-        let mut search = self.breadth_first::<false>(task)?;
-        search.on_state = self.on_state;
-        let stopped = match exhaust(&mut search, &mut monitor) {
-            Ok(()) => search.bounds().cut.then_some(Limit::Depth),
+        let (mut task, mut monitor) = (self.take_task(), self.take_monitor(Strategy::Bfs));
+        let mut per_depth = Vec::new();
+        let result = prepare(&mut task, &mut monitor).and_then(|()| {
+            if let Some(placement) = &self.placement {
+                let mut search =
+                    placement.search::<false>(super::legacy::old(&task), &self.options.limits)?;
+                let result = monitor.old_run(&mut |cx| search.advance(cx));
+                (task.bounds.cut, per_depth) =
+                    (search.bounds().cut, search.census.unwrap_or_default());
+                return result;
+            }
+            let mut search =
+                BreadthFirst::new::<false>(self.problem, Direction::Forward, &monitor.cx);
+            search.on_state = self.on_state;
+            let result = exhaust(&mut search, &mut task, &mut monitor);
+            per_depth = search.per_depth;
+            result
+        });
+        let stopped = match result {
+            Ok(()) => task.bounds.cut.then_some(Limit::Depth),
             Err(Halt::Limit(limit)) => Some(limit),
             Err(halt) => return Err(halt.into()),
         };
         Ok(Census {
-            per_depth: search.census.unwrap_or_default(),
+            per_depth,
             stopped,
             stats: monitor.stats(),
         })
@@ -73,35 +93,55 @@ impl<'a, P: Problem> Search<'a, P> {
         direction: Direction,
         visit: impl Fn(&P::State, Value<P>) + Sync,
     ) -> Result<(), Error> {
+        let is_unit = P::Objective::UNIT;
+        let mut monitor = self.take_monitor(if is_unit {
+            Strategy::Bfs
+        } else {
+            Strategy::Dijkstra
+        });
+        let mut task = self.take_task();
+        prepare(&mut task, &mut monitor)?;
         if const { P::Objective::UNIT } {
-            let (task, mut monitor) = self.take_task(Strategy::Bfs);
             let visitor =
                 |state: &P::State, depth: usize| visit(state, Value::<P>::from_f64(depth as f64));
-            let mut search = BreadthFirst::new::<false>(task);
-            search.expander.direction = direction;
-            search.expander.visitor = Some(&visitor);
-            return Ok(exhaust(&mut search, &mut monitor)?);
+            let mut search = BreadthFirst::new::<false>(self.problem, direction, &monitor.cx);
+            search.scan.visitor = Some(&visitor);
+            return Ok(exhaust(&mut search, &mut task, &mut monitor)?);
         }
-        let (task, mut monitor) = self.take_task(Strategy::Dijkstra);
-        let mut dijkstra = BestFirst::new(task, Settings::watched(Heuristic::Nothing, direction));
-        while monitor.old_step(false, &mut |cx| dijkstra.advance(cx))? == Flow::Running {
-            monitor.report(None, dijkstra.bound().map(Arithmetic::to_f64));
-        }
-        if dijkstra.search.has_lost_states() {
+        let expander = Expander::two_way(self.problem, direction, Direction::Forward);
+        let mut dijkstra = BestFirst::new(
+            &task,
+            &monitor.cx,
+            Settings::watched(Heuristic::Nothing),
+            expander,
+        );
+        exhaust(&mut dijkstra, &mut task, &mut monitor)?;
+        if dijkstra.has_lost_states() {
             return Err(Error::Overflow);
         }
         dijkstra
-            .search
+            .frontier
             .nodes
             .iter()
-            .for_each(|node| visit(&node.state, node.g.value));
+            .for_each(|(state, node)| visit(state, node.g().value));
         Ok(())
     }
 }
 
-fn exhaust<P: Problem>(search: &mut BreadthFirst<P>, monitor: &mut Monitor) -> Result<(), Halt> {
-    while monitor.old_step(false, &mut |cx| search.advance(cx))? == Flow::Running {
-        monitor.report(None, Some((search.expander.depth + 1) as f64));
-    }
-    Ok(())
+/// Puts the starts in canonical form, for a call that returns no path.
+pub(crate) fn prepare<P: Problem>(task: &mut Task<P>, monitor: &mut Monitor) -> Result<(), Halt> {
+    let mut origins = Origins::new();
+    monitor.run(&mut |cx| origins.prepare(task, cx))
+}
+
+fn exhaust<P: Problem>(
+    search: &mut dyn Engine<P>,
+    task: &mut Task<P>,
+    monitor: &mut Monitor,
+) -> Result<(), Halt> {
+    monitor.run(&mut |cx| {
+        let result = search.advance(task, cx);
+        cx.bound = search.bound().map(Arithmetic::to_f64);
+        result
+    })
 }

@@ -1,7 +1,7 @@
 //! Counting solutions.
 
 use super::{Extra, Search};
-use crate::engine::{Reach, depth_first, memo};
+use crate::engine::{OldReach, depth_first, memo};
 use crate::problem::Problem;
 use crate::runtime::{Count, Error, Flow, Strategy};
 
@@ -63,7 +63,7 @@ impl<P: Problem> Search<'_, P> {
         }
         if starts.len() > 1 {
             // Equal starts begin the same solutions.
-            let (mut distinct, mut given) = (Reach::new(), starts.into_iter());
+            let (mut distinct, mut given) = (OldReach::new(), starts.into_iter());
             monitor.old_run(&mut |cx| {
                 for start in &mut given {
                     cx.watch.poll()?;

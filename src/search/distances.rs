@@ -1,16 +1,15 @@
 //! The cost of the best way to every state.
 
 use std::fmt;
-use std::sync::Arc;
 
-use super::{Extra, Search};
-use crate::engine::best_first::{BestFirst, Heuristic, Settings, Verdict};
-use crate::engine::{OldEngine, OldTask};
-use crate::index::{NodeTable, PLAIN};
+use super::builder::Search;
+use super::census::prepare;
+use super::options::Extra;
+use crate::engine::best_first::{BestFirst, Heuristic, Nodes, Settings};
+use crate::engine::{Engine, Expander, Task};
+use crate::index::HASHED;
 use crate::problem::{Arithmetic, Problem, RealStates, Rules, Successors, Value};
-use crate::runtime::{
-    Bounds, Direction, Error, Flow, PartialPath, Strategy, no_move, replay, step_into,
-};
+use crate::runtime::{Bounds, Error, PartialPath, Strategy, replay, step_into};
 
 impl<'a, P: Problem> Search<'a, P> {
     /// The least cost from the starts to each real state, within any
@@ -47,50 +46,43 @@ impl<'a, P: Problem> Search<'a, P> {
         let named = self.options.strategy;
         self.check_options("`distances`", |extra| match extra {
             Extra::Strategy => named == Strategy::Dijkstra,
-            _ => matches!(extra, Extra::CostBound | Extra::DepthLimit),
+            _ => matches!(extra, Extra::CostBound | Extra::DepthLimit | Extra::Reserve),
         })?;
-        let (mut monitor, starts) = (self.take_monitor(Strategy::Dijkstra), self.take_starts());
-
-        let task = OldTask {
-            problem: &RealStates(self.problem),
-            starts: Arc::new(starts),
-            bounds: self.bounds(),
-        };
-        let mut dijkstra = BestFirst::new(
-            task,
-            Settings::watched(Heuristic::Nothing, Direction::Forward),
+        let (problem, mut monitor) = (
+            &RealStates(self.problem),
+            self.take_monitor(Strategy::Dijkstra),
         );
-
-        let (mut order, mut last, mut is_sorted) = (Vec::new(), Value::<P>::ZERO, true);
-        while monitor.old_step(false, &mut |cx| {
-            dijkstra.run(
+        let mut task = Task::new(problem, self.take_starts(), self.bounds());
+        prepare(&mut task, &mut monitor)?;
+        let settings = Settings::watched(Heuristic::Nothing);
+        let mut dijkstra = BestFirst::new(&task, &monitor.cx, settings, Expander::new(problem));
+        let (mut order, mut account) = (Vec::new(), monitor.cx.account.open());
+        monitor.run(&mut |cx| {
+            let result = dijkstra.run(
+                &task.starts,
+                &mut task.bounds,
                 cx,
-                Some(&mut |search, cx| {
-                    cx.budget.reserve(&mut order, search.batch.len())?;
-                    for &(node, g) in &search.batch {
-                        is_sorted &= std::mem::replace(&mut last, g.value) <= g.value;
-                        order.push(node);
-                    }
-                    Ok(Verdict::Expand)
+                Some(&mut |_, batch, _| {
+                    account.reserve(&mut order, batch.len())?;
+                    order.extend_from_slice(batch);
+                    Ok(())
                 }),
-            )
-        })? == Flow::Running
-        {
-            monitor.report(None, dijkstra.bound().map(Arithmetic::to_f64));
-        }
-        if dijkstra.search.has_lost_states() {
+            );
+            cx.bound = dijkstra.bound().map(Arithmetic::to_f64);
+            result
+        })?;
+        if dijkstra.has_lost_states() {
             return Err(Error::Overflow);
         }
 
-        let (nodes, bounds) = (dijkstra.search.nodes, self.bounds());
+        let (nodes, bounds) = (dijkstra.frontier.nodes, task.bounds);
         // Values that the open list cannot tell apart come in any order, and may still improve.
-        if Value::<P>::FLOAT || !is_sorted {
-            let g = |node: u32| nodes[node as usize].g;
+        if Value::<P>::FLOAT || size_of::<Value<P>>() > size_of::<u64>() {
+            let g = |node: u32| nodes[node as usize].1.g();
+            order.retain(|&node| bounds.is_met_by(g(node)) && nodes.is_current(node));
             order.sort_unstable_by(|&a, &b| {
                 P::Objective::order(g(a).value, g(b).value).then(a.cmp(&b))
             });
-            order.dedup();
-            order.retain(|&node| bounds.is_met_by(g(node)));
         }
         Ok(Distances {
             problem: self.problem,
@@ -115,7 +107,7 @@ impl<'a, P: Problem> Search<'a, P> {
 /// The least cost from the starts to each state that they lead to. [`Search::distances`] finds it.
 pub struct Distances<'a, P: Problem> {
     problem: &'a P,
-    nodes: NodeTable<P::State, P::Objective>,
+    nodes: Nodes<P::State, P::Objective>,
     /// The nodes within the bound, nearest first.
     order: Vec<u32>,
     bounds: Bounds<P::Objective>,
@@ -125,7 +117,7 @@ impl<P: Problem> Distances<'_, P> {
     /// The least cost of reaching `state`, if it can be reached within the bound.
     #[must_use]
     pub fn get(&self, state: &P::State) -> Option<Value<P>> {
-        Some(self.nodes[self.find(state)? as usize].g.value)
+        Some(self.nodes[self.find(state)? as usize].1.g().value)
     }
 
     /// The number of states, the starts included.
@@ -145,7 +137,7 @@ impl<P: Problem> Distances<'_, P> {
         &self,
     ) -> impl DoubleEndedIterator<Item = (&P::State, Value<P>)> + ExactSizeIterator {
         let nodes = self.order.iter().map(|&node| &self.nodes[node as usize]);
-        nodes.map(|node| (&node.state, node.g.value))
+        nodes.map(|(state, node)| (state, node.g().value))
     }
 
     /// A best path from a start to `state`, if it can be reached within the bound.
@@ -160,19 +152,17 @@ impl<P: Problem> Distances<'_, P> {
         let Some(node) = self.find(state) else {
             return Ok(None);
         };
-        let path = self.nodes.path_to(node).ok_or_else(no_move)?;
         let (problem, mut list) = (&RealStates(self.problem), Successors::<P>::new());
-        let (path, _) = replay(problem, &[path[0].clone()], path, |from, to| {
-            step_into(problem, from, to, &mut list)
-        })?;
+        let step = |from: &P::State, to: &P::State| step_into(problem, from, to, &mut list);
+        let (path, _) = replay::<P>(self.nodes.path_to(node), step, |_, _| ())?;
         Ok(Some(path.into_partial()))
     }
 
     fn find(&self, state: &P::State) -> Option<u32> {
         // The search's own test of a float bound is lax.
-        let node = self.nodes.find(&PLAIN, state)?;
+        let node = self.nodes.position(HASHED, state)?;
         self.bounds
-            .is_met_by(self.nodes[node as usize].g)
+            .is_met_by(self.nodes[node as usize].1.g())
             .then_some(node)
     }
 }

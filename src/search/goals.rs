@@ -1,10 +1,14 @@
 //! Goals as a stream.
 
-use super::{Extra, Search, step_cache};
-use crate::engine::OldEngine;
+use super::builder::Search;
+use super::options::Extra;
+use super::origins::Origins;
+use super::replayer::Replayer;
+use super::step_cache;
+use crate::engine::Engine;
 use crate::engine::best_first::{GoalStream, Heuristic};
 use crate::problem::{Arithmetic, Problem, Rules, Value};
-use crate::runtime::{Error, Flow, Halt, Solution, Strategy, replay};
+use crate::runtime::{Error, Solution, Strategy};
 
 impl<'a, P: Problem> Search<'a, P> {
     /// The best path to each goal in turn, best first. The search goes only as far as the items
@@ -31,7 +35,7 @@ impl<'a, P: Problem> Search<'a, P> {
         self.check_options("`goals`", |extra| {
             matches!(
                 extra,
-                Extra::Strategy | Extra::CostBound | Extra::DepthLimit
+                Extra::Strategy | Extra::CostBound | Extra::DepthLimit | Extra::Reserve
             )
         })?;
         let (strategy, heuristic) = match self.options.strategy {
@@ -45,33 +49,29 @@ impl<'a, P: Problem> Search<'a, P> {
                 )));
             }
         };
-        let (problem, origins) = (self.problem, self.take_origins());
-        let (task, mut monitor) = self.prepare(&origins, strategy);
-        let mut stream = GoalStream::new(task, heuristic);
-        let mut step = step_cache::cached(problem, self.options.limits.memory);
-        let mut next = move || -> Result<_, Halt> {
-            while monitor.old_step(false, &mut |cx| stream.advance(cx))? == Flow::Running {
-                monitor.report(None, stream.search.bound().map(Arithmetic::to_f64));
-            }
-            let Some(path) = stream.next.take() else {
-                return Ok(None);
-            };
-            let (solution, _) = if origins.are_canonical() {
-                replay(problem, &[path[0].clone()], path, &mut *step)?
-            } else {
-                origins.replay(problem, path, &mut *step)?
-            };
-            Ok(Some(solution))
+        let (mut task, mut monitor) = (self.take_task(), self.take_monitor(strategy));
+        let mut replayer = Replayer {
+            problem: self.problem,
+            origins: Origins::new(),
+            cache: Some(step_cache::cached(self.problem, self.options.limits.memory)),
+            trusts_estimate: strategy == Strategy::AStar,
         };
-        let mut failed = false;
+        let mut stream = Some(GoalStream::new(&task, &monitor.cx, heuristic));
         Ok(std::iter::from_fn(move || {
-            let item = if failed {
-                None
-            } else {
-                next().map_err(Error::from).transpose()
-            };
-            failed = !matches!(item, Some(Ok(_)));
-            item
+            let (search, mut next) = (stream.as_mut()?, None);
+            let result = monitor.run(&mut |cx| {
+                replayer.origins.prepare(&mut task, cx)?;
+                cx.watch.poll()?;
+                let path = search.next(&mut task, cx);
+                cx.bound = search.search.bound().map(Arithmetic::to_f64);
+                next = path?.map(|path| replayer.solution(path)).transpose()?;
+                Ok(())
+            });
+            stream.take_if(|_| next.is_none());
+            result
+                .map(|()| next.map(|(solution, _)| solution))
+                .map_err(Error::from)
+                .transpose()
         }))
     }
 }

@@ -3,19 +3,24 @@
 mod anytime;
 mod builder;
 mod census;
-mod choice;
 mod count;
 mod distances;
 mod goals;
-mod incumbent;
+mod initial;
+mod legacy;
 mod options;
 mod origins;
+mod plan;
+mod replayer;
 mod run;
 mod scale;
+mod schedule;
 mod solutions;
+mod solver;
 mod step_cache;
 
 pub use builder::Search;
+pub(crate) use census::prepare;
 pub use distances::Distances;
 pub(crate) use options::Extra;
 pub use run::Run;

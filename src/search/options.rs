@@ -18,6 +18,8 @@ pub(crate) struct Options<S, V> {
     pub(crate) tolerance: Option<f64>,
     pub(crate) memo_slots: Option<usize>,
     pub(crate) beam_width: Option<usize>,
+    pub(crate) first_solution: bool,
+    pub(crate) reserve: Option<usize>,
 }
 
 /// An option that only some methods take. All take limits, starts and progress.
@@ -30,6 +32,8 @@ pub(crate) enum Extra {
     MemoSlots,
     BeamWidth,
     Lns,
+    FirstSolution,
+    Reserve,
     InitialSolution,
     OnSolution,
     OnState,
@@ -67,7 +71,13 @@ impl<P: Problem> Search<'_, P> {
             (Extra::Tolerance, "tolerance", options.tolerance.is_some()),
             (Extra::MemoSlots, "memo_slots", options.memo_slots.is_some()),
             (Extra::BeamWidth, "beam_width", options.beam_width.is_some()),
-            (Extra::Lns, "lns", self.parts.beams.is_some()),
+            (Extra::Lns, "lns", self.parts.lns.is_some()),
+            (
+                Extra::FirstSolution,
+                "first_solution",
+                options.first_solution,
+            ),
+            (Extra::Reserve, "reserve", options.reserve.is_some()),
             (
                 Extra::InitialSolution,
                 "initial_solution",
@@ -84,7 +94,10 @@ impl<P: Problem> Search<'_, P> {
             // A store may skip the layers that it has saved, and a cluster's processes must agree.
             let option = format_args!("a search with `{}`", placement.option());
             check_given(&given, &option, &|extra| {
-                !matches!(extra, Extra::OnState | Extra::InitialSolution | Extra::Lns)
+                !matches!(
+                    extra,
+                    Extra::OnState | Extra::InitialSolution | Extra::Lns | Extra::Reserve
+                )
             })?;
         }
         check_values(

@@ -160,18 +160,15 @@ impl<'a, P: Problem> Search<'a, P> {
         }));
         self
     }
+}
 
-    /// The breadth-first loop, on the store that the options ask for.
-    pub(super) fn breadth_first<const SOLVE: bool>(
+impl<P: Problem> Placement<P> {
+    pub(super) fn search<'a, const SOLVE: bool>(
         &self,
         task: OldTask<'a, P>,
+        limits: &Limits,
     ) -> Result<BreadthFirst<'a, P>, Error> {
-        Ok(match &self.placement {
-            None => BreadthFirst::new::<SOLVE>(task),
-            Some(placement) => {
-                let layers = (placement.open)(placement, &task, &self.options.limits, SOLVE)?;
-                BreadthFirst::on::<SOLVE>(task, layers)
-            }
-        })
+        let layers = (self.open)(self, &task, limits, SOLVE)?;
+        Ok(BreadthFirst::on::<SOLVE>(task, layers))
     }
 }

@@ -77,12 +77,10 @@ impl<P: Problem> Search<'_, P> {
             Extra::Strategy => named == Strategy::AStar,
             _ => matches!(extra, Extra::CostBound | Extra::DepthLimit),
         })?;
-        let (problem, origins) = (self.problem, self.take_origins());
-        let (task, mut monitor) = self.prepare(&origins, Strategy::AStar);
-        let mut classes = OptimalClasses::new(task);
-        while monitor.old_step(false, &mut |cx| classes.advance(cx))? == Flow::Running {
-            monitor.report(None, classes.bound().map(Arithmetic::to_f64));
-        }
+        let (mut task, mut monitor) = (self.take_task(), self.take_monitor(Strategy::AStar));
+        let (problem, real_starts) = (self.problem, task.starts.clone());
+        crate::search::prepare(&mut task, &mut monitor)?;
+        let classes = OptimalClasses::find(&mut task, &mut monitor)?;
 
         // A move lies on an optimal solution exactly when it gives a best way to a class that does.
         let value = classes.values();
@@ -90,8 +88,7 @@ impl<P: Problem> Search<'_, P> {
         let is_best = |g: Option<SumOf<P>>, state: &P::State| {
             g.zip(value(state)).is_some_and(|(g, best)| g.ties(best))
         };
-        let mut starts = origins
-            .real
+        let mut starts = real_starts
             .iter()
             .filter(|start| is_best(Some(Sum::ZERO), start))
             .cloned();

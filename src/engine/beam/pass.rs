@@ -17,7 +17,7 @@ use std::mem::{replace, swap, take};
 use super::lane::{Block, Filter, Findings, Lane, NO_ESTIMATES};
 use super::layer::{Least, Selection, truncate};
 use super::trail::{Link, Trail};
-use crate::engine::{Found, OldTask, Reach};
+use crate::engine::{Found, OldReach, OldTask};
 use crate::index::{Lookup, NO_PARENT, Node, NodeTable};
 use crate::problem::{Dominance, Problem, Rules};
 use crate::runtime::{Bounds, Context, Error, Halt, Nearest, SumOf, Watch, threshold};
@@ -62,7 +62,7 @@ pub(super) struct Pass<'a, P: Problem> {
     selection: Selection,
     trail: Trail,
     /// The fingerprint of one state of each layer.
-    samples: Reach<u64>,
+    samples: OldReach<u64>,
     pub(super) recurs: bool,
     /// The block's first parent, the first that no lane has been given, and its end.
     span: (usize, usize, usize),
@@ -101,7 +101,7 @@ impl<'a, P: Problem> Pass<'a, P> {
             busy: 0,
             selection: Selection::default(),
             trail: Trail::default(),
-            samples: Reach::new(),
+            samples: OldReach::new(),
             recurs: false,
             span: (0, 0, 0),
             harvest: (0, 0),
@@ -166,7 +166,7 @@ impl<'a, P: Problem> Pass<'a, P> {
     #[cold]
     fn reset(&mut self, cx: &Context) -> Stage {
         let block = &mut self.block;
-        replace(&mut self.samples, Reach::new()).free(cx);
+        replace(&mut self.samples, OldReach::new()).free(cx);
         block
             .closed
             .take()

@@ -4,142 +4,123 @@
 //! path that are expanded from opposite sides, the later is then found. So once the two levels add
 //! up to the incumbent's value, nothing better is left.
 
-use super::astar::AStar;
-use super::{BestFirst, Heuristic, Settings, Verdict};
-use crate::engine::{Found, Goals, OldEngine, OldTask, unlisted_goal};
-use crate::problem::{Absent, Problem, Value};
-use crate::runtime::{Bounds, Context, Direction, Flow, Halt, Sum, SumOf, Watch, join};
+use super::astar::BestFirst;
+use super::frontier::{Frontier, Heuristic, Settings};
+use crate::engine::expander::Expander;
+use crate::engine::task::{Boxed, Engine, Task};
+use crate::problem::{Problem, Value};
+use crate::runtime::{Context, Direction, Halt, Sum, SumOf, checks, join};
 
-pub(crate) struct Bidirectional<'a, P: Problem> {
-    bounds: Bounds<P::Objective>,
+struct Bidirectional<'a, P: Problem> {
     /// From the starts, and from the goals.
     sides: [BestFirst<'a, P>; 2],
     /// The side that is running. It changes only between batches.
     side: usize,
-    /// The two nodes of the state where the incumbent's halves meet.
+    /// The two nodes of the state where the incumbent's halves meet, until its path is handed over.
     meeting: Option<[u32; 2]>,
 }
 
-impl<'a, P: Problem> Bidirectional<'a, P> {
-    pub(crate) fn new(task: OldTask<'a, P>, goals: &Goals<P::State>) -> Self {
-        let backward = BestFirst::new(
-            goals.task(&task),
-            Settings::watched(Heuristic::Nothing, goals.way_back),
-        );
-        let bounds = task.bounds.clone();
-        let forward = BestFirst::new(
-            task,
-            Settings::watched(Heuristic::DeadEnds, Direction::Forward),
-        );
-        Self {
-            bounds,
-            sides: [forward, backward],
-            side: 1,
-            meeting: None,
-        }
-    }
+pub(crate) fn bidirectional<'a, P: Problem>(task: &Task<'a, P>, cx: &Context) -> Boxed<'a, P> {
+    let side = |heuristic, direction, back| {
+        let expander = Expander::two_way(task.problem, direction, back);
+        BestFirst::new(task, cx, Settings::watched(heuristic), expander)
+    };
+    Box::new(Bidirectional {
+        sides: [
+            side(Heuristic::DeadEnds, Direction::Forward, task.way_back),
+            side(Heuristic::Nothing, task.way_back, Direction::Forward),
+        ],
+        side: 1,
+        meeting: None,
+    })
 }
 
 /// The least that a solution not yet found can cost, unless that overflows.
-fn floor<P: Problem>(a: &AStar<P>, b: &AStar<P>) -> Option<SumOf<P>> {
-    let level = |side: &AStar<P>| side.bound().map_or(Sum::ZERO, Sum::exact);
+fn floor<P: Problem>(a: &Frontier<P>, b: &Frontier<P>) -> Option<SumOf<P>> {
+    let level = |side: &Frontier<P>| side.level().map_or(Sum::ZERO, Sum::exact);
     join::<P::Objective>(level(a), level(b))
 }
 
-impl<P: Problem> OldEngine<P> for Bidirectional<'_, P> {
-    fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
-        let (problem, before) = (self.sides[0].search.task.problem, self.bounds.best_value());
-        let lookup = &(problem.ranking(), None::<Absent>);
-        loop {
-            let (side, bounds, meeting) = (self.side, &mut self.bounds, &mut self.meeting);
-            let [forward, backward] = &mut self.sides;
-            let (own, other) = if side == 0 {
-                (forward, &backward.search)
-            } else {
-                (backward, &forward.search)
-            };
-            let (mut proved, mut yields) = (false, false);
-            let flow = own.run(
-                cx,
-                Some(&mut |own, cx| {
-                    // The goals are stored first, and the starts next.
-                    yields = own.nodes.len() > other.nodes.len() + other.nodes.len() / 16 + 8
-                        || (side == 1 && other.nodes.is_empty());
-                    if yields {
-                        return Ok(Verdict::Pause);
+impl<P: Problem> Bidirectional<'_, P> {
+    /// Runs one side. Returns false if it is the other's turn, and true if the search is over.
+    fn run_side(&mut self, task: &mut Task<P>, cx: &mut Context) -> Result<bool, Halt> {
+        let (problem, bounds, is_forward) = (task.problem, &mut task.bounds, self.side == 0);
+        let [forward, backward] = &mut self.sides;
+        let (own, other, starts) = if is_forward {
+            (forward, &backward.frontier, &task.starts[..])
+        } else {
+            (backward, &forward.frontier, &task.goals[..])
+        };
+        // Each side prunes by the user's bound alone.
+        let mut own_bounds = bounds.clone();
+        own_bounds.best = None;
+        let (ranking, mut yields) = (problem.ranking(), false);
+
+        let mut meet = |own: &Frontier<P>, batch: &[u32], cx: &Context| {
+            // The goals are stored first, and the starts next.
+            let size = other.nodes.len();
+            yields = own.nodes.len() > size + size / 16 + 8 || (!is_forward && size == 0);
+            if yields {
+                return Err(Halt::Solved);
+            }
+            for &at in batch {
+                cx.watch.poll()?;
+                let (state, node) = &own.nodes[at as usize];
+                let Some(twin) = other.nodes.position(&ranking, state) else {
+                    if is_forward && !bounds.cut && problem.is_goal(state) {
+                        return Err(checks::unlisted_goal(state));
                     }
-                    for &(node, g) in &own.batch {
-                        cx.watch.poll()?;
-                        let state = &own.nodes[node as usize].state;
-                        match other.nodes.find(lookup, state) {
-                            Some(twin) => {
-                                match join::<P::Objective>(g, other.nodes[twin as usize].g) {
-                                    Some(total) if bounds.improves(total) => {
-                                        *meeting = Some(if side == 0 {
-                                            [node, twin]
-                                        } else {
-                                            [twin, node]
-                                        })
-                                    }
-                                    Some(_) => {}
-                                    None => bounds.overflowed = true,
-                                }
-                            }
-                            None if side == 0
-                                && !other.task.bounds.cut
-                                && problem.is_goal(state) =>
-                            {
-                                return Err(unlisted_goal());
-                            }
-                            None => {}
+                    continue;
+                };
+                match join::<P::Objective>(node.g(), other.nodes[twin as usize].1.g()) {
+                    Some(total) if bounds.improves(total) => {
+                        self.meeting = Some(if is_forward { [at, twin] } else { [twin, at] });
+                        if cx.eager {
+                            return Err(Halt::Pause);
                         }
                     }
-                    let floor = floor(own, other);
-                    bounds.overflowed |= floor.is_none();
-                    proved = !floor.is_some_and(|floor| bounds.admits(floor));
-                    let announces = cx.eager && bounds.best_value() != before;
-                    Ok(if proved || announces {
-                        Verdict::Pause
-                    } else {
-                        Verdict::Expand
-                    })
-                }),
-            );
-            cx.hold((own.search.nodes.len() + other.nodes.len()) as u64);
-            if flow? == Flow::Finished || proved {
-                for side in &self.sides {
-                    self.bounds.merge(&side.search.task.bounds);
-                    self.bounds.overflowed |= side.search.has_lost_states();
+                    total => bounds.overflowed |= total.is_none(),
                 }
-                return Ok(Flow::Finished);
             }
-            if !yields {
-                return Ok(Flow::Running);
+            match floor(own, other) {
+                Some(floor) if bounds.admits(floor) => Ok(()),
+                floor => {
+                    bounds.overflowed |= floor.is_none();
+                    Err(Halt::Solved)
+                }
             }
-            self.side = 1 - side;
-        }
-    }
-
-    fn bounds(&mut self) -> &mut Bounds<P::Objective> {
-        &mut self.bounds
-    }
-
-    fn solution(&mut self) -> Found<P> {
-        let Some([forward, backward]) = self.meeting else {
-            return Ok(None);
         };
-        let mut path = self.sides[0].search.path_to(forward)?;
-        for node in self.sides[1].search.nodes.ancestors(backward).skip(1) {
-            path.push(node.state.clone());
-        }
-        Ok(Some(path))
+        let result = own.run(starts, &mut own_bounds, cx, Some(&mut meet));
+        cx.hold((own.frontier.nodes.len() + other.nodes.len()) as u64);
+        bounds.merge(&own_bounds);
+        result.map(|()| !yields)
     }
 
-    fn partial(&mut self, watch: &Watch) -> Found<P> {
-        self.sides[0].partial(watch)
+    fn search(&mut self, task: &mut Task<P>, cx: &mut Context) -> Result<(), Halt> {
+        while !self.run_side(task, cx)? {
+            self.side = 1 - self.side;
+        }
+        task.bounds.overflowed |= self.sides.iter().any(BestFirst::has_lost_states);
+        Ok(())
+    }
+}
+
+impl<P: Problem> Engine<P> for Bidirectional<'_, P> {
+    fn advance(&mut self, task: &mut Task<P>, cx: &mut Context) -> Result<(), Halt> {
+        let result = self.search(task, cx);
+        if let Some([forward, backward]) = self.meeting.take() {
+            task.path = self.sides[0].frontier.nodes.path_to(forward);
+            let rest = self.sides[1].frontier.nodes.ancestors(backward).skip(1);
+            task.path.extend(rest.map(|(state, _)| state.clone()));
+        }
+        result
     }
 
     fn bound(&self) -> Option<Value<P>> {
-        Some(floor(&self.sides[0].search, &self.sides[1].search)?.value)
+        Some(floor(&self.sides[0].frontier, &self.sides[1].frontier)?.value)
+    }
+
+    fn nearest(&mut self, task: &Task<P>, cx: &Context) -> Result<Option<Vec<P::State>>, Halt> {
+        self.sides[0].nearest(task, cx)
     }
 }

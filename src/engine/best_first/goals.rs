@@ -1,135 +1,156 @@
 //! Every goal in turn, best first: a best-first search that goes on past its goals.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::astar::AStar;
-use super::{BestFirst, Heuristic, Settings, Verdict};
-use crate::engine::{OldTask, Reach};
-use crate::problem::{Objective, Problem, Rules};
-use crate::runtime::{Context, Direction, Error, Flow, Halt, Sum};
+use super::astar::BestFirst;
+use super::frontier::{Frontier, Heuristic, Settings};
+use super::keys::key_of;
+use crate::engine::expander::Expander;
+use crate::engine::reach::Reach;
+use crate::engine::task::Task;
+use crate::index::{HASHED, Table};
+use crate::problem::{Problem, Rules};
+use crate::runtime::{Account, Context, Error, Halt};
 
-/// A goal's node, and its value when it was closed. The greatest is the best.
-struct Waiting<O: Objective>(Sum<O::Value>, u32);
+/// The goals found, each as the key of its value and its node.
+type Waiting = BinaryHeap<Reverse<(u64, u32)>>;
 
 pub(crate) struct GoalStream<'a, P: Problem> {
     pub(crate) search: BestFirst<'a, P>,
-    settings: Settings,
-    exhausted: bool,
-    /// The goals found, which wait until no open path can beat them.
-    waiting: BinaryHeap<Waiting<P::Objective>>,
-    /// The number of expansions before the last batch that was looked at.
-    seen: Option<u64>,
-    /// Under a depth limit a goal may have several nodes, and only its best counts.
-    given: Reach<P::State>,
-    /// The path to the next goal. If it is empty when `advance` finishes, there are no more.
-    pub(crate) next: Option<Vec<P::State>>,
+    is_exhausted: bool,
+    /// Goals wait until no open path can beat them.
+    waiting: Waiting,
+    /// How many of the nodes being shown have been tested.
+    tested: usize,
+    /// A goal may have several nodes, and only its best counts.
+    given: Table<P::State>,
+    /// The states beyond costs that have overflowed.
+    lost: Reach<'a, P>,
+    account: Account,
 }
 
 impl<'a, P: Problem> GoalStream<'a, P> {
-    pub(crate) fn new(task: OldTask<'a, P>, heuristic: Heuristic) -> Self {
-        let settings = Settings::watched(heuristic, Direction::Forward);
+    pub(crate) fn new(task: &Task<'a, P>, cx: &Context, heuristic: Heuristic) -> Self {
         Self {
-            search: BestFirst::new(task, settings),
-            settings,
-            exhausted: false,
-            waiting: BinaryHeap::new(),
-            seen: None,
-            given: Reach::new(),
-            next: None,
+            search: BestFirst::new(
+                task,
+                cx,
+                Settings::watched(heuristic),
+                Expander::new(task.problem),
+            ),
+            is_exhausted: false,
+            waiting: Waiting::new(),
+            tested: 0,
+            given: Table::new(&cx.account),
+            lost: Reach::new(task.problem, cx),
+            account: cx.account.open(),
         }
     }
 
-    /// Works toward the next goal.
-    pub(crate) fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
+    /// The path to the next goal.
+    pub(crate) fn next(
+        &mut self,
+        task: &mut Task<'a, P>,
+        cx: &mut Context,
+    ) -> Result<Option<Vec<P::State>>, Halt> {
         loop {
-            let search = &self.search.search;
-            while (self.exhausted || is_ripe(&self.waiting, search))
-                && let Some(Waiting(g, goal)) = self.waiting.pop()
+            while (self.is_exhausted || is_ripe(&self.waiting, &self.search.frontier))
+                && let Some(goal) = self.pop_best()
             {
-                let node = &search.nodes[goal as usize];
-                let is_current = !P::Objective::better(node.g.value, g.value) || node.g.ties(g);
-                if is_current && self.given.insert(node.state.clone(), cx)? {
-                    self.next = Some(search.path_to(goal)?);
-                    return Ok(Flow::Finished);
+                let nodes = &self.search.frontier.nodes;
+                if self
+                    .given
+                    .add(HASHED, nodes[goal as usize].0.clone(), ())?
+                    .1
+                {
+                    return Ok(Some(nodes.path_to(goal)));
                 }
             }
-            if self.exhausted {
-                return if search.has_lost_states() {
-                    Err(Error::Overflow.into())
-                } else {
-                    Ok(Flow::Finished)
-                };
+            if self.is_exhausted {
+                return self.end(task, cx).map(|()| None);
             }
-            let (waiting, seen) = (&mut self.waiting, &mut self.seen);
-            let mut ripe = false;
-            let flow = self.search.run(
-                cx,
-                Some(&mut |search, cx| {
-                    if *seen != Some(cx.expanded) {
-                        for &(node, g) in &search.batch {
-                            cx.watch.poll()?;
-                            if search
-                                .task
-                                .problem
-                                .is_goal(&search.nodes[node as usize].state)
-                                && search.task.bounds.is_met_by(g)
-                            {
-                                cx.budget
-                                    .charge(size_of::<Waiting<P::Objective>>() as u64)?;
-                                waiting.push(Waiting(g, node));
-                            }
-                        }
+
+            let (bounds, mut is_ready) = (task.bounds.clone(), false);
+            let mut collect = |frontier: &Frontier<P>, batch: &[u32], cx: &Context| {
+                for &at in &batch[self.tested..] {
+                    cx.watch.poll()?;
+                    let (state, node) = &frontier.nodes[at as usize];
+                    if frontier.problem.is_goal(state) && bounds.is_met_by(node.g()) {
+                        self.account.charge(size_of::<(u64, u32)>() as u64)?;
+                        self.waiting
+                            .push(Reverse((key_of::<P::Objective>(node.g().value), at)));
                     }
-                    *seen = Some(cx.expanded);
-                    ripe = is_ripe(waiting, search);
-                    Ok(if ripe {
-                        Verdict::Pause
-                    } else {
-                        Verdict::Expand
-                    })
-                }),
-            )?;
-            match flow {
-                Flow::Running if !ripe => return Ok(Flow::Running),
-                Flow::Running => {}
-                Flow::Finished => self.exhausted = true,
+                    self.tested += 1;
+                }
+                is_ready = is_ripe(&self.waiting, frontier);
+                if is_ready {
+                    return Err(Halt::Solved);
+                }
+                self.tested = 0;
+                Ok(())
+            };
+            match self
+                .search
+                .run(&task.starts, &mut task.bounds, cx, Some(&mut collect))
+            {
                 // The depth limit binds. What was given stands, since it was best even without it.
-                Flow::Unsuited => {
-                    self.settings.depth_matters = true;
-                    let again = BestFirst::new(self.search.search.task.clone(), self.settings);
-                    let old = std::mem::replace(&mut self.search, again);
-                    old.search.nodes.free(&cx.budget);
+                Err(Halt::Unsuited) => {
+                    let settings = Settings {
+                        depth_matters: true,
+                        ..self.search.frontier.settings
+                    };
+                    self.search = BestFirst::new(task, cx, settings, Expander::new(task.problem));
                     self.waiting.clear();
-                    self.seen = None;
+                }
+                Err(halt) => return Err(halt),
+                Ok(()) => self.is_exhausted = !is_ready,
+            }
+        }
+    }
+
+    /// The best waiting goal. Only very large values share a key, and then the values decide.
+    fn pop_best(&mut self) -> Option<u32> {
+        let value = |at: u32| self.search.frontier.nodes[at as usize].1.g().value;
+        let Reverse((key, mut best)) = self.waiting.pop()?;
+        if !super::keys::has_own_key(value(best)) {
+            let mut rest = std::mem::take(&mut self.waiting).into_vec();
+            for Reverse((_, at)) in rest.iter_mut().filter(|other| other.0.0 == key) {
+                if P::Objective::better(value(*at), value(best)) {
+                    std::mem::swap(at, &mut best);
                 }
             }
+            self.waiting = rest.into();
+        }
+        Some(best)
+    }
+
+    /// Fails if a goal that has not been given lies beyond an overflow.
+    fn end(&mut self, task: &Task<P>, cx: &mut Context) -> Result<(), Halt> {
+        if task.bounds.overflowed && task.bounds.bound.is_none() {
+            task.starts
+                .iter()
+                .try_for_each(|start| self.lost.add(start.clone()))?;
+        }
+        for state in self.search.safeguards.lost(&self.search.frontier) {
+            self.lost.add(state.clone())?;
+        }
+        let is_missed = |state: &P::State| {
+            task.problem.is_goal(state) && self.given.position(HASHED, state).is_none()
+        };
+        match self.lost.find(&is_missed, cx)? {
+            Some(_) => Err(Error::Overflow.into()),
+            None => Ok(()),
         }
     }
 }
 
 /// Whether the best waiting goal is proved to be next.
-fn is_ripe<P: Problem>(waiting: &BinaryHeap<Waiting<P::Objective>>, search: &AStar<P>) -> bool {
-    let both = waiting.peek().zip(search.bound());
-    both.is_some_and(|(best, bound)| !P::Objective::better(bound, best.0.value))
+fn is_ripe<P: Problem>(waiting: &Waiting, frontier: &Frontier<P>) -> bool {
+    let Some(&Reverse((key, at))) = waiting.peek() else {
+        return false;
+    };
+    let value = frontier.nodes[at as usize].1.g().value;
+    let level = frontier.open.level;
+    key < level || (key == level && super::keys::has_own_key(value))
 }
-
-impl<O: Objective> Ord for Waiting<O> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        O::order(other.0.value, self.0.value).then(Reverse(self.1).cmp(&Reverse(other.1)))
-    }
-}
-
-impl<O: Objective> PartialOrd for Waiting<O> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<O: Objective> PartialEq for Waiting<O> {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl<O: Objective> Eq for Waiting<O> {}

@@ -1,20 +1,21 @@
-//! Best-first search, and the questions that are answered by watching one.
+//! Best-first search, and the questions that are answered by watching one. Begin with `astar.rs`.
 
 mod astar;
+mod batch;
 mod bidirectional;
-mod expansion;
+mod frontier;
 mod goals;
+mod keys;
+mod nodes;
 mod open;
 mod optimal;
 mod radix;
-mod relaxation;
 mod safeguards;
-mod settings;
-mod unbounded;
 
-pub(crate) use astar::{BestFirst, Verdict};
-pub(crate) use bidirectional::Bidirectional;
+pub(crate) use astar::BestFirst;
+pub(crate) use bidirectional::bidirectional;
+pub(crate) use frontier::{Heuristic, Settings};
 pub(crate) use goals::GoalStream;
+pub(crate) use nodes::Nodes;
 pub(crate) use open::Order;
 pub(crate) use optimal::OptimalClasses;
-pub(crate) use settings::{Heuristic, Settings};

@@ -10,7 +10,7 @@ use std::hash::{Hash, Hasher};
 use super::Stop;
 use super::count::{self, Counter, run};
 use super::table::{Place, Recurrence, Table};
-use crate::engine::Reach;
+use crate::engine::OldReach;
 use crate::index::PLAIN;
 use crate::problem::{Number, Problem, Rules, Value};
 use crate::runtime::{
@@ -41,7 +41,7 @@ pub(super) fn count<P: Problem>(
     let acyclic = whole.is_some();
     table = rule(Pass::Unrolled, acyclic && !by_class).into_table();
     monitor.cx.budget.refund_down_to(held);
-    let (mut begun, mut met, mut listed) = (0, Reach::new(), 0);
+    let (mut begun, mut met, mut listed) = (0, OldReach::new(), 0);
     loop {
         let until = if acyclic {
             u64::MAX
@@ -83,7 +83,7 @@ enum Pass<'a, S> {
     Whole,
     Unrolled,
     /// Looks for a cycle among these states.
-    Within(&'a Reach<S>),
+    Within(&'a OldReach<S>),
 }
 
 /// The value of a path, unless it overflows, and its number of states. What no bound applies to

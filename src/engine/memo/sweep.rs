@@ -8,7 +8,7 @@
 use std::mem::take;
 
 use super::Stop;
-use crate::engine::Reach;
+use crate::engine::OldReach;
 use crate::index::{Lookup, OldKey, StateIndex, hash, prefetch};
 use crate::problem::{Problem, Value};
 use crate::runtime::{Context, Direction, MoveList, checked_weight, threshold};
@@ -72,7 +72,7 @@ pub(super) struct Sweep<'a, P: Problem, C: Carrier<P>> {
     list: MoveList<P>,
     block: Vec<Arrival<P::State, C::Load>>,
     /// The hashes of the watched states, and how many of them are new less eight for each return.
-    watched: Reach<u64>,
+    watched: OldReach<u64>,
     credit: i64,
 }
 
@@ -92,7 +92,7 @@ impl<'a, P: Problem, C: Carrier<P>> Sweep<'a, P, C> {
             begun: 0,
             list: MoveList::new(),
             block: Vec::new(),
-            watched: Reach::new(),
+            watched: OldReach::new(),
             credit: 0,
         }
     }

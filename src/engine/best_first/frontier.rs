@@ -1,0 +1,360 @@
+//! The nodes and the open list together, and relaxation: what becomes of a new path to a state.
+
+use super::keys::{has_own_key, key_of, tie_of, value_of};
+use super::nodes::{Node, Nodes, Place};
+use super::open::{OpenList, Order};
+use super::radix::Entry;
+use crate::engine::task::Task;
+use crate::index::Key;
+use crate::problem::{Arithmetic, Dominance, Estimate, Problem, Ranking, Rules, Value};
+use crate::runtime::{
+    Bounds, Context, Halt, Nearest, Prospect, Sum, SumOf, checked_guide, is_dead_end, is_unbounded,
+    prospect,
+};
+
+/// How much of the problem's estimate the loop uses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Heuristic {
+    Estimate,
+    DeadEnds,
+    Nothing,
+}
+
+/// What makes the loop one algorithm or another.
+#[derive(Clone, Copy)]
+pub(crate) struct Settings {
+    pub(crate) order: Order,
+    pub(crate) heuristic: Heuristic,
+    /// Whether to look for the best goal. If not, goals are left to a watcher, and dominance, which
+    /// would drop states that it wants, is not used.
+    pub(crate) seeks_goal: bool,
+    /// Whether a path of fewer moves counts beside a better one. If not, the loop is unsuited once the
+    /// depth limit ends a path.
+    pub(crate) depth_matters: bool,
+}
+
+impl Settings {
+    pub(crate) const fn watched(heuristic: Heuristic) -> Self {
+        Self {
+            order: Order::Best,
+            heuristic,
+            seeks_goal: false,
+            depth_matters: false,
+        }
+    }
+}
+
+/// The priority of a reopened node under `Greedy`.
+pub(super) const LAST: u64 = u64::MAX;
+
+/// A new path: its last state, where the look-up of that state begins, and its node.
+pub(super) type Child<P> = (<P as Problem>::State, Key, Node<Value<P>>);
+
+pub(crate) struct Frontier<'a, P: Problem> {
+    pub(super) problem: &'a P,
+    pub(super) settings: Settings,
+    pub(crate) nodes: Nodes<P::State, P::Objective>,
+    /// No path whose key is `cutoff` or more can beat the incumbent. Below `routine`, a path beats both
+    /// the incumbent and the cost bound.
+    pub(super) cutoff: u64,
+    routine: u64,
+    /// The incumbent's node, until its path has been handed over.
+    pub(super) incumbent: Option<u32>,
+    pub(super) nearest: Nearest<Value<P>, u32>,
+    /// If wanted: each node, with another path that reached its state as well.
+    pub(super) ties: Option<Vec<(u32, Node<Value<P>>)>>,
+    pub(super) open: OpenList,
+}
+
+impl<'a, P: Problem> Frontier<'a, P> {
+    #[inline]
+    pub(super) fn new(task: &Task<'a, P>, cx: &Context, settings: Settings) -> Self {
+        let keeps_depths = task.bounds.depth_limit.is_some();
+        Self {
+            problem: task.problem,
+            settings,
+            nodes: Nodes::new(keeps_depths, settings.depth_matters, &cx.account),
+            cutoff: u64::MAX,
+            routine: task.bounds.bound.map_or(u64::MAX, key_of::<P::Objective>),
+            incumbent: None,
+            nearest: Nearest(None),
+            ties: None,
+            open: OpenList::new(settings.order, &cx.account),
+        }
+    }
+
+    /// Makes room for `more` paths.
+    #[inline(always)]
+    pub(super) fn reserve(
+        &mut self,
+        knowledge: &(
+            Option<impl Ranking<P::State>>,
+            Option<impl Dominance<P::State>>,
+        ),
+        more: usize,
+    ) -> Result<(), Halt> {
+        self.nodes.reserve(knowledge, more)?;
+        Ok(self.open.reserve(more, P::Objective::MAXIMISE)?)
+    }
+
+    /// Stores and opens `child` if it is the best path to its state so far, and may beat the incumbent.
+    /// Its estimate may be known already. After a limit nothing has changed.
+    #[inline(always)]
+    pub(super) fn relax(
+        &mut self,
+        knowledge: &(
+            Option<impl Ranking<P::State>>,
+            Option<impl Dominance<P::State>>,
+        ),
+        (state, key, node): Child<P>,
+        estimate: Option<Estimate<Value<P>>>,
+        bounds: &mut Bounds<P::Objective>,
+        cx: &Context,
+    ) -> Result<(), Halt> {
+        let place = if self.nodes.has_fronts(&knowledge.1) {
+            self.nodes
+                .front_for(&knowledge.1, (&state, node), &cx.watch)?
+        } else {
+            match self.nodes.find(&knowledge.0, key, &state) {
+                Ok(known) => self.improves(known, node)?.then_some(Place::Known(known)),
+                Err(vacancy) => Some(Place::Vacant(vacancy)),
+            }
+        };
+        let Some(place) = place else { return Ok(()) };
+
+        let estimate = estimate.unwrap_or_else(|| self.estimate(&state));
+        let is_goal = self.settings.seeks_goal && self.problem.is_goal(&state);
+        let is_plain =
+            !is_goal && self.open.is_sorted() && (P::Objective::UNIT || !self.nodes.keeps_depths);
+        if let Prospect::Open { f, h } = prospect::<P::Objective>(node.g(), self.trusted(estimate))?
+            && is_plain
+            && key_of::<P::Objective>(f.value) < self.routine
+            && !is_unbounded::<P::Objective>(f.value)
+        {
+            let at = self
+                .nodes
+                .store(knowledge, place, (state, node), &cx.watch)?;
+            self.open.push(self.entry(at, f, h));
+            self.nearest.offer(estimate, || at);
+            return Ok(());
+        }
+        self.judge(
+            knowledge,
+            (state, node, place),
+            (estimate, is_goal),
+            bounds,
+            cx,
+        )
+    }
+
+    /// The rest of [`Self::relax`] for goals, for paths near a bound, and for the other orders.
+    #[inline(never)]
+    fn judge(
+        &mut self,
+        knowledge: &(
+            Option<impl Ranking<P::State>>,
+            Option<impl Dominance<P::State>>,
+        ),
+        (state, mut node, place): (P::State, Node<Value<P>>, Place),
+        (estimate, is_goal): (Estimate<Value<P>>, bool),
+        bounds: &mut Bounds<P::Objective>,
+        cx: &Context,
+    ) -> Result<(), Halt> {
+        if !bounds.allows(self.nodes.depth_after(node.parent()) as usize) {
+            return if self.settings.depth_matters {
+                Ok(())
+            } else {
+                Err(Halt::Unsuited)
+            };
+        }
+        let (g, wins) = (node.g(), is_goal && bounds.would_win(node.g()));
+        // Going on from a goal can only add cost.
+        let goes_on = !is_goal || P::Objective::MAXIMISE;
+        let prospect = if goes_on {
+            bounds.judge(g, self.trusted(estimate))?
+        } else {
+            None
+        };
+        let Some((f, h)) = prospect else {
+            node.close();
+            if wins {
+                let at = self
+                    .nodes
+                    .store(knowledge, place, (state, node), &cx.watch)?;
+                return self.take_incumbent(at, bounds, cx);
+            }
+            return Ok(());
+        };
+
+        let mut priority = match self.open.order {
+            Order::Weighted(weight) => (g.value.to_f64() + weight * h.to_f64()).to_order_key(),
+            Order::Greedy => {
+                let guide = checked_guide(self.problem.guide(&state))?.unwrap_or(h.to_f64());
+                (if P::Objective::MAXIMISE {
+                    -guide
+                } else {
+                    guide
+                })
+                .to_order_key()
+            }
+            _ => 0,
+        };
+        let reopened = self.nodes.reopened;
+        let at = self
+            .nodes
+            .store(knowledge, place, (state, node), &cx.watch)?;
+        if self.open.order == Order::Greedy
+            && self.nodes.reopened > reopened
+            && matches!(place, Place::Known(_))
+        {
+            priority = LAST;
+        }
+        let mut entry = self.entry(at, f, h);
+        if is_unbounded::<P::Objective>(f.value) {
+            entry.tie = !tie_of::<P::Objective>(g.value);
+            self.open.push_unsorted(entry, priority);
+        } else if self.open.is_sorted() {
+            self.open.push(entry);
+        } else {
+            self.open.push_unsorted(entry, priority);
+        }
+        self.nearest.offer(estimate, || at);
+        if wins {
+            self.take_incumbent(at, bounds, cx)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether `new` is a better path than the node `at` of the same state. One that differs by no more
+    /// than rounding is never a reason to reopen.
+    #[inline(always)]
+    fn improves(&mut self, at: u32, new: Node<Value<P>>) -> Result<bool, Halt> {
+        let (state, old) = &self.nodes[at as usize];
+        let is_better = P::Objective::better(new.g().value, old.g().value);
+        if !(self.ties.is_some() || Value::<P>::FLOAT && is_better) || !new.g().ties(old.g()) {
+            return Ok(is_better);
+        }
+        if let Some(ties) = &mut self.ties {
+            self.open.account.push(ties, (at, new))?;
+            return Ok(false);
+        }
+        // Of two solutions, the lower sum wins.
+        let is_free = !old.is_closed() || (self.settings.seeks_goal && self.problem.is_goal(state));
+        Ok(is_free && !P::Objective::MAXIMISE)
+    }
+
+    #[inline(always)]
+    fn entry(&self, node: u32, f: SumOf<P>, h: Value<P>) -> Entry {
+        let mut key = key_of::<P::Objective>(f.value);
+        // A float that only rounding tells from the level is on it, so that the tie goes by `h`.
+        if Value::<P>::FLOAT
+            && self
+                .level()
+                .is_some_and(|level| f.blurred(f.error()).ties(Sum::exact(level)))
+        {
+            key = self.open.level;
+        }
+        let tie = tie_of::<P::Objective>(h);
+        Entry { key, tie, node }
+    }
+
+    /// The `f` of the nodes being expanded, if they come in that order.
+    #[inline(always)]
+    pub(super) fn level(&self) -> Option<Value<P>> {
+        (self.open.level > 0).then(|| value_of::<P::Objective>(self.open.level))
+    }
+
+    #[inline(always)]
+    pub(super) fn estimate(&self, state: &P::State) -> Estimate<Value<P>> {
+        match self.settings.heuristic {
+            Heuristic::Nothing => Estimate::Unknown,
+            _ => self.problem.estimate(state),
+        }
+    }
+
+    /// As much of `estimate` as may prune and order.
+    #[inline(always)]
+    fn trusted(&self, estimate: Estimate<Value<P>>) -> Estimate<Value<P>> {
+        if self.settings.heuristic == Heuristic::Estimate || is_dead_end::<P::Objective>(estimate) {
+            estimate
+        } else {
+            Estimate::Unknown
+        }
+    }
+
+    /// The state of a closed node, and the value that its children add to.
+    #[inline(always)]
+    pub(super) fn parent(&self, at: u32) -> (&P::State, SumOf<P>) {
+        let (state, node) = &self.nodes[at as usize];
+        let mut g = node.g();
+        // No solution is below the level, so paths below it are equally good, and reopen nothing.
+        if P::Objective::BOTTLENECK
+            && self.settings.seeks_goal
+            && let Some(level) = self.level()
+        {
+            g.value = P::Objective::worst(g.value, level);
+        }
+        (state, g)
+    }
+
+    /// Closes the next open node, unless none can beat the incumbent.
+    #[inline(always)]
+    pub(super) fn close_next(&mut self) -> Option<Entry> {
+        loop {
+            let is_mixed = P::Objective::MAXIMISE || !self.open.is_sorted();
+            let entry = if is_mixed && let Some(entry) = self.open.pop_unsorted() {
+                if self.is_cut_off(entry.key) {
+                    continue;
+                }
+                entry
+            } else {
+                let entry = self.open.radix.pop()?;
+                self.open.level = entry.key;
+                Some(entry).filter(|entry| !self.is_cut_off(entry.key))?
+            };
+            if self.nodes[entry.node as usize].1.close() {
+                return Some(entry);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_cut_off(&self, key: u64) -> bool {
+        key >= self.cutoff && self.cutoff < u64::MAX
+    }
+
+    #[cold]
+    fn take_incumbent(
+        &mut self,
+        at: u32,
+        bounds: &mut Bounds<P::Objective>,
+        cx: &Context,
+    ) -> Result<(), Halt> {
+        bounds.improves(self.nodes[at as usize].1.g());
+        self.incumbent = Some(at);
+        self.set_cutoff(bounds);
+        // Under `MaxGain` the rest of the expansion may still hold an overflow, which is an error.
+        if !P::Objective::MAXIMISE && self.is_cut_off(self.open.level) {
+            Err(Halt::Solved)
+        } else if cx.eager {
+            Err(Halt::Pause)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline]
+    pub(super) fn set_cutoff(&mut self, bounds: &Bounds<P::Objective>) {
+        let Some(best) = bounds.best else { return };
+        let mut value = best.value;
+        if Value::<P>::FLOAT {
+            let margin = if P::Objective::MAXIMISE { 2.0 } else { -2.0 } * best.error();
+            value = Arithmetic::from_f64(value.to_f64() + margin);
+        }
+        let is_shared = !has_own_key(value) || is_unbounded::<P::Objective>(value);
+        let key = key_of::<P::Objective>(value);
+        self.cutoff = key + u64::from(is_shared);
+        self.routine = self.routine.min(key);
+    }
+}

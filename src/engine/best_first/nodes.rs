@@ -1,0 +1,281 @@
+//! The best known paths to each state.
+//!
+//! A better path overwrites an open node, but a closed node never changes: the better path gets a new
+//! one. So a node's ancestors are always a path of exactly its value.
+//!
+//! Under dominance, or a depth limit that binds, no single path to a state is best. Every path then
+//! gets a new node, and a [`Pareto`] filter keeps those that still count.
+
+use std::hash::Hash;
+use std::ops::{Deref, DerefMut};
+
+use crate::index::{Group, HASHED, Pareto, Table, Vacancy, hash};
+use crate::problem::{Dominance, Number, Objective, Ranking};
+use crate::runtime::{Account, Halt, Sum, Watch, beats};
+
+const CLOSED: u32 = 1 << 31;
+/// The parent of a start.
+pub(super) const NO_PARENT: u32 = CLOSED - 1;
+
+/// A path: its value, and the node of the path one move shorter.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+pub(crate) struct Node<V: Number> {
+    g: Sum<V>,
+    /// The parent, and `CLOSED`.
+    link: u32,
+}
+
+impl<V: Number> Node<V> {
+    #[inline(always)]
+    pub(super) fn open(g: Sum<V>, parent: u32) -> Self {
+        Self { g, link: parent }
+    }
+
+    #[inline(always)]
+    pub(crate) fn g(self) -> Sum<V> {
+        self.g
+    }
+
+    #[inline(always)]
+    pub(super) fn parent(self) -> u32 {
+        self.link & !CLOSED
+    }
+
+    /// Whether the node has been expanded, or need not be.
+    #[inline(always)]
+    pub(super) fn is_closed(self) -> bool {
+        self.link >= CLOSED
+    }
+
+    /// Returns whether it was open.
+    #[inline(always)]
+    pub(super) fn close(&mut self) -> bool {
+        let was_open = !self.is_closed();
+        self.link |= CLOSED;
+        was_open
+    }
+}
+
+/// Where a new path goes. Valid until the nodes next change.
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    Vacant(Vacancy),
+    /// Instead of this node of the same state.
+    Known(u32),
+    Front(Group),
+}
+
+/// It derefs to its table.
+pub(crate) struct Nodes<S, O: Objective> {
+    /// The number of moves of each node, under a depth limit.
+    depths: Vec<u32>,
+    pub(super) keeps_depths: bool,
+    /// Whether a path of fewer moves counts beside a better one.
+    pub(super) depth_matters: bool,
+    pareto: Option<Box<Pareto>>,
+    beaten: Vec<u32>,
+    /// How many nodes have taken the place of a closed one.
+    pub(super) reopened: u64,
+    table: Table<S, Node<O::Value>>,
+}
+
+impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
+    #[inline]
+    pub(super) fn new(keeps_depths: bool, depth_matters: bool, account: &Account) -> Self {
+        Self {
+            depths: Vec::new(),
+            keeps_depths,
+            depth_matters,
+            pareto: None,
+            beaten: Vec::new(),
+            reopened: 0,
+            table: Table::new(account),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn has_fronts<D>(&self, dominance: &Option<D>) -> bool {
+        dominance.is_some() || (!O::UNIT && self.depth_matters)
+    }
+
+    /// The number of moves of a child of `parent`. Zero unless depths are kept.
+    #[inline]
+    pub(super) fn depth_after(&self, parent: u32) -> u32 {
+        self.depths
+            .get(parent as usize)
+            .map_or(0, |depth| depth + 1)
+    }
+
+    /// The front of a new path, unless a path there makes it needless.
+    pub(super) fn front_for(
+        &self,
+        dominance: &Option<impl Dominance<S>>,
+        (state, new): (&S, Node<O::Value>),
+        watch: &Watch,
+    ) -> Result<Option<Place>, Halt> {
+        let (key, old) = (
+            dominance.as_ref().map(|rule| (rule, rule.key(state))),
+            |at| &self[at as usize].0,
+        );
+        let hash = key
+            .as_ref()
+            .map_or_else(|| hash(state), |(_, key)| hash(key));
+        let Some(pareto) = &self.pareto else {
+            return Ok(Some(Place::Front(Err(hash))));
+        };
+        let group = pareto.group(hash, |at: u32| match &key {
+            Some((rule, key)) => rule.key(old(at)) == *key,
+            None => old(at) == state,
+        });
+        for &at in pareto.members(group) {
+            watch.poll()?;
+            if self.covers(dominance, (old(at), self[at as usize].1), (state, new)) {
+                return Ok(None);
+            }
+        }
+        Ok(Some(Place::Front(group)))
+    }
+
+    /// Whether the path `a` makes `b` needless. They are of one front.
+    #[inline]
+    fn covers(
+        &self,
+        dominance: &Option<impl Dominance<S>>,
+        a: (&S, Node<O::Value>),
+        b: (&S, Node<O::Value>),
+    ) -> bool {
+        !beats::<O>(b.1.g, a.1.g)
+            && !(self.depth_matters
+                && self.depth_after(a.1.parent()) > self.depth_after(b.1.parent()))
+            && dominance
+                .as_ref()
+                .is_none_or(|rule| rule.dominates(a.0, b.0) || a.0 == b.0)
+    }
+
+    /// Stores a path, and returns its node. After a limit nothing has changed.
+    #[inline(always)]
+    pub(super) fn store(
+        &mut self,
+        (ranking, dominance): &(Option<impl Ranking<S>>, Option<impl Dominance<S>>),
+        place: Place,
+        (state, node): (S, Node<O::Value>),
+        watch: &Watch,
+    ) -> Result<u32, Halt> {
+        let at = match place {
+            Place::Vacant(vacancy) => self.table.insert(ranking, vacancy, state, node)?,
+            Place::Known(at) if !self[at as usize].1.is_closed() => {
+                self[at as usize].1 = node;
+                at
+            }
+            Place::Known(old) => self.reopen(ranking, old, state, node)?,
+            Place::Front(group) => self.enter_front(dominance, group, state, node, watch)?,
+        };
+        if !O::UNIT && self.keeps_depths {
+            self.note_depth(at);
+        }
+        Ok(at)
+    }
+
+    #[cold]
+    fn note_depth(&mut self, at: u32) {
+        self.depths.resize(self.table.len(), 0);
+        self.depths[at as usize] = self.depth_after(self[at as usize].1.parent());
+    }
+
+    #[inline(never)]
+    fn reopen(
+        &mut self,
+        ranking: &Option<impl Ranking<S>>,
+        old: u32,
+        state: S,
+        node: Node<O::Value>,
+    ) -> Result<u32, Halt> {
+        let at = self.table.supersede(ranking, old, state, node)?;
+        self.reopened += 1;
+        Ok(at)
+    }
+
+    /// Stores a path in its front, and closes those that it makes needless.
+    #[inline(never)]
+    fn enter_front(
+        &mut self,
+        dominance: &Option<impl Dominance<S>>,
+        group: Group,
+        state: S,
+        node: Node<O::Value>,
+        watch: &Watch,
+    ) -> Result<u32, Halt> {
+        let mut beaten = std::mem::take(&mut self.beaten);
+        for &at in self.pareto.iter().flat_map(|pareto| pareto.members(group)) {
+            watch.poll()?;
+            let (old, path) = &self[at as usize];
+            if self.covers(dominance, (&state, node), (old, *path)) {
+                beaten.push(at);
+            }
+        }
+        let pareto = self
+            .pareto
+            .get_or_insert_with(|| Box::new(Pareto::new(self.table.account())));
+        pareto.reserve(group)?;
+        let at = self.table.append(state, node)?;
+        pareto.enter(group, at, &beaten)?;
+        let mut has_reopened = false;
+        for old in beaten.drain(..) {
+            has_reopened |= !self[old as usize].1.close();
+        }
+        (self.beaten, self.reopened) = (beaten, self.reopened + u64::from(has_reopened));
+        Ok(at)
+    }
+
+    /// Makes room for `more` nodes.
+    #[inline(always)]
+    pub(super) fn reserve(
+        &mut self,
+        (ranking, dominance): &(Option<impl Ranking<S>>, Option<impl Dominance<S>>),
+        more: usize,
+    ) -> Result<(), Halt> {
+        if !O::UNIT && self.keeps_depths {
+            self.table.account().reserve(&mut self.depths, more)?;
+        }
+        if self.has_fronts(dominance) {
+            return Ok(self.table.reserve_list(more)?);
+        }
+        self.table.reserve(ranking, more)
+    }
+
+    /// Whether no node has taken the place of this one, in a search without fronts or a ranking.
+    pub(crate) fn is_current(&self, at: u32) -> bool {
+        self.reopened == 0 || self.position(HASHED, &self[at as usize].0) == Some(at)
+    }
+
+    /// This node and its ancestors.
+    pub(super) fn ancestors(&self, at: u32) -> impl Iterator<Item = &(S, Node<O::Value>)> {
+        let node = |at: u32| self.get(at as usize);
+        std::iter::successors(node(at), move |last| node(last.1.parent()))
+    }
+
+    /// The states from a start to this node.
+    pub(crate) fn path_to(&self, at: u32) -> Vec<S> {
+        let mut path = Vec::with_capacity(self.ancestors(at).count());
+        path.extend(self.ancestors(at).map(|(state, _)| state.clone()));
+        path.reverse();
+        path
+    }
+}
+
+impl<S, O: Objective> Deref for Nodes<S, O> {
+    type Target = Table<S, Node<O::Value>>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.table
+    }
+}
+
+impl<S, O: Objective> DerefMut for Nodes<S, O> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.table
+    }
+}

@@ -1,0 +1,13 @@
+//! Breadth-first search when every move weighs 1. Begin with `hashed.rs`.
+
+mod bidirectional;
+mod driver;
+mod hashed;
+mod layers;
+mod ranked;
+mod shard;
+mod trail;
+
+pub(crate) use bidirectional::bidirectional;
+pub(crate) use driver::{BreadthFirst, OnState};
+pub(crate) use layers::{Advance, Goal, Layers, Scan, Spot};

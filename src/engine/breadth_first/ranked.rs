@@ -1,0 +1,322 @@
+//! Breadth-first layers of ranked states, in two bits a rank.
+//!
+//! A narrow layer is a list of ranks, which are `seen`, so that a deep, thin search does not sweep the
+//! table at each step. A wide one is marked in the table:
+//!
+//! | `seen` | `open` | The state is |
+//! | --- | --- | --- |
+//! | 0 | 0 | not reached |
+//! | 0 | 1 | in the next layer |
+//! | 1 | 1 | in the current layer, and not yet listed |
+//! | 1 | 0 | listed, or in an earlier layer |
+//!
+//! Threads only read the table. The ranks that they find are entered afterwards, in the layer's order.
+
+use std::mem::take;
+
+use super::layers::{Advance, Goal, Layers, Scan, Spot};
+use super::trail::Trail;
+use crate::engine::round::{Items, Round};
+use crate::problem::{Problem, Ranking};
+use crate::runtime::checks::{self, Sampler};
+use crate::runtime::{Account, Context, Halt, Limit, Watch, threshold};
+
+/// The fewest states that are worth a thread, and the most of a wide layer that are listed at once.
+const GRAIN: usize = threshold(512, 1);
+const CHUNK: u64 = threshold(1 << 14, 2) as u64;
+
+/// Sixty-four ranks.
+#[derive(Clone, Copy, Default)]
+struct Word {
+    seen: u64,
+    open: u64,
+}
+
+/// With `SOLVE` it looks for a goal; without, it only counts.
+pub(super) struct Ranked<'a, P: Problem, const SOLVE: bool> {
+    size: u64,
+    words: Vec<Word>,
+    /// The listed part of the current layer, of which `done` are expanded. The rest is marked in the
+    /// words from `swept` on.
+    listed: Vec<u64>,
+    done: usize,
+    swept: usize,
+    /// The next layer while it is narrow, and its size so far.
+    next: Option<Vec<u64>>,
+    entered: usize,
+    reached: u64,
+    trail: Trail,
+    round: Round<(Scan<'a, P>, Found<P::State>)>,
+    account: Account,
+}
+
+/// What one share of a round has found: ranks that the table lacks, or a goal.
+struct Found<S> {
+    ranks: Vec<u64>,
+    len: usize,
+    goal: Option<Goal<S>>,
+    sampler: Sampler,
+    account: Account,
+}
+
+/// The memory that a table of `size` ranks takes.
+pub(super) fn table_bytes(size: u64, keeps_phases: bool) -> u64 {
+    size.div_ceil(64) * size_of::<Word>() as u64 * if keeps_phases { 2 } else { 1 }
+}
+
+impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
+    pub(super) fn new(size: u64, reversible: bool, cx: &Context) -> Self {
+        Self {
+            size,
+            words: Vec::new(),
+            listed: Vec::new(),
+            done: 0,
+            swept: 0,
+            next: Some(Vec::new()),
+            entered: 0,
+            reached: 0,
+            trail: Trail::new(reversible),
+            round: Round::new(GRAIN, 4),
+            account: cx.account.open(),
+        }
+    }
+
+    /// Lists the next part of a wide layer. Returns false if there is none.
+    fn list_more(&mut self, cx: &Context) -> Result<bool, Limit> {
+        // The lists must not crowd the table out of a tight limit.
+        let chunk = (CHUNK * cx.workers.count() as u64).min(cx.account.limit() >> 11) as usize;
+        if self.swept == self.words.len() {
+            return Ok(false);
+        }
+        self.listed.clear();
+        self.done = 0;
+        self.account.reserve(&mut self.listed, chunk + 64)?;
+        while self.listed.len() <= chunk
+            && let Some(word) = self.words.get_mut(self.swept)
+        {
+            self.listed
+                .extend(ranks_in(self.swept, word.seen & word.open));
+            word.open &= !word.seen;
+            self.swept += 1;
+        }
+        Ok(true)
+    }
+
+    /// Enters `ranks` in the next layer.
+    fn enter(&mut self, ranks: &[u64]) -> Result<(), Limit> {
+        let words = &mut self.words[..];
+        let Some(next) = &mut self.next else {
+            for &rank in ranks {
+                let word = &mut words[rank as usize / 64];
+                self.entered += (!word.open >> (rank % 64) & 1) as usize;
+                word.open |= 1 << (rank % 64);
+            }
+            return Ok(());
+        };
+        self.account.reserve(next, ranks.len())?;
+        next.extend(ranks.iter().filter(|&&rank| {
+            let seen = &mut words[rank as usize / 64].seen;
+            std::mem::replace(seen, *seen | 1 << (rank % 64)) >> (rank % 64) & 1 == 0
+        }));
+        self.entered = next.len();
+        // A list takes at most an eighth of a bit a rank.
+        if next.len() > words.len() / 8 + threshold(64, 1) {
+            for &rank in &*next {
+                let (word, bit) = (&mut words[rank as usize / 64], 1 << (rank % 64));
+                (word.seen, word.open) = (word.seen & !bit, word.open | bit);
+            }
+            self.account.free(self.next.take().unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    /// Makes the next layer current, and returns its size.
+    fn turn(&mut self, cx: &mut Context) -> Result<u64, Limit> {
+        if SOLVE {
+            self.trail
+                .reserve(self.entered, self.words.len(), &mut self.account)?;
+        }
+        self.listed.clear();
+        (self.done, self.swept) = (0, self.words.len());
+        if let Some(next) = &mut self.next {
+            std::mem::swap(&mut self.listed, next);
+        } else {
+            self.words
+                .iter_mut()
+                .for_each(|word| word.seen |= word.open);
+            (self.next, self.swept) = (Some(Vec::new()), 0);
+        }
+        if SOLVE {
+            self.trail
+                .record(layer(&self.listed, &self.words, self.swept));
+        }
+        self.reached += self.entered as u64;
+        cx.hold(self.reached);
+        Ok(take(&mut self.entered) as u64)
+    }
+}
+
+/// The ranks of a layer of which none is expanded yet.
+fn layer(listed: &[u64], words: &[Word], swept: usize) -> impl Iterator<Item = u64> {
+    let marked = (swept..words.len()).flat_map(|at| ranks_in(at, words[at].seen & words[at].open));
+    listed.iter().copied().chain(marked)
+}
+
+#[inline]
+fn ranks_in(word: usize, bits: u64) -> impl Iterator<Item = u64> {
+    crate::bits::ones(bits).map(move |bit| (64 * word + bit) as u64)
+}
+
+impl<S: Clone + Eq + std::hash::Hash> Found<S> {
+    fn new(account: Account) -> Self {
+        Self {
+            ranks: Vec::new(),
+            len: 0,
+            goal: None,
+            sampler: Sampler::ALWAYS,
+            account,
+        }
+    }
+
+    fn list<P: Problem<State = S>, const SOLVE: bool>(
+        &mut self,
+        (listed, words, size): (&[u64], &[Word], u64),
+        ranking: &impl Ranking<S>,
+        scan: &mut Scan<P>,
+        items: &mut Items,
+        cx: &mut Context,
+    ) -> Result<(), Halt> {
+        let (problem, mut len) = (scan.expander.problem, 0);
+        self.goal = None;
+        while let Some(item) = items.next(cx) {
+            let parent = ranking.unrank(listed[item]);
+            let needed = len + scan.list(&parent, cx)?;
+            if self.sampler.is_due(cx.expanded) {
+                checks::ranks_after(problem, ranking, &parent, &cx.watch)?;
+                self.sampler.defer(cx.expanded);
+            }
+            if self.ranks.len() < needed {
+                let more = needed - self.ranks.len();
+                self.account.reserve(&mut self.ranks, more)?;
+                self.ranks.resize(self.ranks.capacity(), 0);
+            }
+            let ranks = &mut self.ranks[..];
+            scan.expander.each(cx, |_, state, _, _| {
+                if SOLVE && problem.is_goal(&state) {
+                    self.goal = Some(Goal {
+                        parent: parent.clone(),
+                        state,
+                    });
+                    return Err(Halt::Solved);
+                }
+                // Without a branch on the table, so that its cache misses overlap.
+                let rank = checks::checked_rank(ranking.rank(&state), size, &state)?;
+                let word = words[rank as usize / 64];
+                ranks[len] = rank;
+                len += (!(word.seen | word.open) >> (rank % 64) & 1) as usize;
+                Ok(())
+            })?;
+        }
+        self.len = len;
+        Ok(())
+    }
+}
+
+/// A ranking need not be `Send`, so it is asked for each time and not kept.
+fn ranking_of<P: Problem>(problem: &P) -> Result<impl Ranking<P::State>, Halt> {
+    problem
+        .ranking()
+        .ok_or_else(|| checks::broken("`ranking` gave a ranking, and later none".into()))
+}
+
+impl<'a, P: Problem, const SOLVE: bool> Layers<'a, P> for Ranked<'a, P, SOLVE> {
+    fn seed(&mut self, problem: &P, starts: &[P::State], cx: &mut Context) -> Result<u64, Halt> {
+        let ranking = ranking_of(problem)?;
+        if self.words.is_empty() {
+            let words = usize::try_from(self.size.div_ceil(64)).map_err(|_| Limit::Memory)?;
+            self.account
+                .refill(&mut self.words, words, Word::default())?;
+        }
+        for start in starts {
+            cx.watch.poll()?;
+            checks::round_trip(&ranking, start)?;
+            self.enter(&[checks::checked_rank(ranking.rank(start), self.size, start)?])?;
+        }
+        Ok(self.turn(cx)?)
+    }
+
+    fn advance(
+        &mut self,
+        scan: &mut Scan<'a, P>,
+        cx: &mut Context,
+    ) -> Result<Advance<P::State>, Halt> {
+        let problem = scan.expander.problem;
+        let ranking = &ranking_of(problem)?;
+        while self.done < self.listed.len() || self.list_more(cx)? {
+            if self.listed.is_empty() {
+                break;
+            }
+            let table = (&self.listed[..], &self.words[..], self.size);
+            let room = (16 * CHUNK * cx.workers.count() as u64).min(cx.account.limit() >> 9);
+            let mut round = std::mem::replace(&mut self.round, Round::new(GRAIN, 4));
+            let items = (self.done..self.listed.len(), room);
+            let shares = scan.round(
+                &mut round,
+                items,
+                cx,
+                Found::new,
+                |scan, found, items, cx| found.list::<P, SOLVE>(table, ranking, scan, items, cx),
+            );
+            let mut goal = None;
+            let result = shares.and_then(|shares| {
+                shares.iter_mut().try_for_each(|share| {
+                    let found = &mut share.scratch.1;
+                    goal = found.goal.take();
+                    if goal.is_some() {
+                        Err(Halt::Solved)
+                    } else {
+                        Ok(self.enter(&found.ranks[..found.len])?)
+                    }
+                })
+            });
+            self.round = round;
+            let result = self.round.settle(result, &mut self.done, cx);
+            match goal {
+                Some(goal) => return Ok(Advance::Goal(goal)),
+                None => result?,
+            }
+        }
+        // Where ranks begin to collide, the search ends: so the last states are the ones to check.
+        for &rank in self
+            .listed
+            .iter()
+            .rev()
+            .take(if self.entered == 0 { 16 } else { 0 })
+        {
+            checks::ranks_after(problem, ranking, &ranking.unrank(rank), &cx.watch)?;
+        }
+        Ok(Advance::Layer(self.turn(cx)?))
+    }
+
+    fn path_to(
+        &self,
+        problem: &P,
+        spot: &Spot<P::State>,
+        watch: &Watch,
+    ) -> Result<Vec<P::State>, Halt> {
+        self.trail
+            .path_to(problem, &ranking_of(problem)?, spot, watch)
+    }
+
+    fn visit(
+        &self,
+        problem: &P,
+        visit: &mut dyn FnMut(&P::State) -> Result<(), Limit>,
+    ) -> Result<(), Limit> {
+        let Some(ranking) = problem.ranking().filter(|_| !SOLVE) else {
+            return Ok(());
+        };
+        layer(&self.listed, &self.words, self.swept)
+            .try_for_each(|rank| visit(&ranking.unrank(rank)))
+    }
+}

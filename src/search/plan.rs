@@ -1,0 +1,326 @@
+//! What will run: `Auto`'s pick, and the loops of each strategy.
+
+use smallvec::SmallVec;
+
+use super::legacy;
+use super::scale::Placement;
+use crate::engine::best_first::{self, BestFirst, Heuristic, Order, Settings};
+use crate::engine::breadth_first::{self, BreadthFirst};
+use crate::engine::{Boxed, Task};
+use crate::problem::{Estimate, Problem, Rules};
+use crate::runtime::{Context, Direction, Error, Limits, Stepper, Strategy};
+
+/// Makes a loop, without a call of the problem's code unless it opens a store.
+pub(crate) type Maker<P> =
+    for<'a> fn(&Task<'a, P>, &Context, &Plan<P>) -> Result<Boxed<'a, P>, Error>;
+
+/// Puts a strategy's loops in the plan.
+type Loops<P> = fn(&mut Plan<P>);
+
+/// The code that only some options need. Each is a pointer that its option sets, so that a program
+/// compiles only what it asks for.
+pub(crate) struct Parts<P: Problem> {
+    /// The loops of the named strategy, unless `Auto` has them too.
+    pub(super) named: Option<Loops<P>>,
+    /// The loops that an option implies under `Auto`.
+    pub(crate) implied: Option<Loops<P>>,
+    /// Ever wider beams, if an early answer is wanted, and those with large-neighbourhood search.
+    pub(super) anytime: Option<Maker<P>>,
+    pub(super) lns: Option<Maker<P>>,
+    pub(super) step_cache: Option<for<'a> fn(&'a P, u64) -> Box<Stepper<'a, P>>>,
+}
+
+impl<P: Problem> Parts<P> {
+    pub(super) const NONE: Self = Self {
+        named: None,
+        implied: None,
+        anytime: None,
+        lns: None,
+        step_cache: None,
+    };
+}
+
+impl<P: Problem> Clone for Parts<P> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+/// The loops of one search, and the options that they are made with.
+pub(crate) struct Plan<P: Problem> {
+    pub(super) strategy: Strategy,
+    /// One after another: each takes over when the one before is unsuited to the problem.
+    pub(super) exact: SmallVec<[Maker<P>; 3]>,
+    /// These run beside those, in [turns](crate::engine::turns).
+    pub(super) beams: Option<Maker<P>>,
+    pub(super) memo: Option<Maker<P>>,
+
+    pub(super) lns: Option<Maker<P>>,
+    pub(super) memo_slots: Option<usize>,
+    pub(super) beam_width: Option<usize>,
+    pub(super) first_solution: bool,
+    pub(super) placement: Option<Box<(Placement<P>, Limits)>>,
+}
+
+/// So many starts are asked what the problem knows.
+const ASKED: usize = 8;
+
+impl<P: Problem> Plan<P> {
+    /// Replaces `Auto` by its pick.
+    #[inline]
+    pub(super) fn pick(&mut self, task: &mut Task<P>, is_placed: bool) {
+        let problem = task.problem;
+        self.strategy = if is_placed {
+            Strategy::Bfs
+        } else if self.memo_slots.is_some() {
+            Strategy::IdaStar
+        } else if self.beam_width.is_some() {
+            Strategy::Beam
+        } else if self.first_solution && is_informed(task, true) {
+            Strategy::Greedy
+        } else if is_informed(task, false) {
+            Strategy::AStar
+        } else if P::Objective::MAXIMISE {
+            // Nothing can be pruned, and layers reopen each state the fewest times.
+            Strategy::Bfs
+        } else if !P::Objective::BOTTLENECK
+            && problem.dominance().is_none()
+            && find_goals(task).is_ok()
+        {
+            // Two half-deep searches beat any speed per state, but they cannot use dominance.
+            Strategy::Bidirectional
+        } else if P::Objective::UNIT {
+            Strategy::Bfs
+        } else {
+            Strategy::Dijkstra
+        };
+    }
+
+    /// Lists the loops for the strategy, which `is_picked` by `Auto` or was named.
+    #[inline]
+    pub(super) fn fill(
+        &mut self,
+        task: &mut Task<P>,
+        parts: &Parts<P>,
+        is_picked: bool,
+    ) -> Result<(), Error> {
+        let (strategy, is_unit) = (self.strategy, P::Objective::UNIT);
+        check_objective(
+            strategy,
+            is_unit,
+            P::Objective::MAXIMISE,
+            P::Objective::BOTTLENECK,
+        )?;
+        if self.is_two_ended() && !is_picked {
+            find_goals(task).map_err(|what| refusal(strategy, what, "AStar or Bfs"))?;
+        }
+
+        if let Some(placement) = &self.placement {
+            if !is_unit {
+                return Err(Error::Unsupported(
+                    placement.0.refusal("moves with weights"),
+                ));
+            }
+            self.exact.push(placed);
+        } else if let Some(loops) = if is_picked {
+            parts.implied
+        } else {
+            parts.named
+        } {
+            loops(self);
+            // Only a table of all paths can tell whether a gain that has no bound is on the way to a goal.
+            if P::Objective::MAXIMISE || strategy == Strategy::Memo {
+                self.push_best_first(task);
+            }
+        } else {
+            if strategy == Strategy::Bidirectional {
+                self.exact.push(bidirectional);
+            } else if const { P::Objective::UNIT }
+                && strategy == Strategy::Bfs
+                && task.problem.dominance().is_none()
+            {
+                self.exact.push(breadth_first);
+            } else {
+                self.push_best_first(task);
+            }
+            if const { P::Objective::MAXIMISE } && task.bounds.depth_limit.is_none() {
+                self.memo = Some(legacy::memo_attempt);
+            }
+            self.beams = self.lns.or(parts.anytime).filter(|_| is_picked);
+        }
+        Ok(())
+    }
+
+    /// Best-first search ignores a depth limit for as long as that ends no path.
+    #[inline]
+    fn push_best_first(&mut self, task: &Task<P>) {
+        self.exact
+            .push(|task, cx, plan| Ok(best_first(task, cx, plan.strategy, false)));
+        if task.bounds.depth_limit.is_some() {
+            self.exact
+                .push(|task, cx, plan| Ok(best_first(task, cx, plan.strategy, true)));
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_two_ended(&self) -> bool {
+        matches!(self.strategy, Strategy::Bidirectional | Strategy::Perimeter)
+    }
+}
+
+/// Inlined, so that naming a constant strategy compiles no other.
+#[inline(always)]
+pub(super) fn loops_of<P: Problem>(strategy: Strategy) -> Option<Loops<P>> {
+    match strategy {
+        Strategy::Memo => Some(|plan| plan.exact.push(legacy::memo)),
+        Strategy::IdaStar => Some(|plan| plan.exact.push(legacy::ida_star)),
+        Strategy::Backtrack => Some(|plan| plan.exact.push(legacy::backtrack)),
+        Strategy::Perimeter => Some(|plan| plan.exact.push(legacy::perimeter)),
+        Strategy::Beam => Some(|plan| {
+            let widening = plan.lns.unwrap_or(widening);
+            plan.exact.push(if plan.beam_width.is_some() {
+                legacy::single
+            } else {
+                widening
+            });
+        }),
+        _ => None,
+    }
+}
+
+pub(super) fn widening<'a, P: Problem>(
+    task: &Task<'a, P>,
+    cx: &Context,
+    plan: &Plan<P>,
+) -> Result<Boxed<'a, P>, Error> {
+    legacy::widening(task, cx, plan)
+}
+
+pub(super) fn with_lns<'a, P: Problem<Move: PartialEq>>(
+    task: &Task<'a, P>,
+    cx: &Context,
+    plan: &Plan<P>,
+) -> Result<Boxed<'a, P>, Error> {
+    legacy::with_lns(task, cx, plan)
+}
+
+fn best_first<'a, P: Problem>(
+    task: &Task<'a, P>,
+    cx: &Context,
+    strategy: Strategy,
+    depth_matters: bool,
+) -> Boxed<'a, P> {
+    let order = match strategy {
+        Strategy::Bfs => Order::Breadth,
+        Strategy::Dfs => Order::Depth,
+        Strategy::WeightedAStar(weight) => Order::Weighted(weight),
+        Strategy::Greedy => Order::Greedy,
+        _ => Order::Best,
+    };
+    let heuristic = if strategy == Strategy::Dijkstra {
+        Heuristic::DeadEnds
+    } else {
+        Heuristic::Estimate
+    };
+    BestFirst::boxed(
+        task,
+        cx,
+        Settings {
+            order,
+            heuristic,
+            seeks_goal: true,
+            depth_matters,
+        },
+    )
+}
+
+fn breadth_first<'a, P: Problem>(
+    task: &Task<'a, P>,
+    cx: &Context,
+    _: &Plan<P>,
+) -> Result<Boxed<'a, P>, Error> {
+    Ok(Box::new(BreadthFirst::new::<true>(
+        task.problem,
+        Direction::Forward,
+        cx,
+    )))
+}
+
+fn placed<'a, P: Problem>(
+    task: &Task<'a, P>,
+    _: &Context,
+    plan: &Plan<P>,
+) -> Result<Boxed<'a, P>, Error> {
+    let (placement, limits) = &**plan.placement.as_ref().expect("the plan has a placement");
+    legacy::placed(task, placement, limits)
+}
+
+fn bidirectional<'a, P: Problem>(
+    task: &Task<'a, P>,
+    cx: &Context,
+    _: &Plan<P>,
+) -> Result<Boxed<'a, P>, Error> {
+    Ok(if const { P::Objective::UNIT } {
+        breadth_first::bidirectional(task, cx, (u64::MAX, u64::MAX))
+    } else {
+        best_first::bidirectional(task, cx)
+    })
+}
+
+/// Whether a start has an estimate, or a guide if that `will_do`.
+#[inline]
+pub(super) fn is_informed<P: Problem>(task: &Task<P>, will_do: bool) -> bool {
+    task.starts.iter().take(ASKED).any(|start| {
+        let start = task.problem.canonical(start.clone());
+        matches!(task.problem.estimate(&start), Estimate::Bound(_))
+            || (will_do && task.problem.guide(&start).is_some())
+    })
+}
+
+/// Gives the task its goals and the way back from them, or says what stands against a search from both
+/// ends.
+#[inline]
+fn find_goals<P: Problem>(task: &mut Task<P>) -> Result<(), &'static str> {
+    if task.bounds.depth_limit.is_some() {
+        return Err("cannot keep a depth limit when moves have weights");
+    }
+    task.way_back = Direction::from_goals(task.problem)
+        .ok_or("needs a problem that is `reversible` or has `predecessors`")?;
+    task.goals = task
+        .problem
+        .goal_states()
+        .ok_or("needs the problem's `goal_states`")?;
+    Ok(())
+}
+
+fn check_objective(
+    strategy: Strategy,
+    unit: bool,
+    maximise: bool,
+    bottleneck: bool,
+) -> Result<(), Error> {
+    use Strategy::{Bidirectional, Dijkstra, Perimeter, WeightedAStar};
+    Err(match strategy {
+        Dijkstra | WeightedAStar(_) | Bidirectional | Perimeter if maximise => {
+            refusal(strategy, "cannot maximise a gain", "AStar, Dfs or Memo")
+        }
+        WeightedAStar(_) | Bidirectional | Perimeter if bottleneck => refusal(
+            strategy,
+            "cannot minimise a bottleneck",
+            "AStar or Dijkstra",
+        ),
+        Perimeter if !unit => refusal(
+            strategy,
+            "needs the objective FewestMoves",
+            "Bidirectional or AStar",
+        ),
+        WeightedAStar(weight) if !(1.0..f64::INFINITY).contains(&weight) => Error::Unsupported(
+            format!("found the A* weight {weight}, expected a finite number of at least 1"),
+        ),
+        _ => return Ok(()),
+    })
+}
+
+fn refusal(strategy: Strategy, reason: &str, others: &str) -> Error {
+    Error::Unsupported(format!("{strategy:?} {reason}; use {others}"))
+}
