@@ -3,6 +3,7 @@
 //! Both indexes hold positions in a list that someone else owns. [`StateIndex`] is for look-ups
 //! one at a time, and can use a ranking. [`Index`] is for look-ups in bulk, where it needs no branch.
 
+mod bloom;
 mod fronts;
 mod groups;
 mod hashing;
@@ -14,6 +15,7 @@ mod slots;
 mod states;
 mod table;
 
+pub(crate) use bloom::Bloom;
 pub(crate) use groups::{Index, Vacancy as OldVacancy};
 pub(crate) use hashing::{hash, rough_hash};
 pub(crate) use lookup::{Lookup, PLAIN};
