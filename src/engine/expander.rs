@@ -4,14 +4,24 @@
 //! [takes](Expander::each) them. A stop in between, or halfway, leaves the expansion uncounted, and the
 //! loop simply does it again: so taking a move twice must change nothing.
 
-use std::mem::needs_drop;
+use std::mem::{needs_drop, take};
 
 use crate::problem::{Problem, Successors, Value};
 use crate::runtime::checks::{self, Sampler};
-use crate::runtime::{Account, Context, Direction, Halt, checked_weight};
+use crate::runtime::{Account, Context, Direction, Error, Halt, checked_weight};
 
 /// A list of up to this many bytes is not worth counting.
 const FREE: usize = 1 << 14;
+
+/// What [`Expander::list_block`] has done.
+pub(crate) struct Block {
+    /// How many states it has not come to.
+    pub(crate) left: usize,
+    expanded: usize,
+    pub(crate) moves: usize,
+    /// The position of a state that has moves, if any has.
+    pub(crate) parent: usize,
+}
 
 pub(crate) struct Expander<'a, P: Problem> {
     pub(crate) problem: &'a P,
@@ -68,12 +78,7 @@ impl<'a, P: Problem> Expander<'a, P> {
         if self.sampler.is_due(cx.expanded) {
             self.spot_check(state, cx)?;
         }
-        if const { needs_drop::<P::State>() } {
-            let (scale, held) = (cx.account.scale(), (cx.account.used(), cx.account.limit()));
-            if scale.is_due(held.0, held.1) {
-                scale.weigh(self.problem, state, held, &cx.watch);
-            }
-        }
+        self.weigh(state, cx);
         self.direction
             .generate(self.problem, state, &mut self.list)?;
         if self.list.bytes() > self.paid {
@@ -122,6 +127,83 @@ impl<'a, P: Problem> Expander<'a, P> {
         taken
     }
 
+    /// Lists the successors of many states in one list, which spares each state a loop of its own. It
+    /// takes states from the end of `block` until more than `room` moves are listed, and expands those
+    /// that `enter` accepts. A problem that replaces its list is [`Halt::Unsuited`].
+    #[inline(always)]
+    pub(crate) fn list_block(
+        &mut self,
+        block: &[P::State],
+        room: usize,
+        cx: &Context,
+        mut enter: impl FnMut(&P::State) -> bool,
+    ) -> Result<Block, Halt> {
+        let (problem, mut left, mut skipped, mut parent) = (self.problem, block.len(), 0, 0);
+        cx.may_expand()?;
+        self.weigh(&block[left - 1], cx);
+        // In a variable of its own, the list stays in registers.
+        let (mut list, mut moves) = (take(&mut self.list), 0);
+        list.clear();
+        while left > 0 && moves <= room {
+            cx.watch.poll()?;
+            left -= 1;
+            if !enter(&block[left]) {
+                skipped += 1;
+                continue;
+            }
+            if moves == 0 {
+                parent = left;
+            }
+            match list.add_to(|list| problem.successors(&block[left], list)) {
+                Some(listed) => moves = listed,
+                None => return Err(refusal(list.take_error())),
+            }
+        }
+        self.list = list;
+        self.list.reveal();
+        self.list.drop_barred();
+        if self.list.bytes() > self.paid {
+            self.pay(cx)?;
+        }
+        Ok(Block {
+            left,
+            expanded: block.len() - left - skipped,
+            moves: self.list.len(),
+            parent,
+        })
+    }
+
+    /// Moves the real states that `block` has listed to `states`, and counts the expansions.
+    #[inline(always)]
+    pub(crate) fn take_block(
+        &mut self,
+        block: &Block,
+        states: &mut Vec<P::State>,
+        cx: &mut Context,
+    ) -> Result<(), Halt> {
+        let mut checked = Ok(());
+        states.extend(self.list.drain().map(|(_, next, weight)| {
+            if let Err(error) = checked_weight::<P::Objective>(weight) {
+                checked = Err(error);
+            }
+            next
+        }));
+        cx.expanded += block.expanded as u64;
+        cx.generated += block.moves as u64;
+        checked
+    }
+
+    /// Finds out what states own on the heap, if that is due.
+    #[inline(always)]
+    fn weigh(&self, state: &P::State, cx: &Context) {
+        if const { needs_drop::<P::State>() } {
+            let (scale, held) = (cx.account.scale(), (cx.account.used(), cx.account.limit()));
+            if scale.is_due(held.0, held.1) {
+                scale.weigh(self.problem, state, held, &cx.watch);
+            }
+        }
+    }
+
     #[cold]
     fn spot_check(&mut self, state: &P::State, cx: &Context) -> Result<(), Halt> {
         let ways = (self.direction, self.back);
@@ -137,4 +219,9 @@ impl<'a, P: Problem> Expander<'a, P> {
         self.paid = self.list.bytes();
         Ok(())
     }
+}
+
+#[cold]
+fn refusal(failure: Option<Box<dyn std::error::Error + Send + Sync>>) -> Halt {
+    failure.map_or(Halt::Unsuited, |error| Error::Problem(error).into())
 }

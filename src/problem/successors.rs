@@ -21,6 +21,8 @@ use super::{Arithmetic, Cost, FewestMoves, MaxGain, MinBottleneck, MinCost, Numb
 /// ```
 pub struct SuccessorList<S, M, O: Objective> {
     items: Vec<(M, S, O::Weight)>,
+    /// How many of the items are the moves of other states, which the problem must not see.
+    hidden: usize,
     error: Option<Box<dyn Error + Send + Sync>>,
 }
 
@@ -30,6 +32,7 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
     pub const fn new() -> Self {
         Self {
             items: Vec::new(),
+            hidden: 0,
             error: None,
         }
     }
@@ -53,20 +56,20 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
         &mut self,
     ) -> impl DoubleEndedIterator<Item = (M, S, O::Value)> + ExactSizeIterator {
         self.items
-            .drain(..)
+            .drain(self.hidden..)
             .map(|(mv, next, weight)| (mv, next, O::unpack(weight)))
     }
 
     /// The number of moves in the list.
     #[must_use]
     pub fn len(&self) -> usize {
-        self.items.len()
+        self.items.len() - self.hidden
     }
 
     /// Whether the list holds no move.
     #[must_use]
     pub fn is_empty(&self) -> bool {
-        self.items.is_empty()
+        self.len() == 0
     }
 
     /// `Vec::push`, except that growing takes the vector by value. Its address then never escapes,
@@ -89,6 +92,22 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
     #[inline]
     pub(crate) fn clear(&mut self) {
         self.items.clear();
+        self.hidden = 0;
+    }
+
+    /// Has `fill` add to the list, which looks empty to it. Returns the whole length, unless `fill` has
+    /// failed or has put another list in this one's place. Call [`Self::reveal`] after the last.
+    #[inline(always)]
+    pub(crate) fn add_to(&mut self, fill: impl FnOnce(&mut Self)) -> Option<usize> {
+        let before = self.items.len();
+        self.hidden = before;
+        fill(self);
+        (self.hidden == before && !self.has_failed()).then_some(self.items.len())
+    }
+
+    #[inline]
+    pub(crate) fn reveal(&mut self) {
+        self.hidden = 0;
     }
 
     #[inline]
@@ -129,7 +148,7 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
         mut make: impl FnMut(M, S, O::Value, Room<T>) -> Result<(), E>,
     ) -> Result<(), E> {
         let (before, mut kept) = (to.len(), 0);
-        let spare = to.spare_capacity_mut()[..self.len()].as_mut_ptr();
+        let spare = to.spare_capacity_mut()[..self.items.len()].as_mut_ptr();
         let made = self.consume::<BACKWARD, E>(|mv, next, weight| {
             // SAFETY: there is a spare place for each move, and each moves `kept` on by at most one.
             let place = unsafe { &mut *spare.add(kept) };
@@ -232,8 +251,7 @@ impl<S, M, O: Objective> Default for SuccessorList<S, M, O> {
 
 impl<S: fmt::Debug, M: fmt::Debug, O: Objective> fmt::Debug for SuccessorList<S, M, O> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let moves = self
-            .items
+        let moves = self.items[self.hidden..]
             .iter()
             .map(|(mv, next, weight)| (mv, next, O::unpack(*weight)));
         f.debug_list().entries(moves).finish()
