@@ -148,6 +148,14 @@ pub(crate) fn count<P: Problem>(
     bounds: Bounds<P::Objective>,
     monitor: &mut Monitor,
 ) -> Result<Count, Halt> {
+    if bounds.bound.is_none() && bounds.depth_limit.is_none() {
+        let mut blocks = super::BlockCounter::new(problem);
+        blocks.add(distinct(&starts).iter().cloned(), &monitor.cx)?;
+        match monitor.run(&mut |cx| blocks.advance(cx)) {
+            Err(Halt::Unsuited | Halt::Limit(Limit::Memory)) => {}
+            result => return result.map(|()| blocks.total().into()),
+        }
+    }
     let mut crew = Crew::new(problem, bounds, Counter(0));
     crew.restart(&distinct(&starts), |_| {});
     monitor.old_run(&mut |cx| {
