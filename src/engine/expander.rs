@@ -4,11 +4,12 @@
 //! [takes](Expander::each) them. A stop in between, or halfway, leaves the expansion uncounted, and the
 //! loop simply does it again: so taking a move twice must change nothing.
 
-use std::mem::{needs_drop, take};
+use std::cell::Cell;
+use std::mem::needs_drop;
 
 use crate::problem::{Problem, Successors, Value};
 use crate::runtime::checks::{self, Sampler};
-use crate::runtime::{Account, Context, Direction, Error, Halt, checked_weight};
+use crate::runtime::{Account, Context, Direction, Error, Halt, Watch, checked_weight};
 
 /// A list of up to this many bytes is not worth counting.
 const FREE: usize = 1 << 14;
@@ -138,28 +139,17 @@ impl<'a, P: Problem> Expander<'a, P> {
         cx: &Context,
         mut enter: impl FnMut(&P::State) -> bool,
     ) -> Result<Block, Halt> {
-        let (problem, mut left, mut skipped, mut parent) = (self.problem, block.len(), 0, 0);
         cx.may_expand()?;
-        self.weigh(&block[left - 1], cx);
-        // In a variable of its own, the list stays in registers.
-        let (mut list, mut moves) = (take(&mut self.list), 0);
-        list.clear();
-        while left > 0 && moves <= room {
-            cx.watch.poll()?;
-            left -= 1;
-            if !enter(&block[left]) {
-                skipped += 1;
-                continue;
-            }
-            if moves == 0 {
-                parent = left;
-            }
-            match list.add_to(|list| problem.successors(&block[left], list)) {
-                Some(listed) => moves = listed,
-                None => return Err(refusal(list.take_error())),
-            }
-        }
-        self.list = list;
+        self.weigh(&block[block.len() - 1], cx);
+        self.list.clear();
+        let (problem, list, skipped) = (self.problem, &mut self.list, &Cell::new(0));
+        let mut enter = move |state: &P::State| {
+            let is_entered = enter(state);
+            skipped.set(skipped.get() + usize::from(!is_entered));
+            is_entered
+        };
+        let parent = fill(problem, list, block, 0, &cx.watch, &mut enter)?;
+        let left = fill(problem, list, &block[..parent], room, &cx.watch, &mut enter)?;
         self.list.reveal();
         self.list.drop_barred();
         if self.list.bytes() > self.paid {
@@ -167,7 +157,7 @@ impl<'a, P: Problem> Expander<'a, P> {
         }
         Ok(Block {
             left,
-            expanded: block.len() - left - skipped,
+            expanded: block.len() - left - skipped.get(),
             moves: self.list.len(),
             parent,
         })
@@ -219,6 +209,31 @@ impl<'a, P: Problem> Expander<'a, P> {
         self.paid = self.list.bytes();
         Ok(())
     }
+}
+
+/// The inner loop of [`Expander::list_block`], which returns how many states are left. Inlined, it runs
+/// short of registers and takes a seventh more instructions.
+#[inline(never)]
+fn fill<P: Problem>(
+    problem: &P,
+    list: &mut Successors<P>,
+    mut block: &[P::State],
+    room: usize,
+    watch: &Watch,
+    enter: &mut impl FnMut(&P::State) -> bool,
+) -> Result<usize, Halt> {
+    while let [rest @ .., state] = block {
+        watch.poll()?;
+        block = rest;
+        if enter(state) {
+            match list.add_to(|list| problem.successors(state, list)) {
+                Some(moves) if moves > room => break,
+                Some(_) => {}
+                None => return Err(refusal(list.take_error())),
+            }
+        }
+    }
+    Ok(block.len())
 }
 
 #[cold]
