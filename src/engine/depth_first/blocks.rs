@@ -18,13 +18,17 @@ const STATES: usize = threshold(256, 3);
 const BYTES: usize = 1 << 14;
 const MOVES: usize = threshold(1 << 11, 4);
 
+/// Sees each block, and may find the count [unsuited](Halt::Unsuited).
+type Inspector<'a, S> = &'a (dyn Fn(&[S], &Context) -> Result<(), Halt> + Sync);
+
 /// Counts paths of real states. Dead ends prune, and there is no cost bound or depth limit.
 pub(crate) struct BlockCounter<'a, P: Problem>(Parallel<Counter<'a, P>>);
 
 impl<'a, P: Problem> BlockCounter<'a, P> {
-    pub(crate) fn new(problem: &'a P) -> Self {
+    pub(crate) fn new(problem: &'a P, inspect: Inspector<'a, P::State>) -> Self {
         Self(Parallel::new(Counter {
             expander: Expander::new(problem),
+            inspect,
             goals: 0,
         }))
     }
@@ -80,6 +84,7 @@ impl<S: Eq + std::hash::Hash> Levels<S> {
 #[repr(align(128))]
 struct Counter<'a, P: Problem> {
     expander: Expander<'a, P>,
+    inspect: Inspector<'a, P::State>,
     goals: u64,
 }
 
@@ -105,6 +110,7 @@ impl<P: Problem> Walker for Counter<'_, P> {
                 goals += u64::from(is_alive && problem.is_goal(state));
                 is_alive
             })?;
+            (self.inspect)(&states[block.left..], cx)?;
 
             let (depth, left) = (levels.waiting.len() - 1, first + block.left);
             if block.moves > 0 {
@@ -149,6 +155,7 @@ impl<P: Problem> Walker for Counter<'_, P> {
     fn fork(&mut self, _: &Context) -> Option<Self> {
         Some(Self {
             expander: self.expander.fork(),
+            inspect: self.inspect,
             goals: 0,
         })
     }

@@ -149,7 +149,7 @@ pub(crate) fn count<P: Problem>(
     monitor: &mut Monitor,
 ) -> Result<Count, Halt> {
     if bounds.bound.is_none() && bounds.depth_limit.is_none() {
-        let mut blocks = super::BlockCounter::new(problem);
+        let mut blocks = super::BlockCounter::new(problem, &|_, _| Ok(()));
         blocks.add(distinct(&starts).iter().cloned(), &monitor.cx)?;
         match monitor.run(&mut |cx| blocks.advance(cx)) {
             Err(Halt::Unsuited | Halt::Limit(Limit::Memory)) => {}
