@@ -6,13 +6,23 @@
 
 use std::cell::Cell;
 use std::mem::needs_drop;
+use std::ops::Range;
 
-use crate::problem::{Problem, Successors, Value};
+use crate::problem::{Arithmetic, Problem, Rules, Successors, Value};
 use crate::runtime::checks::{self, Sampler};
-use crate::runtime::{Account, Context, Direction, Error, Halt, Watch, checked_weight};
+use crate::runtime::{Account, Context, Direction, Error, Halt, Watch, checked_weight, threshold};
 
 /// A list of up to this many bytes is not worth counting.
 const FREE: usize = 1 << 14;
+
+/// The moves that [`Expander::list_items`] lists together.
+const BLOCK: usize = threshold(240, 3);
+
+/// What [`Expander::list_items`] has done.
+pub(crate) struct Listed {
+    pub(crate) items: Range<usize>,
+    pub(crate) moves: usize,
+}
 
 /// What [`Expander::list_block`] has done.
 pub(crate) struct Block {
@@ -31,6 +41,10 @@ pub(crate) struct Expander<'a, P: Problem> {
     back: Direction,
     sampler: Sampler,
     list: Successors<P>,
+    /// For a list of many states' moves: at the first of each, the item that it came from. Those
+    /// after `marked` are zero.
+    marks: Vec<u32>,
+    marked: usize,
     /// The size of list that has been paid for, and by whom.
     paid: usize,
     account: Option<Account>,
@@ -46,6 +60,8 @@ impl<'a, P: Problem> Expander<'a, P> {
             back: Direction::Forward,
             sampler: Sampler::NEVER,
             list: Successors::<P>::new(),
+            marks: Vec::new(),
+            marked: 0,
             paid: FREE,
             account: None,
         }
@@ -77,7 +93,7 @@ impl<'a, P: Problem> Expander<'a, P> {
     pub(crate) fn list(&mut self, state: &P::State, cx: &Context) -> Result<usize, Halt> {
         cx.may_expand()?;
         if self.sampler.is_due(cx.expanded) {
-            self.spot_check(state, cx)?;
+            self.spot_check(state, cx.expanded, cx)?;
         }
         self.weigh(state, cx);
         self.direction
@@ -124,6 +140,90 @@ impl<'a, P: Problem> Expander<'a, P> {
         if matches!(taken, Ok(()) | Err(Halt::Solved)) {
             cx.expanded += 1;
             cx.generated += listed;
+        }
+        taken
+    }
+
+    /// Lists the moves of the first few `items` in one list, so that the loop over them has one end to
+    /// predict. `parent` gives an item's state, unless that is a dead end.
+    #[inline(always)]
+    pub(crate) fn list_items<'s>(
+        &mut self,
+        items: Range<usize>,
+        cx: &Context,
+        mut parent: impl FnMut(usize) -> Option<&'s P::State>,
+    ) -> Result<Listed, Halt>
+    where
+        P::State: 's,
+    {
+        if self.marks.is_empty() {
+            // States that own memory are dropped soon, while the allocator still has them at hand.
+            self.marks = vec![0; BLOCK / if needs_drop::<P::State>() { 3 } else { 1 }];
+        }
+        let used = (self.marked + 1).min(self.marks.len());
+        self.marks[..used].fill(0);
+        self.marked = BLOCK;
+        self.list.clear();
+        let (mut next, mut moves) = (items.start, 0);
+        while next < items.end && moves < self.marks.len() {
+            cx.watch.poll()?;
+            self.marks[moves] = next as u32;
+            if let Some(state) = parent(next) {
+                let turn = cx.expanded + (next - items.start) as u64;
+                if self.sampler.is_due(turn) {
+                    self.spot_check(state, turn, cx)?;
+                }
+                self.weigh(state, cx);
+                let (problem, direction) = (self.problem, self.direction);
+                match self.list.add_to(|list| direction.add(problem, state, list)) {
+                    Some(all) => moves = all,
+                    None => return Err(self.refuse_block()),
+                }
+            }
+            next += 1;
+        }
+        self.list.reveal();
+        self.marked = moves;
+        if self.list.bytes() > self.paid {
+            self.pay(cx)?;
+        }
+        Ok(Listed {
+            items: items.start..next,
+            moves,
+        })
+    }
+
+    /// A problem that replaces its list gets one for each state from now on.
+    #[cold]
+    fn refuse_block(&mut self) -> Halt {
+        self.marks.truncate(1);
+        let failure = self.list.take_error();
+        failure.map_or(Halt::Pause, |error| Error::Problem(error).into())
+    }
+
+    /// As [`Self::each`] for those moves. `take` gets the item that each came from.
+    #[inline(always)]
+    pub(crate) fn each_item(
+        &mut self,
+        listed: &Listed,
+        cx: &mut Context,
+        mut take: impl FnMut(u32, P::State) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        let (problem, watch, marks) = (self.problem, &cx.watch, &mut self.marks[..]);
+        let (mut at, mut item) = (0, 0);
+        let taken = self.list.consume::<false, Halt>(|_, next, weight| {
+            item = marks.get(at).map_or(item, |&mark| mark.max(item));
+            at += 1;
+            watch.poll()?;
+            if Value::<P>::FLOAT && P::Objective::is_hopeless(weight) {
+                return Ok(());
+            }
+            checked_weight::<P::Objective>(weight)?;
+            take(item, problem.canonical(next))
+        });
+        if matches!(taken, Ok(()) | Err(Halt::Solved)) {
+            cx.expanded += listed.items.len() as u64;
+            cx.generated += listed.moves as u64;
         }
         taken
     }
@@ -195,10 +295,10 @@ impl<'a, P: Problem> Expander<'a, P> {
     }
 
     #[cold]
-    fn spot_check(&mut self, state: &P::State, cx: &Context) -> Result<(), Halt> {
+    fn spot_check(&mut self, state: &P::State, turn: u64, cx: &Context) -> Result<(), Halt> {
         let ways = (self.direction, self.back);
-        checks::way_back(self.problem, state, ways, cx.expanded, &cx.watch)?;
-        self.sampler.defer(cx.expanded);
+        checks::way_back(self.problem, state, ways, turn, &cx.watch)?;
+        self.sampler.defer(turn);
         Ok(())
     }
 

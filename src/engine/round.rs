@@ -21,11 +21,15 @@ impl Items {
     /// The next item to work on. All the earlier ones then count as done.
     #[inline(always)]
     pub(crate) fn next(&mut self, cx: &Context) -> Option<usize> {
+        self.rest(cx)?.next()
+    }
+
+    /// The items that are left, to take a few from, unless the share has done enough.
+    #[inline(always)]
+    pub(crate) fn rest(&mut self, cx: &Context) -> Option<&mut Range<usize>> {
         let is_full = cx.generated > self.room || cx.watch.is_overdue();
-        if is_full && self.left.start > self.first {
-            return None;
-        }
-        self.left.next()
+        let goes_on = !is_full || self.left.start == self.first;
+        (goes_on && !self.left.is_empty()).then_some(&mut self.left)
     }
 }
 

@@ -18,7 +18,9 @@ pub(crate) struct Vacancy {
     pub(super) tag: u32,
 }
 
-/// The numbers of positions up to which the index grows fourfold, and up to which it is half empty.
+/// The numbers of positions in a new index, up to which it grows fourfold, and up to which it is half
+/// empty.
+pub(super) const FIRST: usize = threshold(100, 1);
 const SMALL: usize = threshold(1 << 14, 4);
 const LARGE: usize = threshold(1 << 21, 8);
 
@@ -91,7 +93,28 @@ impl HashIndex {
         hash: Key,
         matches: impl Fn(u32) -> bool,
     ) -> Result<(u32, usize), Vacancy> {
-        let (mut at, tag) = (self.home(hash), hash as u32 & self.tag_mask);
+        let (at, tag) = (self.home(hash), hash as u32 & self.tag_mask);
+        // The first try nearly always settles it.
+        if let Some(bucket) = self.buckets.get(at) {
+            let tagged = bucket.lanes(self.tag_mask, tag);
+            if tagged == 0 {
+                if bucket.0[LANES - 1] == 0 {
+                    return Err(Vacancy { at: at as u32, tag });
+                }
+            } else if matches(bucket.position(tagged, tag)) {
+                return Ok((bucket.position(tagged, tag), at));
+            }
+        }
+        self.probe(at, tag, matches)
+    }
+
+    #[cold]
+    fn probe(
+        &self,
+        mut at: usize,
+        tag: u32,
+        matches: impl Fn(u32) -> bool,
+    ) -> Result<(u32, usize), Vacancy> {
         while let Some(bucket) = self.buckets.get(at) {
             let mut tagged = bucket.lanes(self.tag_mask, tag);
             while tagged != 0 {
@@ -157,7 +180,8 @@ impl HashIndex {
         let needed = i32::try_from(needed).map_err(|_| Limit::States)? as usize;
         let (room, slots_each) = match needed {
             _ if is_dense => (needed + needed / 2, 1.35),
-            ..=SMALL => ((4 * needed).max(threshold(64, 1)), 3.0),
+            ..=FIRST => (FIRST, 2.5),
+            ..=SMALL => (4 * needed, 3.0),
             ..=LARGE => (2 * needed, 2.0),
             _ => (2 * needed, 1.4),
         };

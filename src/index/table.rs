@@ -11,7 +11,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::hashing::hash;
 use super::prefetch::{prefetch, prefetch_owned};
-use super::slots::{HashIndex, Key, Vacancy};
+use super::slots::{FIRST, HashIndex, Key, Vacancy};
 use crate::problem::{Absent, Ranking};
 use crate::runtime::{Account, Halt, Limit, checks, threshold};
 
@@ -24,8 +24,9 @@ pub(crate) struct Table<S, T = ()> {
     hashed: HashIndex,
     /// Each rank's position plus one. It is empty while the table is hashed.
     ranked: Vec<u32>,
-    /// How many entries the index has room for.
-    room: usize,
+    /// How many entries fit the index, and how many are known to fit both it and the list.
+    slots: usize,
+    capacity: usize,
     is_dense: bool,
     account: Account,
 }
@@ -38,7 +39,8 @@ impl<S: Eq + Hash, T> Table<S, T> {
             entries: Vec::new(),
             hashed: HashIndex::default(),
             ranked: Vec::new(),
-            room: 0,
+            slots: 0,
+            capacity: 0,
             is_dense: false,
             account: account.open(),
         }
@@ -171,9 +173,9 @@ impl<S: Eq + Hash, T> Table<S, T> {
     /// The position of `state`, or where it belongs.
     #[inline(always)]
     pub(crate) fn find<R>(&self, ranking: &Option<R>, key: Key, state: &S) -> Result<u32, Vacancy> {
-        let matches = |at: usize| self.entries.get(at).is_some_and(|entry| entry.0 == *state);
+        let matches = move |at: usize| self.entries.get(at).is_some_and(|entry| entry.0 == *state);
         if !self.is_ranked(ranking) {
-            let found = self.hashed.find(key, |at| matches(at as usize));
+            let found = self.hashed.find(key, move |at| matches(at as usize));
             return found.map(|(position, _)| position);
         }
         match self.guess(ranking, key) {
@@ -198,10 +200,10 @@ impl<S: Eq + Hash, T> Table<S, T> {
         ranking: &Option<impl Ranking<S>>,
         more: usize,
     ) -> Result<(), Halt> {
-        if more > self.room.saturating_sub(self.entries.len()) {
+        if self.entries.len().saturating_add(more) > self.capacity {
             self.grow(ranking, more)?;
         }
-        Ok(self.account.reserve(&mut self.entries, more)?)
+        Ok(())
     }
 
     /// Adds a state where [`Self::find`] has said, and returns its position. Room must have been reserved
@@ -302,7 +304,7 @@ impl<S: Eq + Hash, T> Table<S, T> {
         // The index is rebuilt anyway, so it may as well fit what is left.
         let (left, account) = (self.entries.len(), &mut self.account);
         match (left > 0).then(|| self.hashed.grow(left, self.is_dense, account)) {
-            Some(Ok(room)) => self.room = room,
+            Some(Ok(slots)) => (self.slots, self.capacity) = (slots, 0),
             _ => self.hashed.clear(),
         }
         self.hash_all();
@@ -311,25 +313,35 @@ impl<S: Eq + Hash, T> Table<S, T> {
     /// How many more entries fit before the index has to grow.
     #[inline]
     pub(crate) fn spare(&self) -> usize {
-        self.room.saturating_sub(self.entries.len())
+        self.slots.saturating_sub(self.entries.len())
     }
 
     #[cold]
     fn grow<R: Ranking<S>>(&mut self, ranking: &Option<R>, more: usize) -> Result<(), Halt> {
+        if more > self.spare() {
+            self.grow_index(ranking, more)?;
+        }
+        // The allocator is quickest with blocks of up to a kilobyte.
+        let first = FIRST.min(1024 / size_of::<(S, T)>().max(1));
+        let least = first.saturating_sub(self.entries.len());
+        self.account.reserve(&mut self.entries, more.max(least))?;
+        self.capacity = self.slots.min(self.entries.capacity());
+        Ok(())
+    }
+
+    fn grow_index<R: Ranking<S>>(&mut self, ranking: &Option<R>, more: usize) -> Result<(), Halt> {
         let needed = self.entries.len().saturating_add(more);
         if let Some(rule) = ranking
             && (self.is_ranked(ranking) || self.move_to_ranks(rule, needed)?)
         {
-            self.room =
+            self.slots =
                 i32::try_from(needed).map_or(Err(Limit::States), |_| Ok(i32::MAX as usize))?;
             return Ok(());
         }
-        if self.room == 0 {
-            self.account
-                .reserve(&mut self.entries, more.max(threshold(48, 1)))?;
+        self.slots = self.hashed.grow(needed, self.is_dense, &mut self.account)?;
+        if !self.entries.is_empty() {
+            self.hash_all();
         }
-        self.room = self.hashed.grow(needed, self.is_dense, &mut self.account)?;
-        self.hash_all();
         Ok(())
     }
 

@@ -23,6 +23,17 @@ impl Direction {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn add<P: Problem>(self, problem: &P, state: &P::State, list: &mut Successors<P>) {
+        match (self == Self::Backward)
+            .then(|| problem.predecessors())
+            .flatten()
+        {
+            Some(rule) => rule.predecessors(state, list),
+            None => problem.successors(state, list),
+        }
+    }
+
     /// Replaces the contents of `list` with the neighbours of `state` in this direction.
     #[inline(always)]
     pub(crate) fn generate<P: Problem>(
@@ -32,11 +43,7 @@ impl Direction {
         list: &mut Successors<P>,
     ) -> Result<(), Halt> {
         list.clear();
-        if self == Self::Forward {
-            problem.successors(state, list);
-        } else if let Some(rule) = problem.predecessors() {
-            rule.predecessors(state, list);
-        }
+        self.add(problem, state, list);
         if list.has_failed() {
             list.clear();
             return failure(list.take_error());

@@ -13,7 +13,7 @@ use super::frontier::{Frontier, LAST, Settings};
 use super::keys::value_of;
 use super::nodes::{NO_PARENT, Node};
 use super::open::Order;
-use super::safeguards::Safeguards;
+use super::safeguards::{SMALL, Safeguards};
 use crate::engine::expander::Expander;
 use crate::engine::task::{Boxed, Engine, Task};
 use crate::problem::{Arithmetic, Dominance, Problem, Ranking, Rules, Value};
@@ -45,48 +45,84 @@ impl<'a, P: Problem> BestFirst<'a, P> {
         cx: &mut Context,
         mut watcher: Option<Watcher<'_, 'a, P>>,
     ) -> Result<(), Halt> {
+        let is_plain = !P::Objective::MAXIMISE && self.frontier.open.is_sorted();
+        let is_alone = watcher.is_none() && !cx.eager && self.batch.last().is_none();
+        let small = if is_plain && is_alone { SMALL } else { 0 };
+        loop {
+            let next = if self.batch.closed < small {
+                self.batch.closed += 1;
+                self.frontier.close_next().map(|entry| entry.node)
+            } else {
+                self.next_of_batch(knowledge, bounds, cx, &mut watcher)?
+            };
+            let Some(parent) = next else { return Ok(()) };
+            self.expand(parent, knowledge, bounds, cx)
+                .inspect_err(|_| self.batch.put_back(parent))?;
+        }
+    }
+
+    #[inline(always)]
+    fn expand(
+        &mut self,
+        parent: u32,
+        knowledge: &(
+            Option<impl Ranking<P::State>>,
+            Option<impl Dominance<P::State>>,
+        ),
+        bounds: &mut Bounds<P::Objective>,
+        cx: &mut Context,
+    ) -> Result<(), Halt> {
+        let (frontier, safeguards) = (&mut self.frontier, &mut self.safeguards);
+        let (state, g) = frontier.parent(parent);
+        let listed = self.expander.list(state, cx)?;
+        frontier.reserve(knowledge, listed)?;
+        self.expander.each(cx, |_, next, weight, cx| {
+            let Some(g) = extend::<P::Objective>(g, weight) else {
+                safeguards.overflow(frontier, (parent, next, weight), bounds)?;
+                return Ok(());
+            };
+            let key = frontier.nodes.key(&knowledge.0, &next);
+            let child = (next, key, Node::open(g, parent));
+            frontier.relax(knowledge, child, None, bounds, cx)
+        })
+    }
+
+    /// The next node to expand by itself, in a search that has grown or needs looking after. On the way
+    /// it expands wide batches.
+    #[inline(never)]
+    fn next_of_batch(
+        &mut self,
+        knowledge: &(
+            Option<impl Ranking<P::State>>,
+            Option<impl Dominance<P::State>>,
+        ),
+        bounds: &mut Bounds<P::Objective>,
+        cx: &mut Context,
+        watcher: &mut Option<Watcher<'_, 'a, P>>,
+    ) -> Result<Option<u32>, Halt> {
         let (frontier, batch) = (&mut self.frontier, &mut self.batch);
         loop {
-            if let Some(watcher) = &mut watcher
+            if let Some(watcher) = watcher
                 && !self.is_shown
             {
                 watcher(frontier, batch.waiting(), cx)?;
                 self.is_shown = true;
             }
+            frontier.pause_for_incumbent(None, cx)?;
             if batch.is_wide() {
                 batch.expand(frontier, &self.expander, knowledge, bounds, cx)?;
             }
-            while let Some(&parent) = batch.waiting().first() {
-                let (state, g) = frontier.parent(parent);
-                let listed = self.expander.list(state, cx)?;
-                frontier.reserve(knowledge, listed)?;
-                self.expander.each(cx, |_, next, weight, cx| {
-                    let Some(g) = extend::<P::Objective>(g, weight) else {
-                        return self
-                            .safeguards
-                            .overflow(frontier, (parent, next, weight), bounds);
-                    };
-                    let key = frontier.nodes.key(&knowledge.0, &next);
-                    frontier.relax(
-                        knowledge,
-                        (next, key, Node::open(g, parent)),
-                        None,
-                        bounds,
-                        cx,
-                    )
-                })?;
-                batch.advance();
+            if let Some(parent) = batch.take() {
+                return Ok(Some(parent));
             }
 
             if self.safeguards.is_due(batch.closed) {
                 self.safeguards
                     .review(frontier, batch.closed, batch.last(), cx)?;
+                frontier.set_cutoff(bounds);
             }
-            if !frontier.open.is_sorted() && has_seen_all(frontier, bounds) {
-                return Ok(());
-            }
-            if !batch.close(frontier, &self.safeguards) {
-                return Ok(());
+            if has_seen_all(frontier, bounds) || !batch.close(frontier, &self.safeguards) {
+                return Ok(None);
             }
             self.is_shown = false;
         }

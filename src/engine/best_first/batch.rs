@@ -9,13 +9,12 @@ use super::frontier::{Child, Frontier};
 use super::keys::tie_of;
 use super::nodes::Node;
 use super::radix::Entry;
-use super::safeguards::Safeguards;
+use super::safeguards::{SMALL, Safeguards};
 use crate::engine::expander::Expander;
 use crate::engine::round::{Items, Round};
 use crate::index::prefetch;
 use crate::problem::{Arithmetic, Dominance, Estimate, Problem, Ranking, Rules, Value};
 use crate::runtime::{Account, Bounds, Context, Halt, extend, threshold};
-use smallvec::SmallVec;
 
 /// A batch takes at most one in so many of the nodes closed so far, which bounds the waste when a goal
 /// is near: when it is the first of its level, and when it may be one of many steps toward a goal.
@@ -31,7 +30,7 @@ const BLOCK: usize = threshold(128, 2);
 const AHEAD: usize = 16;
 
 pub(super) struct Batch<'a, P: Problem> {
-    nodes: SmallVec<[u32; 2]>,
+    nodes: Vec<u32>,
     served: usize,
     /// How many nodes have been closed in all.
     pub(super) closed: u64,
@@ -53,7 +52,7 @@ impl<'a, P: Problem> Batch<'a, P> {
     #[inline]
     pub(super) fn new() -> Self {
         Self {
-            nodes: SmallVec::new(),
+            nodes: Vec::new(),
             served: 0,
             closed: 0,
             least_key: 0,
@@ -72,10 +71,21 @@ impl<'a, P: Problem> Batch<'a, P> {
         self.nodes.len() >= self.served + WIDE
     }
 
-    /// Notes that the first waiting node has been expanded.
+    /// The first waiting node, for the caller to expand.
     #[inline(always)]
-    pub(super) fn advance(&mut self) {
+    pub(super) fn take(&mut self) -> Option<u32> {
+        let node = *self.nodes.get(self.served)?;
         self.served += 1;
+        Some(node)
+    }
+
+    /// Has the closed `node` wait first in line, since its expansion was cut short.
+    #[inline]
+    pub(super) fn put_back(&mut self, node: u32) {
+        match self.served {
+            0 => self.nodes.push(node),
+            _ => self.served -= 1,
+        }
     }
 
     pub(super) fn last(&self) -> Option<u32> {
@@ -93,12 +103,12 @@ impl<'a, P: Problem> Batch<'a, P> {
         (self.served, self.least_key) = (0, first.key);
         self.closed += 1;
         let has_peer = frontier.open.radix.has(first.key) || frontier.open.has_queue();
-        if self.closed >= SHARE * WIDE as u64 && has_peer {
+        if self.closed > SMALL && has_peer {
             self.widen(frontier, first);
         }
         if const { P::Objective::MAXIMISE } {
             self.nodes
-                .retain(|&mut at| !safeguards.is_dead(&frontier.nodes[at as usize].0));
+                .retain(|&at| !safeguards.is_dead(&frontier.nodes[at as usize].0));
         }
         true
     }
@@ -135,14 +145,11 @@ impl<'a, P: Problem> Batch<'a, P> {
                     most.min((self.closed / STEP_SHARE) as usize)
                 };
             }
-            while self.nodes.len() < most
-                && open.radix.has(first.key)
-                && let Some(entry) = open.radix.pop()
-            {
-                self.nodes.push(entry.node);
-            }
+            open.radix
+                .pop_many(first.key, most.saturating_sub(1), &mut self.nodes);
             // The order of a level matters only if it is a good part of the search.
             if is_informed && level != first.key && open.radix.has(first.key) {
+                // Without the memory for that, the order stays as it is.
                 _ = open.radix.sort(first.key, &mut open.account);
             }
         }
@@ -208,6 +215,7 @@ impl<'a, P: Problem> Batch<'a, P> {
                     .commit(frontier, knowledge, was_ranked, bounds, cx)
             });
             self.round.settle(committed, &mut self.served, cx)?;
+            frontier.pause_for_incumbent(None, cx)?;
         }
         Ok(())
     }
@@ -303,6 +311,7 @@ impl<P: Problem> Scratch<'_, P> {
                 prefetch(nodes, nodes.guess(ranking, later[AHEAD / 2].1));
             }
             cx.watch.poll()?;
+            frontier.pause_for_incumbent(Some(child.2.parent()), cx)?;
             frontier.relax(knowledge, child, estimates.next().copied(), bounds, cx)?;
         }
         Ok(())

@@ -55,7 +55,7 @@ pub(crate) struct Frontier<'a, P: Problem> {
     pub(super) settings: Settings,
     pub(crate) nodes: Nodes<P::State, P::Objective>,
     /// No path whose key is `cutoff` or more can beat the incumbent. Below `routine`, a path beats both
-    /// the incumbent and the cost bound.
+    /// the incumbent and the cost bound, and goes straight to the sorted open list.
     pub(super) cutoff: u64,
     routine: u64,
     /// The incumbent's node, until its path has been handed over.
@@ -75,7 +75,7 @@ impl<'a, P: Problem> Frontier<'a, P> {
             settings,
             nodes: Nodes::new(keeps_depths, settings.depth_matters, &cx.account),
             cutoff: u64::MAX,
-            routine: task.bounds.bound.map_or(u64::MAX, key_of::<P::Objective>),
+            routine: 0,
             incumbent: None,
             nearest: Nearest(None),
             ties: None,
@@ -124,10 +124,8 @@ impl<'a, P: Problem> Frontier<'a, P> {
 
         let estimate = estimate.unwrap_or_else(|| self.estimate(&state));
         let is_goal = self.settings.seeks_goal && self.problem.is_goal(&state);
-        let is_plain =
-            !is_goal && self.open.is_sorted() && (P::Objective::UNIT || !self.nodes.keeps_depths);
         if let Prospect::Open { f, h } = prospect::<P::Objective>(node.g(), self.trusted(estimate))?
-            && is_plain
+            && !is_goal
             && key_of::<P::Objective>(f.value) < self.routine
             && !is_unbounded::<P::Objective>(f.value)
         {
@@ -144,7 +142,8 @@ impl<'a, P: Problem> Frontier<'a, P> {
             (estimate, is_goal),
             bounds,
             cx,
-        )
+        )?;
+        Ok(())
     }
 
     /// The rest of [`Self::relax`] for goals, for paths near a bound, and for the other orders.
@@ -181,7 +180,7 @@ impl<'a, P: Problem> Frontier<'a, P> {
                 let at = self
                     .nodes
                     .store(knowledge, place, (state, node), &cx.watch)?;
-                return self.take_incumbent(at, bounds, cx);
+                return self.take_incumbent(at, bounds);
             }
             return Ok(());
         };
@@ -220,7 +219,7 @@ impl<'a, P: Problem> Frontier<'a, P> {
         }
         self.nearest.offer(estimate, || at);
         if wins {
-            self.take_incumbent(at, bounds, cx)
+            self.take_incumbent(at, bounds)
         } else {
             Ok(())
         }
@@ -230,10 +229,18 @@ impl<'a, P: Problem> Frontier<'a, P> {
     /// than rounding is never a reason to reopen.
     #[inline(always)]
     fn improves(&mut self, at: u32, new: Node<Value<P>>) -> Result<bool, Halt> {
-        let (state, old) = &self.nodes[at as usize];
-        let is_better = P::Objective::better(new.g().value, old.g().value);
-        if !(self.ties.is_some() || Value::<P>::FLOAT && is_better) || !new.g().ties(old.g()) {
+        let is_better = P::Objective::better(new.g().value, self.nodes[at as usize].1.g().value);
+        if self.ties.is_none() && !(Value::<P>::FLOAT && is_better) {
             return Ok(is_better);
+        }
+        self.improves_beyond_rounding(at, new)
+    }
+
+    #[cold]
+    fn improves_beyond_rounding(&mut self, at: u32, new: Node<Value<P>>) -> Result<bool, Halt> {
+        let (state, old) = &self.nodes[at as usize];
+        if !new.g().ties(old.g()) {
+            return Ok(P::Objective::better(new.g().value, old.g().value));
         }
         if let Some(ties) = &mut self.ties {
             self.open.account.push(ties, (at, new))?;
@@ -325,27 +332,38 @@ impl<'a, P: Problem> Frontier<'a, P> {
     }
 
     #[cold]
-    fn take_incumbent(
-        &mut self,
-        at: u32,
-        bounds: &mut Bounds<P::Objective>,
-        cx: &Context,
-    ) -> Result<(), Halt> {
+    fn take_incumbent(&mut self, at: u32, bounds: &mut Bounds<P::Objective>) -> Result<(), Halt> {
         bounds.improves(self.nodes[at as usize].1.g());
         self.incumbent = Some(at);
         self.set_cutoff(bounds);
         // Under `MaxGain` the rest of the expansion may still hold an overflow, which is an error.
         if !P::Objective::MAXIMISE && self.is_cut_off(self.open.level) {
             Err(Halt::Solved)
-        } else if cx.eager {
-            Err(Halt::Pause)
         } else {
             Ok(())
         }
     }
 
+    /// Pauses if a new incumbent is awaited, unless its parent is still `expanding`.
+    #[inline(always)]
+    pub(super) fn pause_for_incumbent(
+        &self,
+        expanding: Option<u32>,
+        cx: &Context,
+    ) -> Result<(), Halt> {
+        match self.incumbent {
+            Some(goal) if cx.eager && Some(self.nodes[goal as usize].1.parent()) != expanding => {
+                Err(Halt::Pause)
+            }
+            _ => Ok(()),
+        }
+    }
+
     #[inline]
     pub(super) fn set_cutoff(&mut self, bounds: &Bounds<P::Objective>) {
+        let is_plain = self.open.is_sorted() && (P::Objective::UNIT || !self.nodes.keeps_depths);
+        let bound = bounds.bound.map_or(u64::MAX, key_of::<P::Objective>);
+        self.routine = if is_plain { bound } else { 0 };
         let Some(best) = bounds.best else { return };
         let mut value = best.value;
         if Value::<P>::FLOAT {

@@ -56,7 +56,7 @@ impl RadixHeap {
     }
 
     fn grow(&mut self, more: usize, account: &mut Account) -> Result<(), Limit> {
-        let (first, more) = (self.pool.len(), more.saturating_add(32));
+        let (first, more) = (self.pool.len(), more.saturating_add(40));
         let end = u32::try_from(first.saturating_add(more)).map_err(|_| Limit::States)?;
         account.reserve(&mut self.pool, more)?;
         let entry = Entry {
@@ -78,32 +78,33 @@ impl RadixHeap {
     #[inline(always)]
     pub(super) fn push(&mut self, entry: Entry) {
         let at = self.free;
-        let link = &mut self.pool[at as usize];
-        (self.free, link.entry) = (link.below, entry);
         self.spare -= 1;
-        self.deal(at, entry);
+        self.free = self.deal(at, entry);
     }
 
-    /// Puts the link `at` on its bucket, or just under a top whose tie is less.
+    /// Puts `entry` in the link `at`, and that on its bucket, or just under a top whose tie is less.
+    /// Returns the link that was below `at`.
     #[inline(always)]
-    fn deal(&mut self, at: u32, entry: Entry) {
-        let digit = ((entry.key ^ self.base) | 1).ilog2() as usize / 6;
-        let value = (entry.key >> (6 * digit)) as usize % 64;
-        self.used[digit] |= 1 << value;
-        if self.tops.len() <= 64 * digit + value {
-            self.add_buckets(digit);
+    fn deal(&mut self, at: u32, entry: Entry) -> u32 {
+        let digit = ((entry.key ^ self.base) | 1).ilog2() / 6;
+        let value = (entry.key >> (6 * digit)) % 64;
+        let bucket = (64 * digit + value as u32) as usize;
+        self.used[digit as usize] |= 1 << value;
+        while self.tops.len() <= bucket {
+            self.add_buckets();
         }
-        let top = &mut self.tops[64 * digit + value];
-        let (old, upper) = (*top, &mut self.pool[*top as usize]);
+        let (top, pool) = (&mut self.tops[bucket], &mut self.pool[..]);
+        let (old, upper) = (*top, &mut pool[*top as usize]);
         let (is_under, below) = (upper.entry.tie < entry.tie, upper.below);
         upper.below = select_unpredictable(is_under, at, below);
         *top = select_unpredictable(is_under, old, at);
-        self.pool[at as usize].below = select_unpredictable(is_under, below, old);
+        let below = select_unpredictable(is_under, below, old);
+        std::mem::replace(&mut pool[at as usize], Link { entry, below }).below
     }
 
     #[cold]
-    fn add_buckets(&mut self, digit: usize) {
-        self.tops.resize(64 * (digit + 1), END);
+    fn add_buckets(&mut self) {
+        self.tops.resize(self.tops.len() + 128, END);
     }
 
     /// An entry of the least key: the one of the least tie, as far as it is on top, or else the newest.
@@ -113,11 +114,11 @@ impl RadixHeap {
             self.deal_next_bucket()?;
         }
         let bucket = self.used[0].trailing_zeros() as usize;
-        let at = self.tops[bucket];
-        let link = &mut self.pool[at as usize];
+        let top = &mut self.tops[bucket];
+        let link = &mut self.pool[*top as usize];
         let below = std::mem::replace(&mut link.below, self.free);
-        (self.tops[bucket], self.free) = (below, at);
-        self.used[0] &= !(u64::from(below == END) << bucket);
+        self.free = std::mem::replace(top, below);
+        self.used[0] &= self.used[0] - u64::from(below == END);
         self.spare += 1;
         Some(link.entry)
     }
@@ -126,6 +127,25 @@ impl RadixHeap {
     #[inline(always)]
     pub(super) fn has(&self, key: u64) -> bool {
         self.used[0] >> (key % 64) & 1 == 1
+    }
+
+    /// Pops up to `most` of those entries, and adds their nodes to `nodes`. Their links join the unused
+    /// ones in one piece.
+    pub(super) fn pop_many(&mut self, key: u64, most: usize, nodes: &mut Vec<u32>) {
+        let (bucket, pool, before) = (key as usize % 64, &mut self.pool[..], nodes.len());
+        let (first, mut last) = (self.tops[bucket], END);
+        let mut at = first;
+        while at != END && nodes.len() - before < most {
+            let link = &pool[at as usize];
+            nodes.push(link.entry.node);
+            (last, at) = (at, link.below);
+        }
+        if last != END {
+            pool[last as usize].below = std::mem::replace(&mut self.free, first);
+            self.tops[bucket] = at;
+            self.used[0] &= !(u64::from(at == END) << bucket);
+            self.spare += nodes.len() - before;
+        }
     }
 
     /// Sorts those entries by their ties.
@@ -161,9 +181,7 @@ impl RadixHeap {
         let keys = self.stack(at).take(if digit == 1 { 1 } else { usize::MAX });
         self.base = keys.map(|entry| entry.key).min()?;
         while at != END {
-            let Link { entry, below } = self.pool[at as usize];
-            self.deal(at, entry);
-            at = below;
+            at = self.deal(at, self.pool[at as usize].entry);
         }
         Some(())
     }

@@ -12,6 +12,9 @@ use crate::engine::reach::Reach;
 use crate::problem::{Arithmetic, Problem, Rules, Value};
 use crate::runtime::{Bounds, Context, Error, Halt, is_dead_end, threshold};
 
+/// Until it has closed this many nodes, a search needs neither safeguards nor batches.
+pub(super) const SMALL: u64 = threshold(192, 2) as u64;
+
 pub(super) struct Safeguards<'a, P: Problem> {
     /// The number of closed nodes at the next review, and at the last change of order.
     due: u64,
@@ -32,7 +35,7 @@ impl<'a, P: Problem> Safeguards<'a, P> {
     #[inline]
     pub(super) fn new() -> Self {
         Self {
-            due: threshold(64, 4) as u64,
+            due: SMALL,
             reordered_at: 0,
             has_left_best: false,
             next_look: 0,

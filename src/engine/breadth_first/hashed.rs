@@ -1,7 +1,7 @@
 //! Breadth-first layers in tables of states.
 //!
-//! A search begins as in the textbook, with a table that is its own queue. Once the table has grown, it
-//! lists the successors of many states and drops the known ones together. Once it outgrows the cache,
+//! A search begins as in the textbook, with a table that is its own queue. Once the table outgrows the
+//! cache, it drops the known successors of many states together. If its layers are wide too,
 //! it splits into 256 shards: threads sort successors by shard, and then each shard takes its own. That
 //! turns random access to all of memory into access to one small table at a time, and needs no locks.
 //!
@@ -25,8 +25,8 @@ const SHARDS: usize = threshold(256, 4);
 /// The fewest states in a layer that are worth listing together, and that are worth a thread.
 const WIDE: usize = threshold(16, 2);
 const GRAIN: usize = threshold(512, 1);
-/// One table is faster until it holds this many states, and a layer has work for every shard.
-const SPLIT_STATES: usize = threshold(1 << 15, 6);
+/// A table of this many states outgrows the cache. It splits once a layer has work for every shard.
+const LARGE: usize = threshold(1 << 15, 6);
 const SPLIT_WIDTH: usize = threshold(1 << 11, 3);
 /// The successors that are looked up together.
 const BLOCK: usize = threshold(128, 2);
@@ -74,21 +74,27 @@ impl<'a, P: Problem, const N: usize> Hashed<'a, P, N> {
                     || other.is_some_and(|other| other.number_of(ranking, state).is_some()))
         };
         while self.done < self.width {
-            if self.width - self.done >= WIDE || !self.shards.is_empty() {
+            let (shard, left) = (&mut self.first, self.width - self.done);
+            if !self.shards.is_empty() || (shard.table.len() >= LARGE && left >= WIDE) {
                 self.round(ranking, scan, wanted, cx)?;
                 continue;
             }
-            let shard = &mut self.first;
-            let at = shard.layer.start + self.done;
-            let listed = scan.list(&shard.table[at].0, cx)?;
-            shard.reserve(ranking, listed)?;
-            scan.expander.each(cx, |_, next, _, _| {
+            cx.may_expand()?;
+            // Few enough that little is wasted if the first leads to a goal.
+            let few = left
+                .min(1 + cx.expanded as usize / 8)
+                .min(cx.allowance().max(1));
+            let (first, (expander, mut enters)) = (shard.layer.start + self.done, scan.split());
+            let parent = |at: usize| Some(&shard.table[at].0).filter(|state| enters(state));
+            let listed = expander.list_items(first..first + few, cx, parent)?;
+            shard.reserve(ranking, listed.moves)?;
+            expander.each_item(&listed, cx, |parent, next| {
                 let key = shard.table.key(ranking, &next);
-                shard.offer(ranking, (next, key, [at as u32; N]), &|state| {
+                shard.offer(ranking, (next, key, [parent; N]), &|state| {
                     Ok(wanted(state))
                 })
             })?;
-            self.done += 1;
+            self.done += listed.items.len();
         }
         Ok(())
     }
@@ -134,7 +140,7 @@ impl<'a, P: Problem, const N: usize> Hashed<'a, P, N> {
     }
 
     /// The number of `state`, if it is stored.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn number_of(
         &self,
         ranking: &Option<impl Ranking<P::State>>,
@@ -220,7 +226,7 @@ impl<'a, P: Problem, const N: usize> Hashed<'a, P, N> {
         cx: &mut Context,
     ) -> Result<(), Halt> {
         let table = &self.first.table;
-        let is_large = self.width >= SPLIT_WIDTH && self.first.layer.end >= SPLIT_STATES;
+        let is_large = self.width >= SPLIT_WIDTH && self.first.layer.end >= LARGE;
         if const { !needs_drop::<P::State>() } {
             if is_large && !table.is_ranked(ranking) && table.len() > cx.reserve && self.done == 0 {
                 self.split(cx)?;
@@ -380,30 +386,23 @@ impl<S: Clone + Eq + std::hash::Hash, const N: usize> Outbox<S, N> {
         items: &mut Items,
         cx: &mut Context,
     ) -> Result<(), Halt> {
-        // Successors that own memory are dropped soon, while the allocator still has them at hand.
-        let block = if needs_drop::<S>() {
-            BLOCK / 3
-        } else {
-            2 * BLOCK
-        };
-        let (list, mut first) = (&mut self.sifted, 0);
+        let (list, (expander, mut enters)) = (&mut self.sifted, scan.split());
+        let states = &table[layer.clone()];
+        let mut parent = |item: usize| Some(&states[item].0).filter(|state| enters(state));
         list.clear();
-        while let Some(item) = items.next(cx) {
-            if list.len() > first + block {
-                table.sift(ranking, list, first, |(), _| true);
-                first = list.len();
-            }
-            let at = layer.start + item;
-            let listed = scan.list(&table[at].0, cx)?;
-            self.account.reserve(list, listed)?;
-            scan.expander.each(cx, |_, next, _, _| {
+        while let Some(rest) = items.rest(cx) {
+            let listed = expander.list_items(rest.clone(), cx, &mut parent)?;
+            let (first, start) = (list.len(), layer.start as u32);
+            self.account.reserve(list, listed.moves)?;
+            expander.each_item(&listed, cx, |item, next| {
                 let key = table.key(ranking, &next);
                 table.prefetch(ranking, key);
-                list.push((next, key, [at as u32; N]));
+                list.push((next, key, [start + item; N]));
                 Ok(())
             })?;
+            rest.start = listed.items.end;
+            table.sift(ranking, list, first, |(), _| true);
         }
-        table.sift(ranking, list, first, |(), _| true);
         Ok(())
     }
 

@@ -88,19 +88,33 @@ impl<'a, P: Problem> Scan<'a, P> {
     /// As [`Expander::list`] for a state of the current layer. A dead end has no moves.
     #[inline(always)]
     pub(crate) fn list(&mut self, state: &P::State, cx: &Context) -> Result<usize, Halt> {
-        if self.seeks_goal {
-            let (estimate, depth) = (self.expander.problem.estimate(state), self.depth);
-            if matches!(estimate, Estimate::DeadEnd) {
-                return self.expander.list_nothing(cx);
+        cx.may_expand()?;
+        let (expander, mut enters) = self.split();
+        if enters(state) {
+            expander.list(state, cx)
+        } else {
+            expander.list_nothing(cx)
+        }
+    }
+
+    /// The expander, and what must see each state first. That says no to a dead end.
+    #[inline(always)]
+    pub(super) fn split(&mut self) -> (&mut Expander<'a, P>, impl FnMut(&P::State) -> bool) {
+        let (problem, depth, nearest) = (self.expander.problem, self.depth, &mut self.nearest);
+        let (seeks_goal, visitor) = (self.seeks_goal, self.visitor);
+        let enters = move |state: &P::State| {
+            if !seeks_goal {
+                visitor.inspect(|visit| visit(state, depth));
+                return true;
             }
-            self.nearest.offer(estimate, || Spot {
+            let estimate = problem.estimate(state);
+            nearest.offer(estimate, || Spot {
                 state: state.clone(),
                 depth,
             });
-        } else if let Some(visit) = self.visitor {
-            visit(state, self.depth);
-        }
-        self.expander.list(state, cx)
+            !matches!(estimate, Estimate::DeadEnd)
+        };
+        (&mut self.expander, enters)
     }
 
     /// As [`Round::list`], where each share has a scan like this one.

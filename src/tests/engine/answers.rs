@@ -382,6 +382,7 @@ fn a_rank_out_of_range_is_an_error() {
     let error = Search::new(&problem).explore().unwrap_err();
     assert_eq!(
         error.to_string(),
-        "the ranking gave a state rank 16, expected less than its size, 16"
+        "the ranking gave a state rank 16, expected less than its size, 16: `ranking` is wrong for \
+         the state (16); `Search::check` tells more"
     );
 }

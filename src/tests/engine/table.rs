@@ -5,7 +5,7 @@ use statesearch::{
     Solution, Strategy, Successors, dominance_by,
 };
 
-pub const STRATEGIES: [Strategy; 12] = [
+pub const STRATEGIES: [Strategy; 13] = [
     Strategy::Auto,
     Strategy::Bfs,
     Strategy::Dfs,
@@ -18,6 +18,7 @@ pub const STRATEGIES: [Strategy; 12] = [
     Strategy::Bidirectional,
     Strategy::Backtrack,
     Strategy::Perimeter,
+    Strategy::Greedy,
 ];
 
 /// A move is its position in `edges[state]`.
