@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Parser, Subcommand};
+use same_file::Handle;
 use statesearch::Strategy;
 
 const NONARY: &str = "\
@@ -31,7 +32,8 @@ Exit codes:
   0  the answer is proved, even if it is \"impossible\"
   1  something failed, such as writing the answer
   2  bad input or usage
-  3  a limit or Ctrl-C came first, and the answer is the best so far";
+  3  a limit came first, and the answer is the best so far
+Ctrl-C prints the best so far, and then ends the program by that signal.";
 
 fn help(inputs: &[&str]) -> String {
     format!("{}\n\n{EXIT_CODES}", inputs.join("\n\n"))
@@ -101,8 +103,6 @@ impl Args {
     /// the puzzle's name and one after it.
     pub fn conflict(&self) -> Option<&'static str> {
         let options = &self.options;
-        let real = |path: &Path| path.canonicalize().ok();
-        let report = options.report.as_deref().and_then(real);
         let (is_named, is_terse) = (
             !options.strategies.is_empty(),
             options.json || options.quiet,
@@ -117,12 +117,22 @@ impl Args {
             )
         } else if options.compare && is_terse {
             Some("`--compare` prints a table, so leave out `--json` and `--quiet`")
-        } else if report.is_some_and(|report| report.is_file() && Some(report) == real(self.file()))
-        {
+        } else if (options.report.as_deref()).is_some_and(|report| self.reads(report)) {
             Some("the report would replace the puzzle's own file; give `--report` another name")
         } else {
             None
         }
+    }
+
+    /// Whether the puzzle comes from the file at `path`, under whatever name.
+    fn reads(&self, path: &Path) -> bool {
+        // Opening a pipe to compare it would wait for its other end.
+        let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok())?;
+        let input = match self.file() == Path::new("-") {
+            true => Handle::stdin().ok(),
+            false => open(self.file()),
+        };
+        input.is_some() && input == open(path)
     }
 }
 

@@ -1,12 +1,10 @@
 //! What a signal does: it ends a search with its best so far, and anything else at once.
 
-use std::process;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use statesearch::CancelToken;
 
-use crate::STOPPED;
 use crate::failure::Failure;
 use crate::signals::{self, Signal};
 
@@ -20,8 +18,6 @@ struct State {
     searching: bool,
     /// What cancelled the search, and when.
     first: Option<(Signal, Instant)>,
-    /// The signal by which the parent expects the program to die. Ctrl-C has an exit code instead.
-    fatal: Option<Signal>,
 }
 
 fn state() -> MutexGuard<'static, State> {
@@ -35,17 +31,13 @@ pub fn listen() -> Result<(), Failure> {
 
 fn receive(signal: Signal) {
     let mut state = state();
-    if signal != Signal::Interrupt {
-        state.fatal.get_or_insert(signal);
-    }
-    match (state.first, state.fatal) {
-        (None, _) if state.searching => {
+    match state.first {
+        None if state.searching => {
             state.first = Some((signal, Instant::now()));
             state.token.cancel();
         }
-        (Some((_, when)), _) if when.elapsed() < GRACE => {}
-        (_, Some(fatal)) => signals::die(fatal),
-        (_, None) => process::exit(STOPPED.into()),
+        Some((_, when)) if when.elapsed() < GRACE => {}
+        _ => signals::die(signal),
     }
 }
 
@@ -66,9 +58,10 @@ pub fn cause() -> Option<Signal> {
     state().first.map(|(signal, _)| signal)
 }
 
-/// Dies by the signal that was put off until the answer was saved, if there is one.
+/// Dies by the signal that was put off until the answer was saved, if there is one. After an exit
+/// code, a shell would take Ctrl-C as dealt with, and go on with its loop or script.
 pub fn finish() {
-    if let Some(fatal) = state().fatal {
-        signals::die(fatal);
+    if let Some(signal) = cause() {
+        signals::die(signal);
     }
 }

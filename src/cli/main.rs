@@ -24,8 +24,14 @@ use failure::Failure;
 use puzzle::{Nonary, Santa, Wildfire};
 use report::{History, Pictured};
 
-/// The exit code when a limit or Ctrl-C came before a proof.
+/// The exit code when a limit came before a proof.
 const STOPPED: u8 = 3;
+
+/// The keys that end a terminal's input.
+const END_OF_INPUT: &str = match cfg!(windows) {
+    true => "Ctrl-Z and Enter",
+    false => "Ctrl-D",
+};
 
 fn main() -> ExitCode {
     let code = run(Args::parse()).unwrap_or_else(Failure::report);
@@ -74,7 +80,7 @@ fn load<T>(
             // Otherwise a forgotten file name looks like a slow search.
             let _ = writeln!(
                 io::stderr(),
-                "Type the puzzle, then Ctrl-D on a line of its own."
+                "Type the puzzle, then {END_OF_INPUT} on a line of its own."
             );
         }
         (
@@ -95,7 +101,7 @@ fn load<T>(
 /// Solves the puzzle, which came from `input`, and shows the result as the options ask.
 fn answer(puzzle: &impl Pictured, input: &str, options: &Options) -> Result<ExitCode, Failure> {
     let settings = settings(options).cancel_token(interrupt::token());
-    let line = progress::Line::new(options.quiet);
+    let line = progress::Line::new(options.quiet, puzzle.progress_filter());
     if options.compares() {
         let followed = line.follow(settings, None);
         let compared = interrupt::during(|| compare::run(puzzle, &followed, &options.strategies));

@@ -6,31 +6,37 @@ use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
 use statesearch::Progress;
 use statesearch::puzzles::Settings;
 
+use crate::puzzle::Filter;
 use crate::report::History;
 
 const INTERVAL: Duration = Duration::from_millis(100);
 
 /// The line. Dropping it wipes it.
-pub struct Line(ProgressBar);
+pub struct Line {
+    bar: ProgressBar,
+    filter: Filter,
+}
 
 impl Line {
-    pub fn new(quiet: bool) -> Self {
-        if quiet {
-            return Line(ProgressBar::hidden());
-        }
+    pub fn new(quiet: bool, filter: Filter) -> Self {
         let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}");
-        Line(ProgressBar::new_spinner().with_style(style.expect("the template is valid")))
+        let bar = match quiet {
+            true => ProgressBar::hidden(),
+            false => ProgressBar::new_spinner().with_style(style.expect("the template is valid")),
+        };
+        Line { bar, filter }
     }
 
     /// `settings`, with their searches reporting to this line and to any `history`.
     pub fn follow(&self, settings: Settings, history: Option<History>) -> Settings {
-        if self.0.is_hidden() && history.is_none() {
+        if self.bar.is_hidden() && history.is_none() {
             return settings;
         }
         // A puzzle may run many searches that are each too short to report.
-        self.0.enable_steady_tick(INTERVAL);
-        let bar = self.0.clone();
+        self.bar.enable_steady_tick(INTERVAL);
+        let (bar, filter) = (self.bar.clone(), self.filter);
         settings.on_progress(INTERVAL, move |progress| {
+            let progress = &filter.apply(*progress);
             bar.set_message(describe(progress));
             history.iter().for_each(|history| history.record(progress));
         })
@@ -39,7 +45,7 @@ impl Line {
 
 impl Drop for Line {
     fn drop(&mut self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
     }
 }
 

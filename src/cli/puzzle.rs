@@ -1,8 +1,8 @@
 //! What the program needs to know about each puzzle.
 
 use serde::Serialize;
-use statesearch::Error;
 use statesearch::puzzles::{Answer, Settings, nonary, santa, wildfire};
+use statesearch::{Error, Progress, Status};
 
 /// A parsed puzzle with its options.
 pub trait Puzzle {
@@ -11,6 +11,9 @@ pub trait Puzzle {
     const MORE_IS_BETTER: bool = false;
 
     fn solve(&self, settings: &Settings) -> Result<Answer<Self::Plan>, Error>;
+
+    /// What to leave out of a search's progress.
+    fn progress_filter(&self) -> Filter;
 
     /// For `--quiet`. Here and below, `None` is a puzzle proved impossible.
     fn word(&self, answer: Option<u64>) -> String {
@@ -37,6 +40,27 @@ pub trait Puzzle {
     fn steps(plan: &Self::Plan) -> impl Iterator<Item = impl Serialize>;
 }
 
+/// The figures of a running search that would tell the user nothing.
+#[derive(Clone, Copy)]
+pub enum Filter {
+    /// The bound that holds without any search.
+    TrivialBound(u32),
+    /// The best value and the bound, since the search is of a part of the puzzle.
+    Values,
+}
+
+impl Filter {
+    pub fn apply(self, mut progress: Progress) -> Progress {
+        match self {
+            Filter::TrivialBound(trivial) => {
+                progress.bound.take_if(|bound| *bound == f64::from(trivial));
+            }
+            Filter::Values => (progress.best, progress.bound) = (None, None),
+        }
+        progress
+    }
+}
+
 pub struct Nonary {
     pub map: nonary::Map,
     pub rules: nonary::Rules,
@@ -48,7 +72,16 @@ impl Puzzle for Nonary {
     const MORE_IS_BETTER: bool = true;
 
     fn solve(&self, settings: &Settings) -> Result<Answer<Self::Plan>, Error> {
-        nonary::solve(&self.map, &self.rules, settings)
+        let mut best = nonary::solve(&self.map, &self.rules, settings)?;
+        // That no more can escape than play goes without saying.
+        if best.status != Status::Optimal && best.bound >= Some(self.rules.players().into()) {
+            best.bound = None;
+        }
+        Ok(best)
+    }
+
+    fn progress_filter(&self) -> Filter {
+        Filter::TrivialBound(self.rules.players())
     }
 
     fn headline(&self, answer: Option<u64>) -> String {
@@ -90,6 +123,10 @@ impl Puzzle for Santa {
 
     fn solve(&self, settings: &Settings) -> Result<Answer<Self::Plan>, Error> {
         santa::solve(&self.map, self.elves, settings)
+    }
+
+    fn progress_filter(&self) -> Filter {
+        Filter::Values
     }
 
     fn headline(&self, answer: Option<u64>) -> String {
@@ -141,6 +178,10 @@ impl Puzzle for Wildfire {
 
     fn solve(&self, settings: &Settings) -> Result<Answer<Self::Plan>, Error> {
         wildfire::solve(&self.field, settings)
+    }
+
+    fn progress_filter(&self) -> Filter {
+        Filter::TrivialBound(0)
     }
 
     fn word(&self, answer: Option<u64>) -> String {

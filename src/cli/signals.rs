@@ -83,6 +83,8 @@ mod system {
     }
 
     pub fn die(_: Signal) -> ! {
-        std::process::exit(1)
+        /// What Windows reports for a process that Ctrl-C ended.
+        const STATUS_CONTROL_C_EXIT: u32 = 0xC000_013A;
+        std::process::exit(STATUS_CONTROL_C_EXIT as i32)
     }
 }

@@ -100,7 +100,12 @@ pub fn solve(field: &Field, settings: &Settings) -> Result<Answer<Vec<Step>>, Er
             });
         }
     };
-    let outcome = settings.search(&escape).solve()?;
+    let mut outcome = settings.search(&escape).solve()?;
+    // The flood knows the seconds, however early the search for the route was stopped.
+    outcome.bound = escape.seconds();
+    if outcome.bound.is_none() {
+        outcome.status = Status::Unsolvable;
+    }
     Ok(Answer::from_outcome(outcome, |route| {
         let step_between = |cells: &[Cell]| {
             let leads_there = |&step: &Step| field.step(cells[0], step) == cells[1];

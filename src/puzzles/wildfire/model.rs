@@ -120,6 +120,11 @@ impl<G: IntoNeighbors + NodeIndexable + Visitable> Escape<G> {
         ))
     }
 
+    /// When the first exit is reached, if one ever is.
+    pub(super) fn seconds(&self) -> Option<u32> {
+        self.finish
+    }
+
     fn after_race(
         graph: G,
         start: G::NodeId,

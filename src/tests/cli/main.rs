@@ -8,6 +8,8 @@ mod kit;
 #[cfg(target_os = "linux")]
 mod memory;
 #[cfg(target_os = "linux")]
+mod report_file;
+#[cfg(target_os = "linux")]
 mod signals;
 mod stress;
 

@@ -76,13 +76,9 @@ impl Searching {
     }
 }
 
-/// Ctrl-C has an exit code, and the others kill.
 #[track_caller]
 fn assert_ended_by(status: ExitStatus, signal: c_int) {
-    match signal {
-        SIGINT => assert_eq!(status.code(), Some(3)),
-        _ => assert_eq!(status.signal(), Some(signal)),
-    }
+    assert_eq!(status.signal(), Some(signal), "{status}");
 }
 
 #[test]
@@ -102,7 +98,7 @@ fn signals_that_come_together_lose_nothing() {
         // Held still, the program cannot finish between the two.
         let held = [libc::SIGSTOP, signals[0], signals[1], libc::SIGCONT];
         let (status, text) = search.end(&held);
-        assert_ended_by(status, signals.into_iter().find(|&s| s != SIGINT).unwrap());
+        assert!(signals.map(Some).contains(&status.signal()), "{status}");
         let json: serde_json::Value = serde_json::from_str(&text).unwrap();
         assert_eq!(json["stats"]["stopped_by"], "cancelled");
         assert_eq!(json["answer"], Ship::hard().replay(passages(&json)));
@@ -111,11 +107,16 @@ fn signals_that_come_together_lose_nothing() {
 
 #[test]
 fn a_signal_ends_a_comparison_with_its_table_and_report() {
-    for (signal, end) in [(SIGINT, (Some(0), None)), (SIGTERM, (None, Some(SIGTERM)))] {
+    for signal in [SIGINT, SIGTERM] {
         let (status, table) = Searching::new(&mut ignoring(&[], "nonary --compare")).end(&[signal]);
-        assert_eq!((status.code(), status.signal()), end);
+        assert_ended_by(status, signal);
         let rows = ["stopped by cancellation", "does not apply"].map(|s| table.matches(s).count());
-        assert_eq!(rows[0] + rows[1], 10, "{table}");
+        let all = table
+            .lines()
+            .skip(1)
+            .take_while(|row| !row.is_empty())
+            .count();
+        assert!(all >= 10 && rows[0] + rows[1] == all, "{table}");
     }
 }
 

@@ -52,6 +52,38 @@ fn a_stopped_escape_is_unknown_and_not_a_death() {
 }
 
 #[test]
+fn a_bound_that_says_nothing_is_not_shown() {
+    let (field, exits) = ("FFFFF\n.....\n..O..\n.....", "[[9,0,-1],[9,0,-1],[9,0,-1]]");
+    for strategy in "auto bfs dfs memo astar idastar backtrack beam".split(' ') {
+        for limit in ["--memory-limit 200", "--time-limit 0s"] {
+            for (puzzle, input, telling) in [
+                ("wildfire", field, 2..=2),
+                ("santa --elves 10", "4*8", 13..=13),
+                ("nonary", exits, 0..=8),
+            ] {
+                let args = format!("{puzzle} --strategy {strategy} {limit}");
+                let json = run(&format!("{args} --json"), input).json();
+                let bound = json["bound"]
+                    .as_u64()
+                    .filter(|_| json["status"] == "stopped");
+                assert!(
+                    bound.is_none_or(|it| telling.contains(&it)),
+                    "{args}: {json}"
+                );
+                let text = run(&args, input).stdout;
+                assert_eq!(text.contains("No plan"), bound.is_some(), "{args}: {text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_death_that_the_flood_has_proved_needs_no_search() {
+    let run = run("wildfire --quiet --time-limit 0s", "F.F\n.O.\nF.F");
+    assert_eq!((run.code, run.stdout.as_str()), (Some(0), "dies\n"));
+}
+
+#[test]
 fn a_closed_pipe_ends_the_output_in_silence() {
     let (reader, writer) = io::pipe().unwrap();
     drop(reader);
