@@ -3,7 +3,7 @@
 //! Coal for a naughty person takes 3 elves 5 seconds, and a present for a nice one takes 2 elves 4
 //! seconds. Houses are served one after another. How soon can the elves be done?
 //!
-//! What the crew can do from second to second is a petgraph graph, which all houses share. A
+//! What the elves can do from second to second is a petgraph graph, which all houses share. A
 //! state is a node of it and the work that is left, packed into the bits of one word.
 
 use std::env;
@@ -23,14 +23,14 @@ const ELVES: u32 = 10;
 pub type Batch = (u8, u8);
 
 /// A node says how many elves come back in 1, 2, 3 and 4 seconds, a byte each. An edge is a second.
-pub type Crew = DiGraphMap<u32, Batch>;
+pub type Graph = DiGraphMap<u32, Batch>;
 
 const DUE: Field = Field::new(0, 32);
 const COAL: Field = DUE.then(16);
 const PRESENTS: Field = COAL.then(16);
 
 struct Visit<'a> {
-    crew: &'a Crew,
+    graph: &'a Graph,
     house: House,
 }
 
@@ -45,7 +45,7 @@ impl Problem for Visit<'_> {
     }
 
     fn successors(&self, &state: &u64, out: &mut Successors<Self>) {
-        for (_, due, &(coal, presents)) in self.crew.edges(DUE.get(state) as u32) {
+        for (_, due, &(coal, presents)) in self.graph.edges(DUE.get(state) as u32) {
             if let Some(coal_left) = COAL.get(state).checked_sub(coal.into())
                 && let Some(presents_left) = PRESENTS.get(state).checked_sub(presents.into())
             {
@@ -62,35 +62,35 @@ impl Problem for Visit<'_> {
 }
 
 /// Every way in which `elves` can spend a second, waiting included.
-pub fn crew(elves: u8) -> Crew {
-    let mut crew = Crew::new();
-    let mut pending = vec![crew.add_node(0)];
+pub fn graph(elves: u8) -> Graph {
+    let mut graph = Graph::new();
+    let mut pending = vec![graph.add_node(0)];
     while let Some(now) = pending.pop() {
         let due = now.to_le_bytes();
         let free = elves - due.iter().sum::<u8>();
         for coal in 0..=free / 3 {
             for presents in 0..=(free - 3 * coal) / 2 {
                 let next = u32::from_le_bytes([due[1], due[2], due[3] + 2 * presents, 3 * coal]);
-                if !crew.contains_node(next) {
+                if !graph.contains_node(next) {
                     pending.push(next);
                 }
-                crew.add_edge(now, next, (coal, presents));
+                graph.add_edge(now, next, (coal, presents));
             }
         }
     }
-    crew
+    graph
 }
 
-/// For each house, what begins in each second. `None` if the crew is too small for one of them.
-pub fn search(map: &Map, crew: &Crew) -> Result<Option<Vec<Vec<Batch>>>, Error> {
+/// For each house, what begins in each second. `None` if the elves are too few for one of them.
+pub fn search(map: &Map, graph: &Graph) -> Result<Option<Vec<Vec<Batch>>>, Error> {
     let schedule = |&house| {
-        let outcome = Search::new(&Visit { crew, house }).solve()?;
+        let outcome = Search::new(&Visit { graph, house }).solve()?;
         Ok(outcome.solution.map(|best| best.moves))
     };
     map.houses().iter().map(schedule).collect()
 }
 
-/// Whether this model is quick: its graph grows with the fourth power of the crew.
+/// Whether this model is quick: its graph grows with the fourth power of the elves.
 pub fn is_small(map: &Map, elves: u32) -> bool {
     let has_few_people = |house: &House| house.naughty + house.nice <= 16;
     elves <= 30 && map.houses().len() <= 30 && map.houses().iter().all(has_few_people)
@@ -124,7 +124,7 @@ fn main() -> anyhow::Result<()> {
     let map = Map::parse(&text)?;
 
     let found = if is_small(&map, elves) {
-        search(&map, &crew(elves as u8))?.map(|schedules| {
+        search(&map, &graph(elves as u8))?.map(|schedules| {
             let seconds = schedules.iter().map(|batches| batches.len() as u64).sum();
             (Status::Optimal, seconds, draw(&map, &schedules))
         })

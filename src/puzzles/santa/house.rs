@@ -38,7 +38,7 @@ impl House {
         }
     }
 
-    /// Whether the crew is large enough for each kind of delivery needed here.
+    /// Whether there are enough elves for each kind of delivery needed here.
     pub(super) fn is_possible(self, elves: u32) -> bool {
         (self.naughty == 0 || elves >= 3) && (self.nice == 0 || elves >= 2)
     }

@@ -214,7 +214,7 @@ impl<'a> Improver<'a> {
     }
 }
 
-/// About a quarter of the crew comes back each second, and every two of them
+/// About a quarter of the elves come back each second, and every two of them
 /// add a choice.
 fn effort_per_state(elves: u32) -> u64 {
     2 + u64::from(elves) / 8

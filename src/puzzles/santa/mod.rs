@@ -17,14 +17,14 @@
 //!
 //! # How it is solved
 //!
-//! The states of a house grow with the fourth power of the crew, so this puzzle
+//! The states of a house grow with the fourth power of the elves, so this puzzle
 //! shows what to do when a plain search is out of the question: work from both
 //! ends, and search only the gap. In reading order, the source files are:
 //!
 //! | File | Its job |
 //! | --- | --- |
 //! | `house`, `map` | the rules, and reading a map |
-//! | `crew` | who is busy for how long, as packed fields and as a petgraph graph |
+//! | `profiles` | who is busy for how long, as packed fields and as a petgraph graph |
 //! | `model` | one house as a [`Problem`](crate::Problem): the file to copy |
 //! | `bound` | a time that cannot be beaten, by counting |
 //! | `schedule` | a good schedule without search, and large houses cut down to small ones |
@@ -33,13 +33,13 @@
 //! | `plan`, `draw` | the result, and its timeline |
 
 mod bound;
-mod crew;
 mod draw;
 mod house;
 mod improve;
 mod map;
 mod model;
 mod plan;
+mod profiles;
 mod proof;
 mod schedule;
 mod solve;

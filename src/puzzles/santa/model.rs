@@ -1,9 +1,9 @@
 //! One house as a search problem.
 //!
 //! A move is one second, so the fewest moves are the least time. It follows an
-//! edge of the crew's graph, which says what deliveries begin.
+//! edge of the graph of profiles, which says what deliveries begin.
 //!
-//! A state is the crew's profile and one more word for what is left:
+//! A state is the elves' profile and one more word for what is left:
 //!
 //! ```text
 //! bits 63..40    39..20      19..0
@@ -20,8 +20,8 @@ use std::fmt;
 use petgraph::visit::{EdgeRef, IntoEdges};
 
 use super::bound::{lower_bound, may_fit_midway};
-use super::crew::{Crew, Profile};
 use super::house::{Batch, House, Task};
+use super::profiles::{Profile, Profiles};
 use super::schedule::Schedule;
 use crate::bits::Field;
 use crate::{Estimate, FewestMoves, Problem, Successors};
@@ -30,7 +30,7 @@ const COAL: Field = Field::new(0, 20);
 const PRESENTS: Field = COAL.then(20);
 const SECONDS: Field = PRESENTS.then(24);
 
-/// A state of a [`HouseProblem`]: what the crew is doing and what is left.
+/// A state of a [`HouseProblem`]: what the elves are doing and what is left.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct HouseState {
     profile: Profile,
@@ -79,17 +79,17 @@ impl fmt::Debug for HouseState {
 /// ```
 #[derive(Clone, Debug)]
 pub struct HouseProblem {
-    crew: Crew,
+    profiles: Profiles,
     start: HouseState,
 }
 
-/// A house or a crew that does not fit the state of a [`HouseProblem`].
+/// A house or a number of elves that does not fit the state of a [`HouseProblem`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
     "house {house} with {elves} elves is too large to search whole: a state holds at most {} \
      people of each kind and {} busy elves",
     COAL.max(),
-    Crew::MAX
+    Profiles::MAX
 )]
 pub struct TooLarge {
     house: House,
@@ -123,9 +123,9 @@ impl HouseProblem {
         let fits = u64::from(house.naughty) <= COAL.max()
             && u64::from(house.nice) <= PRESENTS.max()
             && task.seconds <= SECONDS.max();
-        match Crew::new(useful_elves) {
-            Some(crew) if fits => Ok(HouseProblem {
-                crew,
+        match Profiles::new(useful_elves) {
+            Some(profiles) if fits => Ok(HouseProblem {
+                profiles,
                 start: HouseState::new(Profile::IDLE, house, task.seconds),
             }),
             _ => Err(TooLarge { house, elves }),
@@ -156,10 +156,10 @@ impl Problem for HouseProblem {
 
         // If all that is left can begin now, nothing is gained by holding any
         // of it back. This is the last batch, and then the wait for its end.
-        if unserved.elves_at_once() <= self.crew.free(state.profile)[0].into() {
+        if unserved.elves_at_once() <= self.profiles.free(state.profile)[0].into() {
             return begin(Batch { coal, presents });
         }
-        for second in self.crew.edges(state.profile) {
+        for second in self.profiles.edges(state.profile) {
             let batch = *second.weight();
             if batch.coal <= coal && batch.presents <= presents {
                 begin(batch);
@@ -172,7 +172,7 @@ impl Problem for HouseProblem {
     }
 
     fn estimate(&self, state: &HouseState) -> Estimate<u32> {
-        let (elves, free) = (self.crew.elves(), self.crew.free(state.profile));
+        let (elves, free) = (self.profiles.elves(), self.profiles.free(state.profile));
         let committed = free.iter().filter(|&&free| free < elves).count() as u64;
         // The deadline is never far above the bound, so count down from it.
         let enough = (committed..=state.seconds_left())

@@ -45,7 +45,7 @@ impl Plan {
         }
     }
 
-    /// The size of the crew.
+    /// How many elves there are.
     pub fn elves(&self) -> u32 {
         self.elves
     }
@@ -95,7 +95,7 @@ impl Plan {
     }
 }
 
-/// The crew's stay at one house.
+/// The elves' stay at one house.
 pub(super) struct Visit<'a> {
     pub house: usize,
     pub start: u64,

@@ -15,7 +15,7 @@ use crate::proved;
 fn seconds(text: &str, elves: u8) -> Option<u64> {
     let map = Map::parse(text).unwrap();
     assert!(plain::is_small(&map, elves.into()));
-    let schedules = plain::search(&map, &plain::crew(elves)).unwrap()?;
+    let schedules = plain::search(&map, &plain::graph(elves)).unwrap()?;
     for (house, batches) in map.houses().iter().zip(&schedules) {
         let (mut busy, mut served) = (vec![0; batches.len()], (0, 0));
         for (second, &(coal, presents)) in batches.iter().enumerate() {

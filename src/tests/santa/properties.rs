@@ -28,14 +28,14 @@ fn check_the_frontier(elves: u32, seconds: usize) {
 }
 
 #[test]
-fn every_tight_house_of_a_small_crew_matches_brute_force() {
+fn every_tight_house_of_a_few_elves_matches_brute_force() {
     for elves in 2..=12 {
         check_the_frontier(elves, 100);
     }
 }
 
 #[test]
-fn every_tight_house_of_a_crew_that_is_cut_into_teams_matches_brute_force() {
+fn every_tight_house_of_elves_who_form_teams_matches_brute_force() {
     for elves in 13..=23 {
         check_the_frontier(elves, 45);
     }

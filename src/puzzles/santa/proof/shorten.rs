@@ -5,7 +5,7 @@
 //! gift. As many common deliveries as fit are under way in each of the first
 //! five, or the next delivery could have begun earlier. (If the common gift is
 //! the present, in the first four: two elves may wait for a coal, but that coal
-//! begins within 4 seconds.) So the crew repeats itself there, and one round of
+//! begins within 4 seconds.) So the elves repeat themselves there, and one round of
 //! the common gift can be cut out, leaving a schedule for a shorter house.
 
 use crate::puzzles::santa::house::{Gift, House, Task};

@@ -28,13 +28,13 @@ pub(super) struct Schedule {
 
 #[derive(Clone, Debug)]
 enum Recipe {
-    /// The crew works in teams, apart from any who are in a relay.
+    /// The elves work in teams, apart from any who are in a relay.
     Teams {
         elves: u32,
         deadline: u64,
         relay: Option<Relay>,
     },
-    /// The whole crew delivers the coal, and then the presents.
+    /// All elves deliver the coal, and then the presents.
     InTurn { elves: u32 },
     /// Patterns around a core, whose batches, one a second, a search found.
     Searched(Box<Split>, Arc<[Batch]>),
@@ -45,7 +45,7 @@ impl Schedule {
     /// takes at least `bound` seconds.
     ///
     /// No elf waits for long before the work runs out, so it is at most a few
-    /// seconds late, however large the house. With a large crew it seldom is.
+    /// seconds late, however large the house. With many elves it seldom is.
     pub fn construct(house: House, elves: u32, bound: u64) -> Schedule {
         let schedule =
             (bound..).find_map(|deadline| Schedule::of_teams(house, elves, deadline, None));
@@ -150,14 +150,14 @@ impl Recipe {
     }
 }
 
-/// How many deliveries of `gift` the crew makes side by side, and how often it has to.
+/// How many deliveries of `gift` the elves make side by side, and how often they have to.
 #[inline]
 fn lanes_and_rounds(house: House, elves: u32, gift: Gift) -> (u64, u64) {
     let lanes = u64::from(elves) / gift.elves();
     (lanes, house.waiting_for(gift).div_ceil(lanes.max(1)))
 }
 
-/// The crew as teams, in the order in which they should be given coal.
+/// The elves as teams, in the order in which they should be given coal.
 ///
 /// A team of three comes first, since one of them would idle on presents. The
 /// two or four who are left over come last, since some would idle on coal.

@@ -1,4 +1,4 @@
-//! A schedule for a crew with one elf to spare, when one gift is rare.
+//! A schedule with one elf to spare, when one gift is rare.
 //!
 //! Seven elves make three pairs and a spare. If the time is no multiple of 4,
 //! each pair ends with seconds to waste, unless it takes some coal on the way,

@@ -2,7 +2,7 @@
 //!
 //! When a deadline is tight, nearly all the work can still follow a regular
 //! [`Pattern`]; it is the last few deliveries that need ingenuity. So teams of
-//! six are cut off the crew, and blocks of 20 seconds off the time:
+//! six elves are set aside, and so are blocks of 20 seconds:
 //!
 //! ```text
 //!         +------+-------+-------+

@@ -1,4 +1,4 @@
-//! The crew's commitments, and the graph that they form.
+//! Who is busy for how long, and the graph that they form.
 //!
 //! Elves are interchangeable, so it does not matter who is busy, only how many
 //! and for how long. No delivery lasts more than 5 seconds, so whatever began
@@ -7,8 +7,8 @@
 //! after a coal and two presents begin, it is `0x0003_0007_0007_0007`.
 //!
 //! Profiles are the nodes of a graph whose edges are seconds, each labelled
-//! with the batch of deliveries that begins in it. A crew of `E` has on the
-//! order of `E⁴` profiles, so the graph is never stored: [`Crew`] implements
+//! with the batch of deliveries that begins in it. `E` elves have on the
+//! order of `E⁴` profiles, so the graph is never stored: [`Profiles`] implements
 //! petgraph's traits and works out a node's edges when they are asked for.
 //!
 //! # Which batches are edges
@@ -70,16 +70,16 @@ impl Profile {
 
 /// A number of elves, seen as the graph of their profiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Crew {
+pub(super) struct Profiles {
     elves: u32,
 }
 
-impl Crew {
-    /// The largest crew that a profile can describe.
+impl Profiles {
+    /// The most elves that a profile can describe.
     pub const MAX: u32 = BUSY[0].max() as u32;
 
-    pub fn new(elves: u32) -> Option<Crew> {
-        (elves <= Crew::MAX).then_some(Crew { elves })
+    pub fn new(elves: u32) -> Option<Profiles> {
+        (elves <= Profiles::MAX).then_some(Profiles { elves })
     }
 
     pub fn elves(self) -> u32 {
@@ -123,7 +123,7 @@ impl Iterator for Seconds {
     }
 }
 
-impl IntoEdges for Crew {
+impl IntoEdges for Profiles {
     type Edges = Seconds;
 
     fn edges(self, from: Profile) -> Seconds {
@@ -160,19 +160,19 @@ impl EdgeRef for Second {
     }
 }
 
-impl GraphBase for Crew {
+impl GraphBase for Profiles {
     type NodeId = Profile;
     type EdgeId = (Profile, Batch);
 }
 
-impl GraphRef for Crew {}
+impl GraphRef for Profiles {}
 
-impl Data for Crew {
+impl Data for Profiles {
     type NodeWeight = ();
     type EdgeWeight = Batch;
 }
 
-impl IntoNeighbors for Crew {
+impl IntoNeighbors for Profiles {
     type Neighbors = iter::Map<Seconds, fn(Second) -> Profile>;
 
     fn neighbors(self, from: Profile) -> Self::Neighbors {
@@ -180,7 +180,7 @@ impl IntoNeighbors for Crew {
     }
 }
 
-impl IntoEdgeReferences for Crew {
+impl IntoEdgeReferences for Profiles {
     type EdgeRef = Second;
     type EdgeReferences = Box<dyn Iterator<Item = Second>>;
 
@@ -190,7 +190,7 @@ impl IntoEdgeReferences for Crew {
     }
 }
 
-impl Visitable for Crew {
+impl Visitable for Profiles {
     type Map = HashSet<Profile>;
 
     fn visit_map(&self) -> Self::Map {
@@ -216,10 +216,10 @@ mod tests {
     }
 
     #[test]
-    fn every_edge_accounts_for_the_whole_crew_and_idles_at_most_two() {
+    fn every_edge_accounts_for_all_elves_and_idles_at_most_two() {
         for elves in 0..=16 {
-            let crew = Crew::new(elves).unwrap();
-            for second in crew.edge_references() {
+            let profiles = Profiles::new(elves).unwrap();
+            for second in profiles.edge_references() {
                 let Batch { coal, presents } = *second.weight();
                 let busy = second.source().busy()[0] + 3 * coal + 2 * presents;
                 assert_eq!(busy + second.idle, elves);
@@ -231,7 +231,7 @@ mod tests {
     #[test]
     fn three_elves_have_eight_profiles() {
         // Idle, four seconds into a coal, or three into a present.
-        let crew = Crew::new(3).unwrap();
-        assert_eq!(Bfs::new(crew, Profile::IDLE).iter(crew).count(), 8);
+        let profiles = Profiles::new(3).unwrap();
+        assert_eq!(Bfs::new(profiles, Profile::IDLE).iter(profiles).count(), 8);
     }
 }
