@@ -2,6 +2,7 @@
 
 mod model;
 mod notation;
+mod stickers;
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
@@ -16,7 +17,8 @@ use model::{Cube, Scrambled, Turn};
 /// Solves Rubik's cube in the fewest turns. A half turn counts as one.
 #[derive(Parser)]
 struct Args {
-    /// The turns that scrambled the cube, of the faces U, D, R, L, F and B
+    /// The turns that scrambled the cube, of the faces U, D, R, L, F and B; or its 54 stickers,
+    /// as those letters, for the faces U, R, F, D, L and B in turn
     #[arg(default_value = "R U2 F' L D B2 R' U F2 D'")]
     scramble: Vec<String>,
     /// Give up after this long, such as 90s or 2h
@@ -36,10 +38,16 @@ fn bytes(text: &str) -> Result<u64, parse_size::Error> {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let scramble = notation::parse(&args.scramble.join(" ")).context("cannot read the scramble")?;
-    writeln!(io::stdout(), "scramble: {}", spell(&scramble))?;
-
-    let cube = Scrambled(Cube::SOLVED.after(&scramble));
+    let text = args.scramble.join(" ");
+    let cube = Scrambled(if stickers::resemble(&text) {
+        let cube = stickers::parse(&text).context("cannot read the stickers")?;
+        writeln!(io::stdout(), "stickers: {}", text.trim())?;
+        cube
+    } else {
+        let scramble = notation::parse(&text).context("cannot read the scramble")?;
+        writeln!(io::stdout(), "scramble: {}", spell(&scramble))?;
+        Cube::SOLVED.after(&scramble)
+    });
     let mut search = Search::new(&cube)
         .strategy(Strategy::Perimeter)
         .memory_limit(args.memory_limit)

@@ -88,6 +88,20 @@ impl Cube {
         edges: in_order(12, 5) << 1,
     };
 
+    /// The cube that has, in each place, this piece with this twist or flip.
+    pub fn from_pieces(corners: &[(usize, usize)], edges: &[(usize, usize)]) -> Cube {
+        let pack = |pieces: &[(usize, usize)], bits: u32, low_bits: u32| {
+            let places = pieces
+                .iter()
+                .map(|(piece, turn)| (piece << low_bits | turn) as u64);
+            places.rev().fold(0, |word, place| word << bits | place)
+        };
+        Cube {
+            corners: pack(corners, 8, 3),
+            edges: pack(edges, 5, 1),
+        }
+    }
+
     /// The cube after `turns`.
     pub fn after(self, turns: &[Turn]) -> Cube {
         let faces = turns

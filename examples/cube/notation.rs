@@ -5,13 +5,15 @@ use anyhow::{Context, Result};
 use super::model::{FACES, Turn};
 
 /// The apostrophe, and what word processors and web pages make of it.
-const PRIMES: [char; 4] = ['\'', '’', '‘', '′'];
+const PRIMES: [char; 6] = ['\'', '’', '‘', '′', '`', '´'];
 
-/// Reads turns such as `R`, `R'`, `R2` and `R2'`, with or without spaces between them.
+/// Reads turns such as `R`, `R'`, `R2` and `R2'`, with or without spaces or commas between them.
 pub fn parse(text: &str) -> Result<Vec<Turn>> {
     let mut chars = (1..).zip(text.chars()).peekable();
     let mut turns = Vec::new();
-    while let Some((place, letter)) = chars.find(|(_, c)| !c.is_whitespace() && *c != '\u{feff}') {
+    while let Some((place, letter)) =
+        chars.find(|(_, c)| !c.is_whitespace() && !"\u{feff},".contains(*c))
+    {
         let face = FACES
             .iter()
             .position(|&face| face == letter)

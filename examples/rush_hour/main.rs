@@ -1,5 +1,6 @@
 //! Rush Hour: slide cars and lorries until the red car reaches the right edge.
 
+mod boards;
 mod model;
 
 use std::fs;
@@ -11,14 +12,15 @@ use clap::Parser;
 use encoding_rs::UTF_8;
 use statesearch::{Problem, Search};
 
-use model::{RushHour, parse_boards};
+use boards::parse_boards;
+use model::RushHour;
 
 const BUILT_IN: &str = "LLJJJCoooMFCAAoMFIDKKEEIDoGBBBHHGooo";
 
 /// Solves Rush Hour boards, and counts the positions that each can reach.
 #[derive(Parser)]
 struct Args {
-    /// Boards, one a line: 36 cells in row order, with o empty, x a wall and A or X the red car
+    /// Boards, each on one line or on six: 36 cells, with . or o empty, x a wall and A or X the red car
     file: Option<PathBuf>,
 }
 

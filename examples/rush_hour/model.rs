@@ -125,13 +125,13 @@ impl RushHour {
     }
 }
 
-/// Reads 36 cells in row order: `o` or `.` is empty, `x` a wall, and a capital letter a piece.
+/// Reads 36 cells in row order: `o`, `.` or `_` is empty, `x` a wall, and a capital letter a piece.
 /// The red car is `A` or `X`.
 impl FromStr for RushHour {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let is_known = |cell: char| cell.is_ascii_uppercase() || "o.x".contains(cell);
+        let is_known = |cell: char| cell.is_ascii_uppercase() || "o._x".contains(cell);
         if let Some(cell) = text.chars().find(|&cell| !is_known(cell)) {
             bail!("found the cell {cell:?}, expected o, ., x or a capital letter");
         }
@@ -188,19 +188,4 @@ impl fmt::Display for Slide {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{:+}", self.piece, self.by)
     }
-}
-
-/// Reads one board a line. Numbers before or after it, as in Michael Fogleman's database, are
-/// skipped.
-pub fn parse_boards(text: &str) -> Result<Vec<RushHour>> {
-    let lines = (1..)
-        .zip(text.lines().flat_map(|line| line.split('\r')))
-        .filter(|(_, line)| !line.trim().is_empty());
-    let boards = lines.map(|(number, line)| {
-        let board = line.trim_matches(|c: char| c.is_ascii_digit() || c.is_whitespace());
-        board.parse().with_context(|| format!("line {number}"))
-    });
-    let boards: Vec<_> = boards.collect::<Result<_>>()?;
-    ensure!(!boards.is_empty(), "found no board, expected one a line");
-    Ok(boards)
 }

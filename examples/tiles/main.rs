@@ -1,5 +1,6 @@
 //! The fifteen puzzle and its smaller kin, solved optimally by IDA* with pattern databases.
 
+mod boards;
 mod model;
 mod patterns;
 
@@ -13,6 +14,7 @@ use clap::Parser;
 use encoding_rs::UTF_8;
 use statesearch::{Model, Problem, Search, Strategy};
 
+use boards::{guess_size, parse_board, parse_boards};
 use model::Tiles;
 use patterns::Patterns;
 
@@ -24,15 +26,15 @@ const BUILT_IN: &str = "\
 /// Solves sliding-tile puzzles in the fewest moves.
 #[derive(Parser)]
 struct Args {
-    /// Boards, one a line: the tiles in row order, with 0 for the blank [default: three at random]
+    /// Boards, each on one line or drawn row by row, with 0 for the blank [default: three at random]
     #[arg(group = "task")]
     file: Option<PathBuf>,
     /// Count the boards at each distance from the goal instead
     #[arg(long, group = "task")]
     census: bool,
-    /// Rows and columns
-    #[arg(long, default_value = "4x4", requires = "task")]
-    size: Tiles,
+    /// Rows and columns, such as 3x4 [default: what the first board shows, or 4x4]
+    #[arg(long, requires = "task")]
+    size: Option<Tiles>,
     /// The goal, as a board, such as "1 2 3 4 5 6 7 8 0" [default: 0, 1, 2 and so on]
     #[arg(long, value_name = "BOARD")]
     goal: Option<String>,
@@ -43,9 +45,15 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let mut tiles = args.size;
+    let (name, bytes) = match &args.file {
+        Some(file) => (file.display().to_string(), fs::read(file)),
+        None => ("the built-in boards".into(), Ok(BUILT_IN.into())),
+    };
+    let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
+    let text = UTF_8.decode(&bytes).0;
+    let mut tiles = args.size.unwrap_or_else(|| guess_size(&text));
     if let Some(goal) = &args.goal {
-        tiles = tiles.with_goal(tiles.parse_board(goal).context("cannot read --goal")?);
+        tiles = tiles.with_goal(parse_board(&tiles, goal).context("cannot read --goal")?);
     }
     let goal = tiles.by_cell(tiles.start());
     let goal: Vec<_> = goal.iter().map(usize::to_string).collect();
@@ -55,13 +63,7 @@ fn main() -> Result<()> {
         writeln!(io::stderr(), "{goal}")?;
         return count(&tiles);
     }
-    let boards = match &args.file {
-        Some(file) => {
-            let read = || tiles.parse_boards(&UTF_8.decode(&fs::read(file)?).0);
-            read().with_context(|| format!("cannot read {}", file.display()))?
-        }
-        None => tiles.parse_boards(BUILT_IN)?,
-    };
+    let boards = parse_boards(&tiles, &text).with_context(|| format!("cannot read {name}"))?;
     writeln!(io::stdout(), "{goal}")?;
     solve(&tiles, &boards, args.databases.as_deref())
 }

@@ -6,7 +6,7 @@
 
 use std::str::FromStr;
 
-use anyhow::{Context, Error, Result, bail, ensure};
+use anyhow::{Context, Error, Result};
 use statesearch::bits::ones;
 use statesearch::{FewestMoves, Permutations, Problem, Ranking, Successors};
 
@@ -96,70 +96,6 @@ impl Tiles {
         tiles.sort_by_key(|&tile| nibble(board, tile));
         tiles
     }
-
-    /// Reads one board a line: its tiles in row order, with 0 for the blank. A line may also have
-    /// one more number at either end or at both, as in the lists of Korf's 100. Those are skipped.
-    pub fn parse_boards(&self, text: &str) -> Result<Vec<u64>> {
-        let lines = text.lines().flat_map(|line| line.split('\r')).map(words);
-        let lines: Vec<_> = (1..)
-            .zip(lines)
-            .filter(|(_, words)| !words.is_empty())
-            .collect();
-        ensure!(!lines.is_empty(), "found no board, expected one a line");
-
-        let cells = self.cells();
-        let skipping = |words: &[&str], skipped: usize| self.place(&words[skipped..][..cells]);
-        // A line whose ends are equal is a board without either. Then the other lines decide.
-        let suits_all = [0, 1].map(|skipped| {
-            let mut longer = lines.iter().filter(|(_, words)| words.len() == cells + 1);
-            longer.all(|(_, words)| skipping(words, skipped).is_ok())
-        });
-        let board = |words: &[&str]| match words.len().checked_sub(cells) {
-            Some(1) => match (skipping(words, 0), skipping(words, 1), suits_all) {
-                (Ok(board), Err(_), _) | (Ok(board), _, [true, false]) => Ok(board),
-                (Err(_), last, _) | (_, last, [false, true]) => last,
-                _ => bail!(
-                    "found {0} at both ends, and either may be the tile; remove the other {0}",
-                    words[0]
-                ),
-            },
-            Some(2) => skipping(words, 1),
-            _ => self.place(words),
-        };
-        let numbered = |(number, words): &(usize, Vec<_>)| {
-            board(words).with_context(|| format!("line {number}"))
-        };
-        lines.iter().map(numbered).collect()
-    }
-
-    /// Reads the tiles of one board, and nothing else.
-    pub fn parse_board(&self, text: &str) -> Result<u64> {
-        self.place(&words(text))
-    }
-
-    fn place(&self, tiles: &[&str]) -> Result<u64> {
-        let (found, cells) = (tiles.len(), self.cells());
-        ensure!(found == cells, "found {found} tiles, expected {cells}");
-        let (mut board, mut placed) = (0, [false; 16]);
-        for (cell, word) in (0..).zip(tiles) {
-            let tile =
-                (word.parse::<usize>().ok().filter(|&tile| tile < cells)).with_context(|| {
-                    format!("found the tile {word:.20}, expected 0 to {}", cells - 1)
-                })?;
-            ensure!(
-                !placed[tile],
-                "found the tile {tile} twice, expected each once"
-            );
-            placed[tile] = true;
-            board |= cell << (4 * tile);
-        }
-        Ok(board)
-    }
-}
-
-fn words(line: &str) -> Vec<&str> {
-    let words = line.split(|c: char| c.is_whitespace() || ",;".contains(c));
-    words.filter(|word| !word.is_empty()).collect()
 }
 
 /// Reads a size such as `4x4`: rows, then columns.

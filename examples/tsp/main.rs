@@ -1,5 +1,6 @@
 //! The travelling salesman: one model, solved by dynamic programming, by A* and by beam search.
 
+mod entries;
 mod model;
 mod tsplib;
 

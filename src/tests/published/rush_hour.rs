@@ -1,12 +1,15 @@
 //! Boards from Michael Fogleman's Rush Hour database.
 
+#[path = "../../../examples/rush_hour/boards.rs"]
+mod boards;
 #[path = "../../../examples/rush_hour/model.rs"]
 mod model;
 
 use statesearch::{Problem, Search, Status};
 
 use crate::{assert_sound, benchmark, complaint, optimum, per_depth};
-use model::{RushHour, Slide, parse_boards};
+use boards::parse_boards;
+use model::{RushHour, Slide};
 
 const BUILT_IN: &str = "LLJJJCoooMFCAAoMFIDKKEEIDoGBBBHHGooo";
 
@@ -80,6 +83,56 @@ fn the_red_car_may_be_called_x_beside_another_car_a() {
             optimum(Search::new(&cells.parse::<RushHour>().unwrap())).value,
             8
         );
+    }
+}
+
+const PICTURE: &str = "..B...\n..B..C\nAAB..C\n.....C\n.DDD..\n......\n";
+
+#[test]
+fn a_board_reads_the_same_however_it_is_typed() {
+    let cells = PICTURE.replace('\n', "").replace('.', "o");
+    let between = |gap: &str| PICTURE.replace("", gap);
+    let framed = PICTURE.replace('\n', "|\n|");
+    for text in [
+        PICTURE.into(),
+        PICTURE.replace('\n', "  # a row\r\n\r\n\t"),
+        PICTURE.replace('\n', "/").replace('.', "_"),
+        format!("Card 12\n// AABBCC\n{}", between(" ")),
+        format!("Puzzle 1\n{}", between(",")),
+        format!("+------+\n|{framed}\n+------+"),
+        format!("moves,board\n7,\"{cells}\""),
+    ] {
+        let boards = parse_boards(&format!("{text}\n{BUILT_IN}\n{text}")).unwrap();
+        let read: Vec<_> = boards
+            .iter()
+            .map(|board| board.spell(board.start()))
+            .collect();
+        assert_eq!(read, [&cells, BUILT_IN, &cells], "{text}");
+    }
+    let solution = optimum(Search::new(&parse_boards(PICTURE).unwrap()[0]));
+    assert_eq!(solution.value, 7);
+    assert_frees_the_red_car(&cells, &solution.moves);
+}
+
+#[test]
+fn a_mistyped_board_is_refused_and_not_skipped() {
+    for (text, cause) in [
+        (
+            PICTURE.replace("AAB..C", "AAB.C"),
+            "line 4: found 5 cells, expected a row of 6",
+        ),
+        (
+            PICTURE.replace("......", ""),
+            "line 2: found 30 cells, expected 36",
+        ),
+        (
+            PICTURE.replace(".DDD", ".ddd"),
+            "line 2: found the cell 'd'",
+        ),
+        (BUILT_IN.to_lowercase(), "line 2: found the cell 'l'"),
+    ] {
+        let message = complaint(parse_boards(&format!("{BUILT_IN}\n{text}")));
+        assert!(message.starts_with(cause), "{message}");
     }
 }
 

@@ -1,5 +1,7 @@
 //! Richard Korf's 100 fifteen puzzles, and the layers of OEIS A089473 and A090036.
 
+#[path = "../../../examples/tiles/boards.rs"]
+mod boards;
 #[path = "../../../examples/tiles/model.rs"]
 mod model;
 #[path = "../../../examples/tiles/patterns.rs"]
@@ -8,6 +10,7 @@ mod patterns;
 use statesearch::{FewestMoves, Model, Problem, Search, Status, Strategy};
 
 use crate::{assert_sound, benchmark, complaint, numbers, optimum, per_depth};
+use boards::{guess_size, parse_board, parse_boards};
 use model::Tiles;
 use patterns::{Pattern, Patterns};
 
@@ -33,7 +36,7 @@ fn assert_sorts(mut cells: Vec<u64>, slides: &[u8]) {
 /// Solves every `stride`th of Korf's boards, and returns the sum of their lengths.
 fn solve_korf(stride: usize) -> u32 {
     let (text, fifteen) = (benchmark("korf100.txt"), tiles("4x4"));
-    let (boards, problem) = (fifteen.parse_boards(&text).unwrap(), guided(fifteen));
+    let (boards, problem) = (parse_boards(&fifteen, &text).unwrap(), guided(fifteen));
     let solve = |(board, line): (u64, &str)| {
         assert!(fifteen.is_solvable(board));
         let solution = optimum(
@@ -88,10 +91,10 @@ fn parity_and_databases_agree_with_breadth_first_search() {
     for puzzle in ["2x2", "2x3", "3x2", "2x4", "4x2"].map(tiles) {
         let mut cells: Vec<_> = (0..puzzle.cells()).map(|tile| tile.to_string()).collect();
         for _ in 0..20 {
-            let puzzle = puzzle.with_goal(puzzle.parse_board(&cells.join(" ")).unwrap());
+            let puzzle = puzzle.with_goal(parse_board(&puzzle, &cells.join(" ")).unwrap());
             let problem = guided(puzzle);
             rng.shuffle(&mut cells);
-            let board = puzzle.parse_boards(&cells.join(" ")).unwrap()[0];
+            let board = parse_boards(&puzzle, &cells.join(" ")).unwrap()[0];
             let search = |strategy| Search::new(&problem).starts([board]).strategy(strategy);
             let blind = search(Strategy::Bfs).solve().unwrap();
             assert_eq!(puzzle.is_solvable(board), blind.status == Status::Optimal);
@@ -105,9 +108,9 @@ fn parity_and_databases_agree_with_breadth_first_search() {
 #[test]
 fn the_moves_depend_on_the_goal() {
     let eight = tiles("3x3");
-    let board = eight.parse_board("8 6 7 2 5 4 3 0 1").unwrap();
+    let board = parse_board(&eight, "8 6 7 2 5 4 3 0 1").unwrap();
     for (goal, moves) in [("0 1 2 3 4 5 6 7 8", 27), ("1 2 3 4 5 6 7 8 0", 31)] {
-        let problem = guided(eight.with_goal(eight.parse_board(goal).unwrap()));
+        let problem = guided(eight.with_goal(parse_board(&eight, goal).unwrap()));
         let search = Search::new(&problem).starts([board]);
         assert_eq!(optimum(search.strategy(Strategy::IdaStar)).value, moves);
     }
@@ -121,18 +124,45 @@ fn a_line_may_have_a_number_at_either_end_or_at_both() {
         board.replace(' ', ",")
     );
     assert_eq!(
-        fifteen.parse_boards(&lines).unwrap(),
-        [fifteen.parse_board(board).unwrap(); 4]
+        parse_boards(&fifteen, &lines).unwrap(),
+        [parse_board(&fifteen, board).unwrap(); 4]
     );
+}
+
+#[test]
+fn a_board_reads_the_same_however_it_is_typed() {
+    for text in [
+        "8 6 7 2 5 4 3 0 1",
+        "# hardest\n8 6 7  // top\r\n\r\n2 5 4\r\n3 _ 1",
+        "Board 1\n8,6,7\n2,5,4\n3,x,1",
+        "[[8, 6, 7], [2, 5, 4], [3, 0, 1]]",
+        "8.0 6.0 7.0 / 2.0 5.0 4.0 / 3.0 0.0 1.0",
+        "+---+---+---+\n| 8 | 6 | 7 |\n| 2 | 5 | 4 |\n| 3 | . | 1 |\n+---+---+---+",
+    ] {
+        let twice = format!("{text}\n{text}");
+        let eight = guess_size(&twice);
+        let board = parse_board(&eight, text).unwrap();
+        assert_eq!(eight.by_cell(board), [8, 6, 7, 2, 5, 4, 3, 0, 1], "{text}");
+        assert_eq!(parse_boards(&eight, &twice).unwrap(), [board; 2], "{text}");
+    }
+}
+
+#[test]
+fn a_picture_keeps_its_shape() {
+    let wide = "1 0 2 3\n4 5 6 7";
+    assert_eq!((guess_size(wide).rows, guess_size(wide).columns), (2, 4));
+    assert!(complaint(parse_boards(&tiles("4x2"), wide)).starts_with("line 1: found 4 tiles"));
 }
 
 #[test]
 fn the_other_lines_decide_which_of_two_equal_ends_is_a_tile() {
     let four = tiles("2x2");
-    let first = |text| four.by_cell(four.parse_boards(text).unwrap()[0]);
+    let first = |text| four.by_cell(parse_boards(&four, text).unwrap()[0]);
     assert_eq!(first("1 0 2 3 1\n2 0 1 2 3"), [0, 2, 3, 1]);
     assert_eq!(first("1 0 2 3 1\n0 1 2 3 9"), [1, 0, 2, 3]);
-    assert!(complaint(four.parse_boards("1 0 2 3 1")).starts_with("line 1: found 1 at both ends"));
+    assert!(
+        complaint(parse_boards(&four, "1 0 2 3 1")).starts_with("line 1: found 1 at both ends")
+    );
 }
 
 #[test]
@@ -144,13 +174,10 @@ fn saved_databases_give_the_same_estimates_under_any_goal() {
         "0 7 6 5 4 3 2 1",
         "0 1 2 3 4 5 6 7",
     ] {
-        let puzzle = seven.with_goal(seven.parse_board(goal).unwrap());
+        let puzzle = seven.with_goal(parse_board(&seven, goal).unwrap());
         let built = Patterns::build(&puzzle).unwrap();
         let saved = Patterns::load_or_build(&puzzle, folder.path()).unwrap();
-        for board in seven
-            .parse_boards("3 1 7 0 2 6 5 4\n7 6 5 4 3 2 1 0")
-            .unwrap()
-        {
+        for board in parse_boards(&seven, "3 1 7 0 2 6 5 4\n7 6 5 4 3 2 1 0").unwrap() {
             assert_eq!(saved.estimate(&board), built.estimate(&board));
         }
     }
@@ -159,16 +186,25 @@ fn saved_databases_give_the_same_estimates_under_any_goal() {
 #[test]
 fn bad_boards_and_sizes_are_refused_with_the_cause() {
     for (text, cause) in [
-        ("0 1 2 3\n\n0 1 2", "line 3: found 3 tiles, expected 4"),
+        (
+            "0 1 2 3\n\n0 1 2",
+            "line 3: found 3 tiles, expected 4 for the size 2x2",
+        ),
         ("0 1 2 4", "line 1: found the tile 4, expected 0 to 3"),
-        ("0 1 2 x", "line 1: found the tile x, expected 0 to 3"),
+        (
+            "0 1\n2",
+            "line 2: found 1 tiles, expected a row of 2, with 0 for the blank",
+        ),
+        ("0 1", "line 1: found 2 tiles, expected 4 for the size 2x2"),
+        ("O 1 2 3", "line 1: found the tile O, expected 0 to 3"),
+        ("0 1 2 y", "line 1: found the tile y, expected 0 to 3"),
         (
             "0 1 2 2",
             "line 1: found the tile 2 twice, expected each once",
         ),
-        (" \n", "found no board, expected one a line"),
+        (" \n", "found no board, expected its tiles in row order"),
     ] {
-        assert_eq!(complaint(tiles("2x2").parse_boards(text)), cause);
+        assert_eq!(complaint(parse_boards(&tiles("2x2"), text)), cause);
     }
     for size in ["", "4", "1x9", "5x4", "4294967296x4294967296"] {
         assert!(complaint(size.parse::<Tiles>()).starts_with("expected a size"));

@@ -1,5 +1,7 @@
 //! Gerhard Reinelt's TSPLIB.
 
+#[path = "../../../examples/tsp/entries.rs"]
+mod entries;
 #[path = "../../../examples/tsp/model.rs"]
 mod model;
 #[path = "../../../examples/tsp/tsplib.rs"]
@@ -136,9 +138,100 @@ fn cities_go_by_their_numbers_and_not_by_their_lines() {
 }
 
 #[test]
+fn a_file_reads_the_same_however_it_is_typed() {
+    let table = |rows| {
+        TRIANGLE
+            .replace("EDGE_WEIGHT_FORMAT: UPPER_ROW\n", "")
+            .replace("3 4 5", rows)
+    };
+    for file in [
+        TRIANGLE.replace("3 4 5", "3.0 4e0 5.000"),
+        TRIANGLE.to_lowercase().replace(':', ""),
+        TRIANGLE
+            .replace("SECTION\n", "SECTION : ")
+            .replace("TSP", "TSP (by hand)"),
+        TRIANGLE.replace("EDGE_WEIGHT_TYPE: EXPLICIT", "AUTHOR = me"),
+        TRIANGLE.replace("EOF", "DISPLAY_DATA_SECTION\n1 0 0\n2 3 0\n3 0 4\nEOF"),
+        table("inf,3,4\n3, -1, 5\n4;5;99999999999"),
+        format!(
+            "Three towns\nCOMMENT: all\n3 of them\n{}",
+            POINTS.replace('\n', " # 7\r\n")
+        ),
+        POINTS.replace("TYPE: TSP\nDIMENSION: 3\n", ""),
+    ] {
+        let table = tsplib::parse(&file).unwrap_or_else(|error| panic!("{error} in {file}"));
+        assert_eq!(table, [[0, 3, 4], [3, 0, 5], [4, 5, 0]], "{file}");
+    }
+}
+
+#[test]
+fn coordinates_that_rounding_would_ruin_are_refused() {
+    let holes = |kind, scale: f64| {
+        let points = [
+            (0.1, 0.1),
+            (0.4, 0.42),
+            (0.41, 0.12),
+            (0.12, 0.4),
+            (0.25, 0.05),
+        ];
+        let line = |(city, (x, y)): (u8, (f64, f64))| format!("{city} {} {}", x * scale, y * scale);
+        let lines: Vec<_> = (1..).zip(points).map(line).collect();
+        distances(kind, &Vec::from_iter(lines.iter().map(String::as_str)))
+    };
+    for kind in ["EUC_2D", "CEIL_2D", "MAN_2D", "MAX_2D", "ATT"] {
+        for scale in [1e-6, 1.0, 5.0] {
+            assert!(complaint(holes(kind, scale)).starts_with("found that rounding"));
+        }
+        assert!(holes(kind, 1000.5).is_ok());
+    }
+    assert!(complaint(holes("GEO", 0.01)).starts_with("found that rounding"));
+    assert!(complaint(holes("GEO", 2.0)).contains("degrees.minutes"));
+}
+
+#[test]
 fn bad_files_are_refused_with_the_cause() {
     for (file, good, bad, cause) in [
-        (TRIANGLE, "TYPE : TSP", "", "found no TYPE"),
+        (TRIANGLE, "DIMENSION: 3", "", "found no DIMENSION"),
+        (
+            POINTS,
+            "EDGE_WEIGHT_TYPE: EUC_2D",
+            "",
+            "found no EDGE_WEIGHT_TYPE",
+        ),
+        (
+            TRIANGLE,
+            "EXPLICIT",
+            "EUC_2D",
+            "line 3: found EUC_2D, expected EXPLICIT, since",
+        ),
+        (POINTS, "EUC_2D", "XRAY1", "line 3: found XRAY1"),
+        (
+            TRIANGLE,
+            "4 5",
+            "4.5 5",
+            "line 6: found 4.5, expected a whole distance",
+        ),
+        (POINTS, "3.1", "3,1", "line 6: found 3,1, expected a number"),
+        (
+            TRIANGLE,
+            "EOF",
+            "EDGE_DATA_SECTION\n1 2\n-1",
+            "line 7: found EDGE_DATA_SECTION",
+        ),
+        (
+            TRIANGLE,
+            "EOF",
+            "time_window_section",
+            "line 7: found time_window_section",
+        ),
+        (TRIANGLE, "EOF", "SALESMEN : 2", "line 7: found SALESMEN"),
+        (
+            TRIANGLE,
+            "EOF",
+            "BLOCKED\n1 2",
+            "line 8: found numbers after BLOCKED",
+        ),
+        (TRIANGLE, "EOF", TRIANGLE, "line 7: found TYPE twice"),
         (TRIANGLE, ": TSP", ": CVRP", "line 1: found CVRP"),
         (TRIANGLE, ": 3", ": 65", "found 65 cities, expected 1 to 64"),
         (TRIANGLE, "EXPLICIT", "XRAY1", "line 3: found XRAY1"),
@@ -154,7 +247,7 @@ fn bad_files_are_refused_with_the_cause() {
             TRIANGLE,
             "EOF",
             "FIXED_EDGES_SECTION\n1 2",
-            "found fixed edges",
+            "line 7: found FIXED_EDGES_SECTION",
         ),
         (POINTS, "3.1", "nan", "found the coordinate NaN"),
         (
