@@ -1,7 +1,8 @@
 //! Instances in the format of Manuel López-Ibáñez and Christian Blum.
 //!
 //! A file has the number of nodes, a square table of travel times whose row is the node left, and
-//! each node's opening and closing time. `#` begins a comment.
+//! each node's opening and closing time. `#` begins a comment, and a line that begins with a word
+//! is a heading.
 
 use std::iter;
 
@@ -9,9 +10,9 @@ use anyhow::{Context, Error, Result, anyhow, ensure};
 
 use super::model::Window;
 
-/// With these, a whole tour still fits a `u64`.
-const MOST_DECIMALS: u32 = 6;
-const LATEST: f64 = 1e10;
+/// A time has up to this many digits, so that an `f64` holds it exactly and a whole tour fits an `i64`.
+const DIGITS: u32 = 15;
+const LATEST: f64 = 1e12;
 
 /// Times are whole numbers of `10^-decimals`, so that sums are exact.
 #[derive(Debug, PartialEq, Eq)]
@@ -28,15 +29,11 @@ impl Instance {
     pub fn parse(text: &str, most_nodes: usize) -> Result<Self> {
         let lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
         let words: Vec<(usize, &str)> = lines
-            .map(|(number, line)| (number, line.split_once('#').map_or(line, |parts| parts.0)))
-            .flat_map(|(number, line)| line.split_whitespace().map(move |word| (number, word)))
+            .flat_map(|(number, line)| words(line).into_iter().map(move |word| (number, word)))
             .collect();
         let (&(line, word), rest) =
             (words.split_first()).context("line 1: found nothing, expected the number of nodes")?;
-        let nodes = word
-            .parse()
-            .ok()
-            .filter(|nodes| (1..=most_nodes).contains(nodes));
+        let nodes = (1..=most_nodes).find(|&nodes| word.parse() == Ok(nodes as f64));
         let nodes = nodes.with_context(|| {
             format!("line {line}: found {word:.20}, expected the number of nodes, from 1 to {most_nodes}")
         })?;
@@ -44,14 +41,16 @@ impl Instance {
         let times: Vec<f64> = rest.iter().map(time).collect::<Result<_>>()?;
         ensure!(times.len() == nodes * (nodes + 2), miscount(&words, nodes));
         let is_exact = |&decimals: &u32| {
-            let scale = f64::from(10_u32.pow(decimals));
+            let scale = 10_u64.pow(decimals) as f64;
             times
                 .iter()
                 .all(|&time| (time * scale).round() / scale == time)
         };
-        let exact = (0..=MOST_DECIMALS).find(is_exact);
-        let decimals = exact.unwrap_or(MOST_DECIMALS);
-        let whole = |time: &f64| (time * f64::from(10_u32.pow(decimals))).round() as u64;
+        let latest = times.iter().fold(1.0, |latest, &time| time.max(latest));
+        let most_decimals = DIGITS - 1 - (latest as u64).ilog10();
+        let exact = (0..=most_decimals).find(is_exact);
+        let decimals = exact.unwrap_or(most_decimals);
+        let whole = |time: &f64| (time * 10_u64.pow(decimals) as f64).round() as u64;
 
         let (table, pairs) = times.split_at(nodes * nodes);
         let window = |(pair, words): (&[f64], &[(usize, &str)])| {
@@ -85,6 +84,25 @@ impl Instance {
             _ => format!("{}.{:0places$}", time / scale, time % scale),
         }
     }
+}
+
+/// Commas part words only where nothing else does, so that `1 0,5 2` is refused and not misread.
+fn words(line: &str) -> Vec<&str> {
+    let line = line.split_once('#').map_or(line, |parts| parts.0);
+    let words = line.split(|c: char| c.is_whitespace() || c == ';');
+    let words = words.map(|word| word.trim_matches([',', '"']));
+    let mut words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    if let [only] = words[..] {
+        words = only.split(',').map(|word| word.trim_matches('"')).collect();
+    }
+    // A mistyped row that passes for a heading is missed when the times are counted.
+    if words
+        .first()
+        .is_some_and(|word| word.starts_with(char::is_alphabetic))
+    {
+        words.clear();
+    }
+    words
 }
 
 fn time(&(line, word): &(usize, &str)) -> Result<f64> {

@@ -2,6 +2,7 @@
 
 mod instance;
 mod model;
+mod repair;
 
 use std::fs;
 use std::io::{self, Write};
@@ -18,6 +19,9 @@ use instance::Instance;
 use model::Window;
 
 type Tsptw = model::Tsptw<4>;
+
+/// Narrow beams find a tour within this many states, if they find one soon at all.
+const GLANCE: u64 = 10_000;
 
 /// Finds a tour from node 0 that keeps every time window and travels least.
 #[derive(Parser)]
@@ -53,18 +57,28 @@ fn solve(title: &str, instance: &Instance, args: &Args) -> Result<()> {
         writeln!(out, "  times are rounded to {} places", instance.decimals)?;
     }
     let problem = Tsptw::new(&instance.travel, &instance.windows);
-    let mut search = Search::new(&problem)
-        .strategy(Strategy::Beam)
-        .lns()
-        .time_limit(args.time_limit)
-        .memory_limit(2 << 30)
-        .on_solution(|tour, _| {
-            let (travel, time) = (instance.spell(tour.value), began.elapsed());
-            // A closed pipe is reported by the next write, outside the search.
-            let _ = writeln!(io::stdout(), "  found {travel} after {time:.1?}");
-        });
-    if let Some(threads) = args.threads {
-        search = search.threads(threads.get());
+    let time_left = || args.time_limit.saturating_sub(began.elapsed());
+    let beams = || {
+        let search = Search::new(&problem).strategy(Strategy::Beam);
+        match args.threads {
+            Some(threads) => search.threads(threads.get()),
+            None => search,
+        }
+        .time_limit(time_left())
+    };
+    let glance = beams().state_limit(GLANCE).solve()?;
+    let is_lost = glance.solution.is_none() && glance.status != Status::Unsolvable;
+    let first_tour = is_lost
+        .then(|| repair::find_tour(&instance.travel, &instance.windows, time_left() / 2))
+        .flatten();
+
+    let mut search = beams().lns().memory_limit(2 << 30).on_solution(|tour, _| {
+        let (travel, time) = (instance.spell(tour.value), began.elapsed());
+        // A closed pipe is reported by the next write, outside the search.
+        let _ = writeln!(io::stdout(), "  found {travel} after {time:.1?}");
+    });
+    if let Some(tour) = first_tour {
+        search = search.initial_solution(tour);
     }
     let outcome = search.solve()?;
 
@@ -106,6 +120,7 @@ fn random_instance(nodes: usize) -> Instance {
     };
     let mut windows: Vec<_> = (1..=nodes).map(window).collect();
     windows.rotate_right(1);
+    windows[0].opens = 0;
     Instance {
         travel,
         windows,

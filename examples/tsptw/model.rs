@@ -1,7 +1,7 @@
 //! The travelling salesman with time windows, as a dynamic program.
 //!
-//! He leaves node 0 at time 0, enters every other node once, and returns. He waits for a window to
-//! open, and may not arrive after it has closed. The cost is the time spent travelling.
+//! He leaves node 0 when it opens, enters every other node once, and returns. He waits for a window
+//! to open, and may not arrive after it has closed. The cost is the time spent travelling.
 //!
 //! A state is where he is, when, and which nodes are left. Three kinds of knowledge prune:
 //!
@@ -70,7 +70,7 @@ impl<const WORDS: usize> Problem for Tsptw<WORDS> {
         Visit {
             left: Nodes::those(nodes, |_| nodes > 1),
             at: HOME as u16,
-            time: 0,
+            time: self.windows[HOME].opens,
         }
     }
 
@@ -137,10 +137,8 @@ impl<const WORDS: usize> Tsptw<WORDS> {
         let windows: Vec<_> = names.iter().map(|&name| windows[name]).collect();
 
         let quickest = quickest_ways(&travel);
-        let earliest = |node: usize| match node {
-            HOME => 0,
-            _ => windows[node].opens.max(quickest[HOME][node]),
-        };
+        let earliest =
+            |node: usize| (windows[HOME].opens + quickest[HOME][node]).max(windows[node].opens);
         // Whether `a` must be entered before `b`. Home is entered last.
         let precedes = |a: usize, b: usize| {
             a != b && a != HOME && (b == HOME || earliest(b) + quickest[b][a] > windows[a].closes)

@@ -4,6 +4,10 @@
 mod instance;
 #[path = "../../../examples/tsptw/model.rs"]
 mod model;
+#[path = "../../../examples/tsptw/repair.rs"]
+mod repair;
+
+use std::time::Duration;
 
 use fastrand::Rng;
 use statesearch::{Search, Status, Strategy};
@@ -34,7 +38,7 @@ impl Rules {
     /// The travel of the tour that enters `nodes` in turn, if it is a tour and is in time.
     fn travel(&self, nodes: &[usize]) -> Option<f64> {
         let count = self.0[0] as usize;
-        let (mut at, mut time, mut travel) = (0, 0.0, 0.0);
+        let (mut at, mut time, mut travel) = (0, self.0[1 + count * count], 0.0);
         for &node in nodes {
             let road = self.0[1 + at * count + node];
             let window = &self.0[1 + count * count + 2 * node..];
@@ -65,8 +69,8 @@ fn random_file(nodes: usize, rng: &mut Rng) -> String {
     }
     let span = 10 * nodes as u32;
     for node in 0..nodes {
-        let opens = rng.u32(..span);
-        let closes = if node == 0 { span } else { opens } + rng.u32(..span);
+        let opens = rng.u32(..span) / if node == 0 { 4 } else { 1 };
+        let closes = opens + if node == 0 { span } else { 0 } + rng.u32(..span);
         text += &format!("\n{opens} {closes}");
     }
     text
@@ -77,7 +81,7 @@ fn random_instances_match_brute_force() {
     let (mut rng, mut solved) = (Rng::with_seed(1), 0);
     for round in 0..300 {
         let text = random_file(2 + round % 6, &mut rng);
-        let (rules, (_, problem)) = (Rules::new(&text), problem(&text));
+        let (rules, (instance, problem)) = (Rules::new(&text), problem(&text));
         let least = rules.brute_force(&[]);
         for strategy in [Strategy::Beam, Strategy::AStar] {
             let outcome = Search::new(&problem).strategy(strategy).solve().unwrap();
@@ -94,9 +98,71 @@ fn random_instances_match_brute_force() {
                 );
             }
         }
+        // It cannot know that there is no tour, and so takes all the time that it is given.
+        let time = Duration::from_millis(least.map_or(1, |_| 60_000));
+        let tour = repair::find_tour(&instance.travel, &instance.windows, time);
+        assert_eq!(
+            tour.map(|tour| rules.travel(&tour).is_some()),
+            least.map(|_| true),
+            "{text}"
+        );
         solved += u32::from(least.is_some());
     }
     assert!((100..290).contains(&solved), "{solved} of 300 have a tour");
+}
+
+#[test]
+fn the_tour_leaves_when_node_0_opens() {
+    let (_, problem) = problem("3\n0 15 20\n20 0 15\n10 25 0\n480 1020\n480 600\n480 505");
+    let tour = crate::optimum(Search::new(&problem));
+    assert_eq!((tour.value, tour.moves), (65, vec![2, 1, 0]));
+}
+
+/// Wide windows around a tour that always goes to the nearest node, and a day just long enough.
+fn short_day(nodes: usize, rng: &mut Rng) -> String {
+    let points: Vec<_> = (0..nodes).map(|_| [rng.u32(..50), rng.u32(..50)]).collect();
+    let time = |a: usize, b: usize| {
+        10 + (0..2)
+            .map(|i| points[a][i].abs_diff(points[b][i]))
+            .sum::<u32>()
+    };
+    let (mut left, mut at, mut day) = (Vec::from_iter(1..nodes), 0, 0);
+    let mut windows = vec![String::new(); nodes];
+    while let Some(next) = left.iter().copied().min_by_key(|&next| time(at, next)) {
+        left.retain(|&node| node != next);
+        (at, day) = (next, day + time(at, next));
+        windows[next] = format!(
+            "{} {}",
+            day.saturating_sub(rng.u32(..300)),
+            day + rng.u32(..300)
+        );
+    }
+    windows[0] = format!("0 {}", day + time(at, 0));
+    let table = (0..nodes * nodes).map(|i| format!("{} ", time(i / nodes, i % nodes)));
+    format!(
+        "{nodes}\n{}\n{}",
+        String::from_iter(table),
+        windows.join("\n")
+    )
+}
+
+#[test]
+fn local_search_finds_a_tour_through_wide_windows_in_a_short_day() {
+    let mut rng = Rng::with_seed(3);
+    for nodes in [30, 40, 50, 60] {
+        let text = short_day(nodes, &mut rng);
+        let (instance, problem) = problem(&text);
+        let tour = repair::find_tour(&instance.travel, &instance.windows, Duration::from_secs(60));
+        let tour = tour.expect("the windows were laid around a tour");
+        let travel = Rules::new(&text)
+            .travel(&tour)
+            .expect("a tour that is in time");
+        let outcome = Search::new(&problem)
+            .initial_solution(tour)
+            .state_limit(100)
+            .solve();
+        assert!(outcome.unwrap().solution.unwrap().value as f64 <= travel);
+    }
 }
 
 #[test]
@@ -160,7 +226,21 @@ fn fractions_become_whole_numbers_and_layout_does_not_matter() {
     for line_end in [" ", "\r", "\r\n\r\n", " # a comment\n"] {
         assert_eq!(problem(&THREE.replace('\n', line_end)).0, three);
     }
-    assert!(problem(&THREE.replace("1.5", "1.4142135623")).0.is_rounded);
+    for gap in [",", ", ", ";", "\t"] {
+        assert_eq!(problem(&THREE.replace(' ', gap)).0, three);
+    }
+    let headed = format!("Route 7\n{}", THREE.replace("0 100", "Windows\n0 100"));
+    assert_eq!(problem(&headed.replacen("3\n", "3.0\n", 1)).0, three);
+    let (fine, _) = problem(&THREE.replace("1.5", "1.4142135623"));
+    assert_eq!(
+        (fine.travel[0][1], fine.is_rounded),
+        (14_142_135_623, false)
+    );
+    assert!(
+        problem(&THREE.replace("1.5", "1.4142135623730951"))
+            .0
+            .is_rounded
+    );
 }
 
 #[test]
