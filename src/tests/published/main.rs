@@ -11,6 +11,7 @@ mod klotski;
 mod moving_ai;
 mod pancake;
 mod rush_hour;
+mod sokoban;
 mod tiles;
 mod tsp;
 mod tsptw;
