@@ -1,13 +1,15 @@
 //! Sokoban, in the fewest pushes.
 //!
 //! Walking is free, so a move is a push that the player can walk to. A state is the cells of the
-//! boxes, in rising order since boxes are alike, and the cell of the player. Three kinds of
+//! boxes, in rising order since boxes are alike, and the cell of the player. Four kinds of
 //! knowledge prune:
 //!
 //! - *A canonical form*: it only matters in which part of the floor the boxes shut the player.
 //! - *An estimate*: each box needs a goal of its own, and at least the pushes that it would take to
 //!   get there alone. The cheapest such assignment is a lower bound.
 //! - *Dead ends*: there is no such assignment, or boxes that are not on goals block each other.
+//! - *Corrals*: if the boxes that fence off a part of the floor have to move, and can only be pushed
+//!   into it, one of them may as well move now.
 
 use std::collections::VecDeque;
 
@@ -63,19 +65,27 @@ impl Problem for Sokoban {
 
     fn successors(&self, position: &Position, out: &mut Successors<Self>) {
         let is_free = self.free_cells(position);
-        for from in self.level.flood(position.player, is_free.clone()) {
+        let reached = self.level.flood(position.player, &mut is_free.clone());
+        let mut pushes = Vec::new();
+        for &from in &reached {
             for to in self.level.beside(from) {
-                let Ok(pushed) = position.boxes.binary_search(&to) else {
-                    continue;
-                };
-                let beyond = beyond(from, to);
-                if is_free[beyond] && self.is_live[beyond] {
-                    let mut boxes = position.boxes.clone();
-                    boxes[pushed] = beyond as u16;
-                    boxes.sort_unstable();
-                    out.push(Push { from, to }, Position { boxes, player: to });
+                let has_box = self.level.floor[usize::from(to)] && !is_free[usize::from(to)];
+                if has_box && is_free[beyond(from, to)] && self.is_live[beyond(from, to)] {
+                    pushes.push(Push { from, to });
                 }
             }
+        }
+        for push @ Push { from, to } in self.most_urgent(position, &reached, pushes) {
+            let moved = |&cell: &u16| {
+                if cell == to {
+                    beyond(from, to) as u16
+                } else {
+                    cell
+                }
+            };
+            let mut boxes: Box<[u16]> = position.boxes.iter().map(moved).collect();
+            boxes.sort_unstable();
+            out.push(push, Position { boxes, player: to });
         }
     }
 
@@ -86,7 +96,7 @@ impl Problem for Sokoban {
     fn canonical(&self, position: Position) -> Position {
         let reached = self
             .level
-            .flood(position.player, self.free_cells(&position));
+            .flood(position.player, &mut self.free_cells(&position));
         Position {
             player: reached.into_iter().fold(position.player, u16::min),
             ..position
@@ -122,7 +132,7 @@ impl Sokoban {
         let mut steps = String::new();
         for (position, push) in positions.iter().zip(pushes) {
             // The flood lists nearer cells first, so the first neighbour is on a shortest way.
-            let nearest_first = self.level.flood(push.from, self.free_cells(position));
+            let nearest_first = self.level.flood(push.from, &mut self.free_cells(position));
             let mut at = position.player;
             while at != push.to {
                 let beside = self.level.beside(at);
@@ -138,6 +148,35 @@ impl Sokoban {
             }
         }
         steps
+    }
+
+    /// The pushes into the corral that allows the fewest, or all of `pushes` if there is none.
+    ///
+    /// Take a connected part of the cells that the player has not `reached`, boxes included. Nothing
+    /// in it changes until one of its boxes is pushed, by one of `pushes`. If all of those lead
+    /// inward, that push is in the way of nothing before it, and so can be made first.
+    fn most_urgent(&self, position: &Position, reached: &[u16], pushes: Vec<Push>) -> Vec<Push> {
+        let mut is_unseen = self.level.floor.clone();
+        for &cell in reached {
+            is_unseen[usize::from(cell)] = false;
+        }
+        let is_inward = |push: &Push| !reached.contains(&(beyond(push.from, push.to) as u16));
+        let is_wrong =
+            |cell: &u16| position.boxes.contains(cell) != self.level.goals.contains(cell);
+        let mut fewest = pushes.clone();
+        for &cell in &position.boxes {
+            if is_unseen[usize::from(cell)] {
+                let part = self.level.flood(cell, &mut is_unseen);
+                let own = pushes.iter().filter(|push| part.contains(&push.to));
+                if own.clone().all(is_inward)
+                    && own.clone().count() < fewest.len()
+                    && part.iter().any(is_wrong)
+                {
+                    fewest = own.copied().collect();
+                }
+            }
+        }
+        fewest
     }
 
     /// Whether each cell has neither a wall nor a box.
@@ -178,8 +217,8 @@ impl Level {
         [cell - 1, cell - width, cell + 1, cell + width]
     }
 
-    /// The cells that can be reached from `start` through open ones, nearest first.
-    fn flood(&self, start: u16, mut is_open: Vec<bool>) -> Vec<u16> {
+    /// The cells that can be reached from `start` through open ones, nearest first. It closes them.
+    fn flood(&self, start: u16, is_open: &mut [bool]) -> Vec<u16> {
         let mut reached = Vec::with_capacity(is_open.len());
         reached.push(start);
         is_open[usize::from(start)] = false;
