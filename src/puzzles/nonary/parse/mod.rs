@@ -7,6 +7,7 @@
 mod list;
 mod table;
 
+use std::borrow::Cow;
 use std::str::FromStr;
 
 use super::{Door, Map};
@@ -60,17 +61,16 @@ impl Reader<'_> {
 
     /// Checks a door and adds it.
     fn push(&mut self, cells: [&str; 3]) -> Result<(), ParseError> {
-        // Data frames write whole numbers as `8.0`. But `2.000` may be two thousand.
-        let [number, from, to] = cells.map(|cell| cell.strip_suffix(".0").unwrap_or(cell));
+        let [number, from, to] = cells;
         if self.doors.len() == Map::MAX_DOORS {
             let error = self.error(number, format!("at most {} doors", Map::MAX_DOORS));
             return Err(error.found("one door too many"));
         }
-        let Ok(number @ 1..=9) = number.parse() else {
+        let Ok(number @ 1..=9) = whole(number).parse() else {
             return Err(self.error(number, "a door number from 1 to 9"));
         };
         let from = self.room(from)?;
-        let to = match (number, to) {
+        let to = match (number, &*whole(to)) {
             (9, "-1" | "\u{2212}1") => None,
             (9, _) => return Err(self.error(to, "-1, since a door 9 leads to the exit")),
             (_, "-1") => return Err(self.error(to, "a room, since only a door 9 is an exit")),
@@ -82,7 +82,17 @@ impl Reader<'_> {
 
     fn room(&self, label: &str) -> Result<u64, ParseError> {
         let error = |_| self.error(label, format!("a room number from 0 to {}", u64::MAX));
-        label.parse().map_err(error)
+        whole(label).parse().map_err(error)
+    }
+}
+
+/// `cell` in plain digits, if it is a whole number as data frames and NumPy write them: `8.0` or
+/// `8.000e+00`. But `2.000` may be two thousand, and a long label has lost digits to its exponent.
+fn whole(cell: &str) -> Cow<'_, str> {
+    let is_exact = |number: &f64| number.fract() == 0.0 && number.abs() < 1e6;
+    match cell.parse().ok().filter(is_exact) {
+        Some(number) if cell.contains(['e', 'E']) => number.to_string().into(),
+        _ => cell.strip_suffix(".0").unwrap_or(cell).into(),
     }
 }
 
