@@ -66,7 +66,10 @@ fn solve(title: &str, instance: &Instance, args: &Args) -> Result<()> {
         }
         .time_limit(time_left())
     };
-    let glance = beams().state_limit(GLANCE).solve()?;
+    let glance = beams()
+        .tolerance(f64::INFINITY)
+        .state_limit(GLANCE)
+        .solve()?;
     let is_lost = glance.solution.is_none() && glance.status != Status::Unsolvable;
     let first_tour = is_lost
         .then(|| repair::find_tour(&instance.travel, &instance.windows, time_left() / 2))
