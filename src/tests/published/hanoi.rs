@@ -5,7 +5,8 @@ use statesearch::{
     Successors,
 };
 
-use crate::{assert_sound, optimum, per_depth, replay};
+use super::shared::{real_moves, share};
+use crate::{assert_sound, optimum, per_depth};
 
 /// From one disc on. The radius is the same, up to 14 discs.
 const FEWEST_MOVES: [u32; 13] = [1, 3, 5, 9, 13, 17, 25, 33, 41, 49, 65, 81, 97];
@@ -81,9 +82,9 @@ fn up_to_ten_discs_take_the_published_moves_and_have_that_radius() {
     for (discs, moves) in (1..=10).zip(FEWEST_MOVES) {
         let hanoi = Hanoi { discs };
         for strategy in [Strategy::Bfs, Strategy::Bidirectional] {
-            let solution = optimum(Search::new(&hanoi).strategy(strategy));
+            let solution = optimum(Search::new(&share(&hanoi)).strategy(strategy));
             assert_eq!(solution.value, moves);
-            assert_eq!(replay(&hanoi, 0, &solution.states).len(), moves as usize);
+            assert_eq!(real_moves(&hanoi, 0, &solution).len(), moves as usize);
         }
         assert_eq!(radius(discs), moves);
     }
@@ -102,10 +103,10 @@ fn up_to_eight_discs_have_the_published_numbers_of_solutions() {
 fn pattern_databases_solve_up_to_thirteen_discs() {
     for discs in 11..=13 {
         let hanoi = guided(discs, discs - 11);
-        let solution = optimum(Search::new(&hanoi));
+        let solution = optimum(Search::new(&share(&hanoi)));
         assert_eq!(solution.value, FEWEST_MOVES[discs as usize - 1]);
         assert_eq!(
-            replay(&hanoi, 0, &solution.states).len(),
+            real_moves(&hanoi, 0, &solution).len(),
             solution.value as usize
         );
     }
@@ -119,5 +120,5 @@ fn slow_fifteen_discs_have_a_radius_of_one_more_than_their_129_moves() {
 
 #[test]
 fn the_model_and_its_databases_pass_the_check() {
-    assert_sound(Search::new(&guided(7, 2)));
+    assert_sound(Search::new(&share(&guided(7, 2))));
 }

@@ -11,6 +11,7 @@ mod klotski;
 mod moving_ai;
 mod pancake;
 mod rush_hour;
+mod shared;
 mod sokoban;
 mod tiles;
 mod tsp;
@@ -18,7 +19,7 @@ mod tsptw;
 
 use std::fmt::Debug;
 
-use statesearch::{Problem, Search, Solution, Status, Successors, Value};
+use statesearch::{Problem, Search, Solution, Status, Value};
 
 fn benchmark(name: &str) -> String {
     data::read(&format!("benchmarks/{name}"))
@@ -35,18 +36,6 @@ fn optimum<P: Problem>(search: Search<P>) -> Solution<P::State, P::Move, Value<P
     let outcome = search.solve().unwrap();
     assert_eq!(outcome.status, Status::Optimal);
     outcome.solution.unwrap()
-}
-
-/// The weights along `states`, which must lead by legal moves from `start` to a goal.
-fn replay<P: Problem>(problem: &P, start: P::State, states: &[P::State]) -> Vec<Value<P>> {
-    assert!(states[0] == start && problem.is_goal(states.last().unwrap()));
-    let weight = |step: &[P::State]| {
-        let mut out = Successors::<P>::new();
-        problem.successors(&step[0], &mut out);
-        let taken = out.drain().find(|(_, next, _)| *next == step[1]);
-        taken.expect("a legal move").2
-    };
-    states.windows(2).map(weight).collect()
 }
 
 fn per_depth<P: Problem>(search: Search<P>) -> Vec<u64> {

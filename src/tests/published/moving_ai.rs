@@ -2,9 +2,9 @@
 
 use std::f64::consts::SQRT_2;
 
-use statesearch::{Estimate, MinCost, Problem, Search, Strategy, Successors};
+use statesearch::{Estimate, MinCost, Problem, Search, Strategy, Successors, Value};
 
-use crate::{assert_sound, benchmark, optimum, replay};
+use crate::{assert_sound, benchmark, optimum};
 
 /// A column and a row.
 type Cell = [i16; 2];
@@ -61,6 +61,18 @@ impl Problem for Query<'_> {
     fn goal_states(&self) -> Option<Vec<Cell>> {
         Some(vec![self.to])
     }
+}
+
+/// The weights along `states`, which must lead by legal moves from `start` to a goal.
+fn replay<P: Problem>(problem: &P, start: P::State, states: &[P::State]) -> Vec<Value<P>> {
+    assert!(states[0] == start && problem.is_goal(states.last().unwrap()));
+    let weight = |step: &[P::State]| {
+        let mut out = Successors::<P>::new();
+        problem.successors(&step[0], &mut out);
+        let taken = out.drain().find(|(_, next, _)| *next == step[1]);
+        taken.expect("a legal move").2
+    };
+    states.windows(2).map(weight).collect()
 }
 
 /// Answers every `stride`th query on a map, and returns how many that was.

@@ -7,6 +7,7 @@ mod model;
 
 use statesearch::{Problem, Search, Status};
 
+use super::shared::{real_moves, share};
 use crate::{assert_sound, benchmark, complaint, optimum, per_depth};
 use boards::parse_boards;
 use model::{RushHour, Slide};
@@ -33,11 +34,11 @@ fn assert_frees_the_red_car(board: &str, slides: &[Slide]) {
 
 fn assert_answers(board: &RushHour, cells: &str, moves: usize, cluster: u64) {
     assert_eq!(board.spell(board.start()), cells);
-    let solution = optimum(Search::new(board));
+    let solution = optimum(Search::new(&share(board)));
     assert_eq!(solution.moves.len(), moves, "{cells}");
-    assert_frees_the_red_car(cells, &solution.moves);
+    assert_frees_the_red_car(cells, &real_moves(board, board.start(), &solution));
     assert_eq!(
-        per_depth(Search::new(board)).iter().sum::<u64>(),
+        per_depth(Search::new(&share(board))).iter().sum::<u64>(),
         cluster,
         "{cells}"
     );
@@ -69,7 +70,7 @@ fn the_built_in_board_takes_30_moves() {
 fn a_wall_in_the_way_makes_a_board_unsolvable() {
     let board: RushHour = format!("{:.<36}", "AA..x").parse().unwrap();
     assert_eq!(
-        Search::new(&board).solve().unwrap().status,
+        Search::new(&share(&board)).solve().unwrap().status,
         Status::Unsolvable
     );
 }
@@ -80,7 +81,7 @@ fn the_red_car_may_be_called_x_beside_another_car_a() {
     let renamed = card.replace('A', "D").replace('X', "A");
     for cells in [card, &renamed] {
         assert_eq!(
-            optimum(Search::new(&cells.parse::<RushHour>().unwrap())).value,
+            optimum(Search::new(&share(&cells.parse::<RushHour>().unwrap()))).value,
             8
         );
     }
@@ -109,9 +110,7 @@ fn a_board_reads_the_same_however_it_is_typed() {
             .collect();
         assert_eq!(read, [&cells, BUILT_IN, &cells], "{text}");
     }
-    let solution = optimum(Search::new(&parse_boards(PICTURE).unwrap()[0]));
-    assert_eq!(solution.value, 7);
-    assert_frees_the_red_car(&cells, &solution.moves);
+    assert_answers(&parse_boards(PICTURE).unwrap()[0], &cells, 7, 74);
 }
 
 #[test]
@@ -165,5 +164,5 @@ fn bad_boards_are_refused_with_the_line_and_the_cause() {
 
 #[test]
 fn the_model_passes_the_check() {
-    assert_sound(Search::new(&BUILT_IN.parse::<RushHour>().unwrap()));
+    assert_sound(Search::new(&share(&BUILT_IN.parse::<RushHour>().unwrap())));
 }

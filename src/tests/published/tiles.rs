@@ -9,6 +9,7 @@ mod patterns;
 
 use statesearch::{FewestMoves, Model, Problem, Search, Status, Strategy};
 
+use super::shared::{real_moves, share};
 use crate::{assert_sound, benchmark, complaint, numbers, optimum, per_depth};
 use boards::{guess_size, parse_board, parse_boards};
 use model::Tiles;
@@ -37,16 +38,17 @@ fn assert_sorts(mut cells: Vec<u64>, slides: &[u8]) {
 fn solve_korf(stride: usize) -> u32 {
     let (text, fifteen) = (benchmark("korf100.txt"), tiles("4x4"));
     let (boards, problem) = (parse_boards(&fifteen, &text).unwrap(), guided(fifteen));
+    let shared = share(&problem);
     let solve = |(board, line): (u64, &str)| {
         assert!(fifteen.is_solvable(board));
         let solution = optimum(
-            Search::new(&problem)
-                .starts([board])
+            Search::new(&shared)
+                .starts([board.into()])
                 .strategy(Strategy::IdaStar),
         );
         let row = numbers(line);
         assert_eq!(solution.moves.len() as u64, row[17], "board {}", row[0]);
-        assert_sorts(row[1..17].to_vec(), &solution.moves);
+        assert_sorts(row[1..17].to_vec(), &real_moves(&problem, board, &solution));
         solution.value
     };
     boards
@@ -73,7 +75,10 @@ fn slow_all_of_korfs_boards_are_solved_optimally() {
 fn the_3x3_puzzle_has_the_published_layers() {
     let published = "1 2 4 8 16 20 39 62 116 152 286 396 748 1024 1893 2512 4485 5638 9529 10878 \
         16993 17110 23952 20224 24047 15578 14560 6274 3910 760 221 2";
-    assert_eq!(per_depth(Search::new(&tiles("3x3"))), numbers(published));
+    assert_eq!(
+        per_depth(Search::new(&share(&tiles("3x3")))),
+        numbers(published)
+    );
 }
 
 #[test]
@@ -82,7 +87,10 @@ fn the_2x5_puzzle_has_the_published_layers() {
         9279 12463 16597 21848 28227 35682 44464 54597 65966 78433 91725 104896 116966 126335 \
         131998 133107 128720 119332 106335 91545 75742 60119 45840 33422 23223 15140 9094 5073 \
         2605 1224 528 225 75 20 2";
-    assert_eq!(per_depth(Search::new(&tiles("2x5"))), numbers(published));
+    assert_eq!(
+        per_depth(Search::new(&share(&tiles("2x5")))),
+        numbers(published)
+    );
 }
 
 #[test]
@@ -95,7 +103,12 @@ fn parity_and_databases_agree_with_breadth_first_search() {
             let problem = guided(puzzle);
             rng.shuffle(&mut cells);
             let board = parse_boards(&puzzle, &cells.join(" ")).unwrap()[0];
-            let search = |strategy| Search::new(&problem).starts([board]).strategy(strategy);
+            let shared = share(&problem);
+            let search = |strategy| {
+                Search::new(&shared)
+                    .starts([board.into()])
+                    .strategy(strategy)
+            };
             let blind = search(Strategy::Bfs).solve().unwrap();
             assert_eq!(puzzle.is_solvable(board), blind.status == Status::Optimal);
             if let Some(solution) = blind.solution {
@@ -111,7 +124,8 @@ fn the_moves_depend_on_the_goal() {
     let board = parse_board(&eight, "8 6 7 2 5 4 3 0 1").unwrap();
     for (goal, moves) in [("0 1 2 3 4 5 6 7 8", 27), ("1 2 3 4 5 6 7 8 0", 31)] {
         let problem = guided(eight.with_goal(parse_board(&eight, goal).unwrap()));
-        let search = Search::new(&problem).starts([board]);
+        let shared = share(&problem);
+        let search = Search::new(&shared).starts([board.into()]);
         assert_eq!(optimum(search.strategy(Strategy::IdaStar)).value, moves);
     }
 }
@@ -214,7 +228,10 @@ fn bad_boards_and_sizes_are_refused_with_the_cause() {
 #[test]
 fn the_models_pass_the_check() {
     for puzzle in ["2x4", "3x3"].map(tiles) {
-        assert_sound(Search::new(&guided(puzzle)));
+        assert_sound(Search::new(&share(&guided(puzzle))));
     }
-    assert_sound(Search::new(&Pattern::new(&tiles("4x4"), &[1, 6, 15])));
+    assert_sound(Search::new(&share(&Pattern::new(
+        &tiles("4x4"),
+        &[1, 6, 15],
+    ))));
 }
