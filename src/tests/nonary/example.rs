@@ -8,7 +8,7 @@ use fastrand::Rng;
 use statesearch::puzzles::Settings;
 use statesearch::puzzles::nonary::{self, Map, Rules};
 
-use crate::answers::PUBLISHED;
+use super::answers::PUBLISHED;
 use crate::kit::ships::Ship;
 
 /// The plain model's answer, whose plan has been replayed.

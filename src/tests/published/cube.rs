@@ -9,7 +9,7 @@ mod stickers;
 
 use statesearch::{Search, Strategy};
 
-use crate::{complaint, optimum};
+use super::{complaint, optimum};
 use model::{Cube, Scrambled, Turn};
 use notation::parse;
 

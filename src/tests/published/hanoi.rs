@@ -6,7 +6,7 @@ use statesearch::{
 };
 
 use super::shared::{real_moves, share};
-use crate::{assert_sound, optimum, per_depth};
+use super::{assert_sound, optimum, per_depth};
 
 /// From one disc on. The radius is the same, up to 14 discs.
 const FEWEST_MOVES: [u32; 13] = [1, 3, 5, 9, 13, 17, 25, 33, 41, 49, 65, 81, 97];

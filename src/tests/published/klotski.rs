@@ -6,7 +6,7 @@ mod model;
 use statesearch::{Problem, Search, Strategy};
 
 use super::shared::{real_moves, share};
-use crate::{assert_sound, optimum, per_depth};
+use super::{assert_sound, optimum, per_depth};
 use model::Klotski;
 
 #[test]

@@ -4,7 +4,7 @@ use std::f64::consts::SQRT_2;
 
 use statesearch::{Estimate, MinCost, Problem, Search, Strategy, Successors, Value};
 
-use crate::{assert_sound, benchmark, optimum};
+use super::{assert_sound, benchmark, optimum};
 
 /// A column and a row.
 type Cell = [i16; 2];

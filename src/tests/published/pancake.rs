@@ -6,7 +6,7 @@ mod example;
 
 use statesearch::Search;
 
-use crate::{assert_sound, numbers, per_depth};
+use super::{assert_sound, numbers, per_depth};
 use example::Pancakes;
 
 fn assert_layers(count: u8, ranked: bool, published: &str) {

@@ -8,7 +8,7 @@ mod model;
 use statesearch::{Problem, Search, Status};
 
 use super::shared::{real_moves, share};
-use crate::{assert_sound, benchmark, complaint, optimum, per_depth};
+use super::{assert_sound, benchmark, complaint, optimum, per_depth};
 use boards::parse_boards;
 use model::{RushHour, Slide};
 

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use pathfinding::prelude::dijkstra;
 use statesearch::{Search, Status};
 
-use crate::{assert_sound, benchmark, complaint, numbers};
+use super::{assert_sound, benchmark, complaint, numbers};
 use model::{Level, Sokoban};
 
 const CORNER: &str = "######\n#@$  #\n# $ .#\n#  . #\n######\n";

@@ -10,7 +10,7 @@ mod patterns;
 use statesearch::{FewestMoves, Model, Problem, Search, Status, Strategy};
 
 use super::shared::{real_moves, share};
-use crate::{assert_sound, benchmark, complaint, numbers, optimum, per_depth};
+use super::{assert_sound, benchmark, complaint, numbers, optimum, per_depth};
 use boards::{guess_size, parse_board, parse_boards};
 use model::Tiles;
 use patterns::{Pattern, Patterns};

@@ -10,7 +10,7 @@ mod tsplib;
 use fastrand::Rng;
 use statesearch::{Search, Strategy};
 
-use crate::{assert_sound, benchmark, complaint, optimum};
+use super::{assert_sound, benchmark, complaint, optimum};
 use model::Tsp;
 
 fn shortest_tour(distance: &[Vec<u32>], strategy: Strategy) -> u64 {

@@ -12,7 +12,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use statesearch::{Search, Status, Strategy};
 
-use crate::{assert_sound, benchmark, complaint};
+use super::{assert_sound, benchmark, complaint};
 use instance::Instance;
 
 type Tsptw = model::Tsptw<4>;
@@ -114,7 +114,7 @@ fn random_instances_match_brute_force() {
 #[test]
 fn the_tour_leaves_when_node_0_opens() {
     let (_, problem) = problem("3\n0 15 20\n20 0 15\n10 25 0\n480 1020\n480 600\n480 505");
-    let tour = crate::optimum(Search::new(&problem));
+    let tour = super::optimum(Search::new(&problem));
     assert_eq!((tour.value, tour.moves), (65, vec![2, 1, 0]));
 }
 
@@ -170,7 +170,7 @@ fn one_node_and_the_most_nodes_are_solved() {
     for nodes in [1, Tsptw::MOST_NODES] {
         let windows: String = (1..nodes).map(|node| format!("{node} {node}\n")).collect();
         let text = format!("{nodes}\n{}\n0 999\n{windows}", "1 ".repeat(nodes * nodes));
-        let tour = crate::optimum(Search::new(&problem(&text).1).strategy(Strategy::AStar));
+        let tour = super::optimum(Search::new(&problem(&text).1).strategy(Strategy::AStar));
         assert_eq!(tour.value as usize, if nodes == 1 { 0 } else { nodes });
     }
 }

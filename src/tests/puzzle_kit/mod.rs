@@ -3,7 +3,7 @@
 // Each target uses its own part.
 #![allow(dead_code)]
 
-mod data;
+pub mod data;
 pub mod fields;
 pub mod ships;
 

@@ -4,8 +4,8 @@
 
 use statesearch::puzzles::Settings;
 
+use super::{STRATEGIES, proved};
 use crate::kit::shared_cases;
-use crate::{STRATEGIES, proved};
 
 pub const TOWN: &str = "\
 1*2+*+*4+1*

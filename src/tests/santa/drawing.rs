@@ -2,7 +2,7 @@
 
 use statesearch::puzzles::Settings;
 
-use crate::solve;
+use super::solve;
 
 fn draw(map: &str, elves: u32) -> String {
     solve(map, elves, &Settings::new()).plan.to_string()

@@ -8,8 +8,8 @@ use fastrand::Rng;
 use statesearch::puzzles::Settings;
 use statesearch::puzzles::santa::Map;
 
-use crate::cases::TOWN;
-use crate::proved;
+use super::cases::TOWN;
+use super::proved;
 
 /// The plain model's answer, whose schedules have been checked against the rules.
 fn seconds(text: &str, elves: u8) -> Option<u64> {

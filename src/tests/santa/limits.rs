@@ -6,13 +6,13 @@ use statesearch::puzzles::Settings;
 use statesearch::puzzles::santa::{self, House, HouseProblem, Map};
 use statesearch::{CancelToken, Limit, Status};
 
-use crate::checker::{brute_force, least_seconds};
-use crate::{STRATEGIES, proved, solve};
+use super::checker::{brute_force, least_seconds};
+use super::{STRATEGIES, proved, solve};
 
 const MILLIONS: &str = "1000000*1000000";
 
 #[test]
-fn a_million_people_of_each_kind_are_proved_for_any_crew() {
+fn a_million_people_of_each_kind_are_proved_for_any_number_of_elves() {
     let map = Map::parse(MILLIONS).unwrap();
     let mut rng = fastrand::Rng::with_seed(4);
     let random = (0..300).map(|i| rng.u32(3..8 << (i % 29)));

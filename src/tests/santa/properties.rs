@@ -4,8 +4,8 @@ use statesearch::puzzles::Settings;
 use statesearch::puzzles::santa::{House, HouseProblem};
 use statesearch::{Limit, Search, Status};
 
-use crate::checker::{brute_force, least_seconds};
-use crate::{STRATEGIES, proved, solve};
+use super::checker::{brute_force, least_seconds};
+use super::{STRATEGIES, proved, solve};
 
 /// Checks the houses that just fit each time, and those that just do not. They
 /// are where a bound that is too high or a schedule that is too long would show.

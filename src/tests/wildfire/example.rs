@@ -8,7 +8,7 @@ use fastrand::Rng;
 use statesearch::puzzles::Settings;
 use statesearch::puzzles::wildfire::{self, Field};
 
-use crate::answers::PUBLISHED;
+use super::answers::PUBLISHED;
 use crate::kit::fields::Grid;
 
 /// The plain model's answer, whose route has been replayed.

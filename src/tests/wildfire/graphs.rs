@@ -8,7 +8,7 @@ use statesearch::petgraph::graphmap::DiGraphMap;
 use statesearch::petgraph::visit::{Bfs, Walker};
 use statesearch::puzzles::wildfire::{Escape, Field};
 
-use crate::answers::STRATEGIES;
+use super::answers::STRATEGIES;
 use crate::kit::strategies;
 
 type Corridors = DiGraphMap<u8, ()>;

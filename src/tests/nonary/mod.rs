@@ -3,5 +3,3 @@
 mod answers;
 mod example;
 mod input;
-#[path = "../puzzle_kit/mod.rs"]
-mod kit;

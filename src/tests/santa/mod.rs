@@ -5,8 +5,6 @@ mod checker;
 mod drawing;
 mod example;
 mod input;
-#[path = "../puzzle_kit/mod.rs"]
-mod kit;
 mod limits;
 mod properties;
 

@@ -4,5 +4,3 @@ mod answers;
 mod example;
 mod graphs;
 mod input;
-#[path = "../puzzle_kit/mod.rs"]
-mod kit;

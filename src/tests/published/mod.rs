@@ -4,8 +4,6 @@
 //! minutes have `slow_` in their names. `docs/examples.md` has the commands and the sources.
 
 mod cube;
-#[path = "../puzzle_kit/data.rs"]
-mod data;
 mod hanoi;
 mod klotski;
 mod moving_ai;
@@ -22,7 +20,7 @@ use std::fmt::Debug;
 use statesearch::{Problem, Search, Solution, Status, Value};
 
 fn benchmark(name: &str) -> String {
-    data::read(&format!("benchmarks/{name}"))
+    crate::kit::data::read(&format!("benchmarks/{name}"))
 }
 
 fn numbers(text: &str) -> Vec<u64> {
