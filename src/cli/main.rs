@@ -16,8 +16,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
-use statesearch::Status;
 use statesearch::puzzles::{ParseError, Settings, nonary, read_input, santa, wildfire};
+use statesearch::{Status, free_memory};
 
 use args::{Args, Command, Options};
 use failure::Failure;
@@ -26,6 +26,9 @@ use report::{History, Pictured};
 
 /// The exit code when a limit came before a proof.
 const STOPPED: u8 = 3;
+
+/// A search only watches what is free once it has grown large, which is too late with less than this.
+const SCARCE: u64 = 128 << 20;
 
 /// The keys that end a terminal's input.
 const END_OF_INPUT: &str = match cfg!(windows) {
@@ -148,7 +151,9 @@ fn settings(options: &Options) -> Settings {
     {
         settings = settings.time_limit(limit);
     }
-    // The other half is for the puzzle itself, and for other programs.
-    let half_of_free = || statesearch::free_memory().unwrap_or(2 << 30) / 2;
-    settings.memory_limit(options.memory_limit.unwrap_or_else(half_of_free))
+    let half_if_scarce = || Some(free_memory().filter(|&free| free < SCARCE)? / 2);
+    match options.memory_limit.or_else(half_if_scarce) {
+        Some(bytes) => settings.memory_limit(bytes),
+        None => settings,
+    }
 }

@@ -40,7 +40,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// The automatic strategy on all cores, with no limits.
+    /// The automatic strategy on all cores, with no limit but the memory that is free.
     pub fn new() -> Self {
         Settings::default()
     }

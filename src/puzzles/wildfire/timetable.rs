@@ -1,8 +1,11 @@
 //! The second at which the player reaches each safe node.
 
-use crate::Limit;
+use crate::{Limit, free_memory};
 
 const PAGE: usize = 1024;
+
+/// After each growth by this much, twice as much has to be free.
+const STRIDE: u64 = 8 << 20;
 
 /// The second of a node that is not safe.
 pub(super) const NEVER: u32 = u32::MAX;
@@ -42,7 +45,9 @@ impl Timetable {
     fn add_page(&mut self, place: usize) -> Result<&mut [u32], Limit> {
         let mut page = Vec::new();
         self.bytes += size_of::<[u32; PAGE]>() as u64;
-        if self.bytes > self.max_bytes || page.try_reserve_exact(PAGE).is_err() {
+        let is_scarce = self.bytes.is_multiple_of(STRIDE)
+            && free_memory().is_some_and(|free| free < 2 * STRIDE);
+        if self.bytes > self.max_bytes || is_scarce || page.try_reserve_exact(PAGE).is_err() {
             return Err(Limit::Memory);
         }
         page.resize(PAGE, NEVER);

@@ -60,6 +60,21 @@ fn a_version_1_group_counts_when_only_a_part_of_the_tree_is_mounted() {
 }
 
 #[test]
+fn ulimit_leaves_what_is_not_yet_mapped() {
+    let left = |space: &str, data: &str| {
+        let limits = format!("Max data size {data} unlimited\nMax address space {space} 99999");
+        linux::left_by_ulimit(&|path| match path.ends_with("limits") {
+            true => Some(limits.clone()),
+            false => Some("VmSize:\t 4 kB\nVmData:\t 1 kB".into()),
+        })
+    };
+    assert_eq!(left("5000", "unlimited"), Some(904));
+    assert_eq!(left("5000", "1500"), Some(476));
+    assert_eq!(left("4000", "1500"), Some(0));
+    assert_eq!(left("unlimited", "unlimited"), None);
+}
+
+#[test]
 fn missing_and_garbled_files_say_nothing() {
     assert_eq!(left(&[]), None);
     assert_eq!(left(&[(MOUNTS, " - cgroup2\n-"), (GROUPS, "0::\n:")]), None);
