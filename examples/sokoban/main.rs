@@ -62,9 +62,9 @@ fn main() -> Result<()> {
     }
 
     let sokoban = Sokoban::new(level);
-    let mut search = Search::new(&sokoban).memory_limit(2 << 30);
+    let mut search = Search::new(&sokoban);
     if args.any {
-        search = search.tolerance(f64::INFINITY);
+        search = search.first_solution();
     }
     if let Some(time) = args.time_limit {
         search = search.time_limit(time);
@@ -79,7 +79,7 @@ fn main() -> Result<()> {
     )?;
     match outcome.solution {
         Some(solution) => {
-            let steps = sokoban.spell(&solution.states, &solution.moves);
+            let steps = sokoban.steps(&solution.states, &solution.moves);
             writeln!(out, "{} pushes: {steps}", solution.value)?;
         }
         None if status == Status::Unsolvable => writeln!(out, "the level has no solution")?,

@@ -128,7 +128,7 @@ impl Sokoban {
     }
 
     /// Every step of the player, as `l`, `u`, `r` or `d`, and in capitals if it is a push.
-    pub fn spell(&self, positions: &[Position], pushes: &[Push]) -> String {
+    pub fn steps(&self, positions: &[Position], pushes: &[Push]) -> String {
         let mut steps = String::new();
         for (position, push) in positions.iter().zip(pushes) {
             // The flood lists nearer cells first, so the first neighbour is on a shortest way.

@@ -66,16 +66,13 @@ fn solve(title: &str, instance: &Instance, args: &Args) -> Result<()> {
         }
         .time_limit(time_left())
     };
-    let glance = beams()
-        .tolerance(f64::INFINITY)
-        .state_limit(GLANCE)
-        .solve()?;
+    let glance = beams().first_solution().state_limit(GLANCE).solve()?;
     let is_lost = glance.solution.is_none() && glance.status != Status::Unsolvable;
     let first_tour = is_lost
         .then(|| repair::find_tour(&instance.travel, &instance.windows, time_left() / 2))
         .flatten();
 
-    let mut search = beams().lns().memory_limit(2 << 30).on_solution(|tour, _| {
+    let mut search = beams().lns().on_solution(|tour, _| {
         let (travel, time) = (instance.spell(tour.value), began.elapsed());
         // A closed pipe is reported by the next write, outside the search.
         let _ = writeln!(io::stdout(), "  found {travel} after {time:.1?}");

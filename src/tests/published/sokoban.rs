@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use pathfinding::prelude::dijkstra;
-use statesearch::{Search, Status};
+use statesearch::{Limit, Search, Status};
 
 use super::{assert_sound, benchmark, complaint, numbers};
 use model::{Level, Sokoban};
@@ -66,14 +66,21 @@ fn brute_force(level: &Level) -> Option<u32> {
 
 /// The fewest pushes, whose steps have been replayed, or `None`. Either is proved.
 fn pushes(level: &Level) -> Option<u32> {
+    solve(level, false)
+}
+
+/// The pushes of the best solution, or of `any`.
+fn solve(level: &Level, any: bool) -> Option<u32> {
     let sokoban = Sokoban::new(level.clone());
-    let outcome = Search::new(&sokoban).solve().unwrap();
-    assert!(matches!(
-        outcome.status,
-        Status::Optimal | Status::Unsolvable
-    ));
+    let search = Search::new(&sokoban);
+    let search = if any { search.first_solution() } else { search };
+    let outcome = search.solve().unwrap();
+    assert!(
+        matches!(outcome.status, Status::Optimal | Status::Unsolvable)
+            || any && outcome.status == Status::Stopped(Limit::Solution)
+    );
     let solution = outcome.solution?;
-    let steps = sokoban.spell(&solution.states, &solution.moves);
+    let steps = sokoban.steps(&solution.states, &solution.moves);
     let end = steps
         .chars()
         .try_fold(Board::new(level), |board, step| board.after(level, step));
@@ -130,6 +137,11 @@ fn random_levels_match_brute_force() {
         let level = level(&text).unwrap();
         let fewest = brute_force(&level);
         assert_eq!(pushes(&level), fewest, "\n{text}");
+        let any = solve(&level, true);
+        assert!(
+            any >= fewest && any.is_some() == fewest.is_some(),
+            "\n{text}"
+        );
         solved += u32::from(fewest.is_some());
     }
     assert!(
