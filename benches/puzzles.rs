@@ -23,8 +23,8 @@ use kit::fields::Grid;
 use kit::ships::Ship;
 use workloads::{HARDEST_TEN, Pancakes, Puzzle};
 
-const MAXIMISING: &str = "auto bfs dfs memo astar idastar beam";
-const MINIMISING: &str = "auto bfs dfs memo dijkstra astar idastar beam";
+const MAXIMISING: &str = "auto bfs dfs memo astar greedy idastar beam";
+const MINIMISING: &str = "auto bfs dfs memo dijkstra astar greedy idastar beam";
 
 fn each_strategy<Plan>(
     criterion: &mut Criterion,

@@ -138,7 +138,7 @@ impl Args {
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// How to search: auto, bfs, dfs, memo, dijkstra, astar, idastar, backtrack or beam
+    /// How to search: auto, bfs, dfs, memo, dijkstra, astar, greedy, idastar, backtrack or beam
     #[arg(long, global = true, value_name = "NAME", default_value = "auto")]
     pub strategy: Strategy,
 
@@ -150,7 +150,7 @@ pub struct Options {
     #[arg(long, global = true, value_name = "TIME", value_parser = humantime::parse_duration)]
     pub time_limit: Option<Duration>,
 
-    /// Stop with the best so far at this size, such as 512M or 4G [default: half of what is free]
+    /// Stop with the best so far at this size, such as 512M or 4G [default: most of what is free]
     #[arg(long, global = true, value_name = "SIZE", value_parser = bytes)]
     pub memory_limit: Option<u64>,
 
@@ -162,7 +162,7 @@ pub struct Options {
     #[arg(short, long, global = true)]
     pub quiet: bool,
 
-    /// Run ten strategies, for 2s each or the time limit, and print a table
+    /// Run every strategy, for 2s each or the time limit, and print a table
     #[arg(long, global = true)]
     pub compare: bool,
 

@@ -107,7 +107,7 @@ fn json_for_an_impossible_puzzle_has_no_answer_and_no_plan() {
 
 #[test]
 fn every_strategy_agrees_or_names_one_that_works() {
-    for strategy in "auto bfs dfs memo dijkstra astar idastar beam".split(' ') {
+    for strategy in "auto bfs dfs memo dijkstra astar greedy idastar beam".split(' ') {
         let answer =
             |puzzle: &str, input| run(&format!("{puzzle} --quiet --strategy {strategy}"), input);
         assert_eq!(answer("wildfire", FIELD).stdout, "survives\n");

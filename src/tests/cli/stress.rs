@@ -54,7 +54,7 @@ fn a_stopped_escape_is_unknown_and_not_a_death() {
 #[test]
 fn a_bound_that_says_nothing_is_not_shown() {
     let (field, exits) = ("FFFFF\n.....\n..O..\n.....", "[[9,0,-1],[9,0,-1],[9,0,-1]]");
-    for strategy in "auto bfs dfs memo astar idastar backtrack beam".split(' ') {
+    for strategy in "auto bfs dfs memo astar greedy idastar backtrack beam".split(' ') {
         for limit in ["--memory-limit 200", "--time-limit 0s"] {
             for (puzzle, input, telling) in [
                 ("wildfire", field, 2..=2),
@@ -117,11 +117,14 @@ mod on_linux {
 
     #[test]
     fn the_default_memory_limit_stays_within_what_the_process_may_use() {
-        let script =
-            "ulimit -v 100000 && exec \"$0\" nonary --players 16 --json --strategy bfs --threads 1";
-        let mut command = Command::new("sh");
-        command.args(["-c", script, env!("CARGO_BIN_EXE_statesearch")]);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        assert_best_so_far(&Run::of(start_hard(&mut command)), "memory");
+        // With little to spare the program sets a limit, and with more the library watches.
+        for kibibytes in [100_000, 200_000] {
+            let args = "nonary --players 16 --json --strategy bfs --threads 1";
+            let script = format!("ulimit -v {kibibytes} && exec \"$0\" {args}");
+            let mut command = Command::new("sh");
+            command.args(["-c", &script, env!("CARGO_BIN_EXE_statesearch")]);
+            command.stdin(Stdio::piped()).stdout(Stdio::piped());
+            assert_best_so_far(&Run::of(start_hard(&mut command)), "memory");
+        }
     }
 }

@@ -10,7 +10,7 @@ use statesearch::{CancelToken, Limit, Status, Strategy};
 use crate::kit::ships::Ship;
 use crate::kit::{shared_cases, strategies};
 
-const STRATEGIES: &str = "auto bfs dfs memo astar idastar beam";
+const STRATEGIES: &str = "auto bfs dfs memo astar greedy idastar beam";
 
 /// Solves `ship`, and checks that the plan achieves the answer.
 fn solve(ship: &Ship, settings: &Settings) -> Answer<Vec<Passage>> {

@@ -12,13 +12,14 @@ use statesearch::puzzles::santa::{self, Map, Plan};
 use statesearch::puzzles::{Answer, Settings};
 use statesearch::{Status, Strategy};
 
-const STRATEGIES: [Strategy; 8] = [
+const STRATEGIES: [Strategy; 9] = [
     Strategy::Auto,
     Strategy::Bfs,
     Strategy::Dfs,
     Strategy::Memo,
     Strategy::Dijkstra,
     Strategy::AStar,
+    Strategy::Greedy,
     Strategy::IdaStar,
     Strategy::Beam,
 ];

@@ -10,7 +10,7 @@ use statesearch::{CancelToken, Limit, Status, Strategy};
 use crate::kit::fields::Grid;
 use crate::kit::{shared_cases, strategies};
 
-pub const STRATEGIES: &str = "auto bfs dfs memo dijkstra astar idastar beam";
+pub const STRATEGIES: &str = "auto bfs dfs memo dijkstra astar greedy idastar beam";
 
 /// Solves `grid`, and checks that the route achieves the answer.
 fn solve(grid: &Grid, settings: &Settings) -> Answer<Vec<Step>> {
