@@ -49,6 +49,10 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync> Storable for S {}
 /// Three methods are required. The others offer knowledge that makes a search cheaper and never
 /// changes the optimum. For a problem made of closures, see [`FewestMoves::problem`].
 ///
+/// Knowledge that a search sees to be false is an [`Error::Model`](crate::Error::Model). It cannot see
+/// a mistake in the states that it skips, or one that its samples miss;
+/// [`Search::check`](crate::Search::check) looks for those.
+///
 /// ```
 /// use statesearch::{FewestMoves, Problem, Search, Successors};
 ///
@@ -108,7 +112,7 @@ pub trait Problem: Sync + Sized {
 
     /// An optimistic bound on what is still to pay or gain from `state`.
     ///
-    /// It need not be consistent, but one that is too pessimistic can cost the optimum.
+    /// It need not be consistent. A guess that may be too pessimistic belongs in [`guide`](Self::guide).
     #[doc(alias("heuristic", "dual bound", "lower bound"))]
     fn estimate(&self, _state: &Self::State) -> Estimate<Value<Self>> {
         Estimate::Unknown
@@ -116,7 +120,8 @@ pub trait Problem: Sync + Sized {
 
     /// A guess at what is still to pay or gain from `state`, which may err either way.
     ///
-    /// It decides which states a [beam](crate::Strategy::Beam) keeps. Only the estimate prunes.
+    /// It orders [`Greedy`](crate::Strategy::Greedy), and decides which states a
+    /// [beam](crate::Strategy::Beam) keeps. Only the estimate prunes.
     #[doc(alias = "inadmissible heuristic")]
     fn guide(&self, _state: &Self::State) -> Option<f64> {
         None
@@ -133,13 +138,14 @@ pub trait Problem: Sync + Sized {
 
     /// Whether one move of equal weight undoes any move.
     ///
-    /// Breadth-first search then forgets old layers, and never ends if the claim is false.
+    /// [`explore`](crate::Search::explore) then forgets old layers, and a search can also go backwards
+    /// from the [goals](Self::goal_states).
     fn reversible(&self) -> bool {
         false
     }
 
     /// A numbering of the canonical states, such as [`Bits`], which lets a search look
-    /// states up in an array, and breadth-first search keep two bits a state.
+    /// states up in an array, and breadth-first search keep a few bits a rank.
     ///
     /// To have none, leave the method out: a bare `None` has no type. To have one only sometimes,
     /// write `fits.then_some(Bits(24))`. The same goes for the other optional methods.

@@ -101,7 +101,7 @@ impl<'a, P: Problem> Search<'a, P> {
     }
 
     /// Stops after searching for this long. [`Strategy::Auto`] then also runs beams, so that it has
-    /// a good solution when the time is up.
+    /// a good solution when the time is up. Only the replay of that solution runs on past the limit.
     #[doc(alias("timeout", "deadline"))]
     pub fn time_limit(mut self, time: Duration) -> Self {
         self.options.limits.time = Some(time);
@@ -109,24 +109,26 @@ impl<'a, P: Problem> Search<'a, P> {
         self
     }
 
-    /// Stops before the search's tables would take more than `bytes`, even while one grows.
+    /// Stops before the search would hold more than `bytes`, even while a table grows. The returned
+    /// path is not counted. Without this limit, a search stops before the system's memory runs out.
     ///
-    /// The memory that a state owns on the heap is estimated from the bytes that it hashes, and on
-    /// Linux with glibc from samples that the allocator weighs. The returned path is not counted.
+    /// What states own on the heap is measured on Linux with glibc's allocator, and is elsewhere taken
+    /// to be the bytes that they hash.
     pub fn memory_limit(mut self, bytes: u64) -> Self {
         self.options.limits.memory = bytes;
         self
     }
 
     /// Sizes the tables for this many states at the start, as far as the memory limit allows, so that none
-    /// has to grow in the middle of a [step](crate::Run::step_for).
+    /// has to grow in the middle of a [step](crate::Run::step_for). It does not apply to `Backtrack`,
+    /// `IdaStar`, `Perimeter` or `Beam`.
     #[doc(alias("capacity", "preallocate"))]
     pub fn reserve(mut self, states: usize) -> Self {
         self.options.reserve = Some(states);
         self
     }
 
-    /// Stops after expanding this many states.
+    /// Stops after expanding this many states, that is, listing their successors.
     pub fn state_limit(mut self, states: u64) -> Self {
         self.options.limits.states = states;
         self
@@ -150,7 +152,7 @@ impl<'a, P: Problem> Search<'a, P> {
         self
     }
 
-    /// Accepts only solutions of at most this many moves. A census ends at this depth.
+    /// Accepts only solutions of at most this many moves. [`explore`](Self::explore) ends at this depth.
     pub fn depth_limit(mut self, moves: u32) -> Self {
         self.options.depth_limit = Some(moves);
         self
