@@ -95,6 +95,7 @@ mod manual {
         control: "../docs/control.md",
         format: "../docs/format.md",
         from_pathfinding: "../docs/from-pathfinding.md",
+        game_loop: "../docs/game-loop.md",
         hard_problems: "../docs/hard-problems.md",
         nonary: "../docs/nonary.md",
         pattern_databases: "../docs/pattern-databases.md",
