@@ -1,7 +1,7 @@
 //! The examples' models, and a few others, against published answers.
 //!
 //! Tests that read benchmark files, or take seconds, are ignored by default. Those that take
-//! minutes have `slow_` in their names. `docs/examples.md` has the commands and the sources.
+//! minutes have `slow_` in their names. `puzzle_kit/data.rs` has the commands and the sources.
 
 mod cube;
 mod hanoi;
