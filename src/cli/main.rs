@@ -16,16 +16,25 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
-use statesearch::Status;
 use statesearch::puzzles::{ParseError, Settings, nonary, read_input, santa, wildfire};
+use statesearch::{Status, free_memory};
 
 use args::{Args, Command, Options};
 use failure::Failure;
 use puzzle::{Nonary, Santa, Wildfire};
 use report::{History, Pictured};
 
-/// The exit code when a limit or Ctrl-C came before a proof.
+/// The exit code when a limit came before a proof.
 const STOPPED: u8 = 3;
+
+/// A search only watches what is free once it has grown large, which is too late with less than this.
+const SCARCE: u64 = 128 << 20;
+
+/// The keys that end a terminal's input.
+const END_OF_INPUT: &str = match cfg!(windows) {
+    true => "Ctrl-Z and Enter",
+    false => "Ctrl-D",
+};
 
 fn main() -> ExitCode {
     let code = run(Args::parse()).unwrap_or_else(Failure::report);
@@ -74,7 +83,7 @@ fn load<T>(
             // Otherwise a forgotten file name looks like a slow search.
             let _ = writeln!(
                 io::stderr(),
-                "Type the puzzle, then Ctrl-D on a line of its own."
+                "Type the puzzle, then {END_OF_INPUT} on a line of its own."
             );
         }
         (
@@ -95,7 +104,7 @@ fn load<T>(
 /// Solves the puzzle, which came from `input`, and shows the result as the options ask.
 fn answer(puzzle: &impl Pictured, input: &str, options: &Options) -> Result<ExitCode, Failure> {
     let settings = settings(options).cancel_token(interrupt::token());
-    let line = progress::Line::new(options.quiet);
+    let line = progress::Line::new(options.quiet, puzzle.progress_filter());
     if options.compares() {
         let followed = line.follow(settings, None);
         let compared = interrupt::during(|| compare::run(puzzle, &followed, &options.strategies));
@@ -142,7 +151,9 @@ fn settings(options: &Options) -> Settings {
     {
         settings = settings.time_limit(limit);
     }
-    // The other half is for the puzzle itself, and for other programs.
-    let half_of_free = || statesearch::free_memory().unwrap_or(2 << 30) / 2;
-    settings.memory_limit(options.memory_limit.unwrap_or_else(half_of_free))
+    let half_if_scarce = || Some(free_memory().filter(|&free| free < SCARCE)? / 2);
+    match options.memory_limit.or_else(half_if_scarce) {
+        Some(bytes) => settings.memory_limit(bytes),
+        None => settings,
+    }
 }

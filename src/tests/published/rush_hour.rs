@@ -1,12 +1,16 @@
 //! Boards from Michael Fogleman's Rush Hour database.
 
+#[path = "../../../examples/rush_hour/boards.rs"]
+mod boards;
 #[path = "../../../examples/rush_hour/model.rs"]
 mod model;
 
 use statesearch::{Problem, Search, Status};
 
-use crate::{assert_sound, benchmark, complaint, optimum, per_depth};
-use model::{RushHour, Slide, parse_boards};
+use super::shared::{real_moves, share};
+use super::{assert_sound, benchmark, complaint, optimum, per_depth};
+use boards::parse_boards;
+use model::{RushHour, Slide};
 
 const BUILT_IN: &str = "LLJJJCoooMFCAAoMFIDKKEEIDoGBBBHHGooo";
 
@@ -30,11 +34,11 @@ fn assert_frees_the_red_car(board: &str, slides: &[Slide]) {
 
 fn assert_answers(board: &RushHour, cells: &str, moves: usize, cluster: u64) {
     assert_eq!(board.spell(board.start()), cells);
-    let solution = optimum(Search::new(board));
+    let solution = optimum(Search::new(&share(board)));
     assert_eq!(solution.moves.len(), moves, "{cells}");
-    assert_frees_the_red_car(cells, &solution.moves);
+    assert_frees_the_red_car(cells, &real_moves(board, board.start(), &solution));
     assert_eq!(
-        per_depth(Search::new(board)).iter().sum::<u64>(),
+        per_depth(Search::new(&share(board))).iter().sum::<u64>(),
         cluster,
         "{cells}"
     );
@@ -66,7 +70,7 @@ fn the_built_in_board_takes_30_moves() {
 fn a_wall_in_the_way_makes_a_board_unsolvable() {
     let board: RushHour = format!("{:.<36}", "AA..x").parse().unwrap();
     assert_eq!(
-        Search::new(&board).solve().unwrap().status,
+        Search::new(&share(&board)).solve().unwrap().status,
         Status::Unsolvable
     );
 }
@@ -77,9 +81,57 @@ fn the_red_car_may_be_called_x_beside_another_car_a() {
     let renamed = card.replace('A', "D").replace('X', "A");
     for cells in [card, &renamed] {
         assert_eq!(
-            optimum(Search::new(&cells.parse::<RushHour>().unwrap())).value,
+            optimum(Search::new(&share(&cells.parse::<RushHour>().unwrap()))).value,
             8
         );
+    }
+}
+
+const PICTURE: &str = "..B...\n..B..C\nAAB..C\n.....C\n.DDD..\n......\n";
+
+#[test]
+fn a_board_reads_the_same_however_it_is_typed() {
+    let cells = PICTURE.replace('\n', "").replace('.', "o");
+    let between = |gap: &str| PICTURE.replace("", gap);
+    let framed = PICTURE.replace('\n', "|\n|");
+    for text in [
+        PICTURE.into(),
+        PICTURE.replace('\n', "  # a row\r\n\r\n\t"),
+        PICTURE.replace('\n', "/").replace('.', "_"),
+        format!("Card 12\n// AABBCC\n{}", between(" ")),
+        format!("Puzzle 1\n{}", between(",")),
+        format!("+------+\n|{framed}\n+------+"),
+        format!("moves,board\n7,\"{cells}\""),
+    ] {
+        let boards = parse_boards(&format!("{text}\n{BUILT_IN}\n{text}")).unwrap();
+        let read: Vec<_> = boards
+            .iter()
+            .map(|board| board.spell(board.start()))
+            .collect();
+        assert_eq!(read, [&cells, BUILT_IN, &cells], "{text}");
+    }
+    assert_answers(&parse_boards(PICTURE).unwrap()[0], &cells, 7, 74);
+}
+
+#[test]
+fn a_mistyped_board_is_refused_and_not_skipped() {
+    for (text, cause) in [
+        (
+            PICTURE.replace("AAB..C", "AAB.C"),
+            "line 4: found 5 cells, expected a row of 6",
+        ),
+        (
+            PICTURE.replace("......", ""),
+            "line 2: found 30 cells, expected 36",
+        ),
+        (
+            PICTURE.replace(".DDD", ".ddd"),
+            "line 2: found the cell 'd'",
+        ),
+        (BUILT_IN.to_lowercase(), "line 2: found the cell 'l'"),
+    ] {
+        let message = complaint(parse_boards(&format!("{BUILT_IN}\n{text}")));
+        assert!(message.starts_with(cause), "{message}");
     }
 }
 
@@ -112,5 +164,5 @@ fn bad_boards_are_refused_with_the_line_and_the_cause() {
 
 #[test]
 fn the_model_passes_the_check() {
-    assert_sound(Search::new(&BUILT_IN.parse::<RushHour>().unwrap()));
+    assert_sound(Search::new(&share(&BUILT_IN.parse::<RushHour>().unwrap())));
 }

@@ -1,26 +1,26 @@
 //! The examples' models, and a few others, against published answers.
 //!
 //! Tests that read benchmark files, or take seconds, are ignored by default. Those that take
-//! minutes have `slow_` in their names. `docs/examples.md` has the commands and the sources.
+//! minutes have `slow_` in their names. `puzzle_kit/data.rs` has the commands and the sources.
 
 mod cube;
-#[path = "../puzzle_kit/data.rs"]
-mod data;
 mod hanoi;
 mod klotski;
 mod moving_ai;
 mod pancake;
 mod rush_hour;
+mod shared;
+mod sokoban;
 mod tiles;
 mod tsp;
 mod tsptw;
 
 use std::fmt::Debug;
 
-use statesearch::{Problem, Search, Solution, Status, Successors, Value};
+use statesearch::{Problem, Search, Solution, Status, Value};
 
 fn benchmark(name: &str) -> String {
-    data::read(&format!("benchmarks/{name}"))
+    crate::kit::data::read(&format!("benchmarks/{name}"))
 }
 
 fn numbers(text: &str) -> Vec<u64> {
@@ -34,18 +34,6 @@ fn optimum<P: Problem>(search: Search<P>) -> Solution<P::State, P::Move, Value<P
     let outcome = search.solve().unwrap();
     assert_eq!(outcome.status, Status::Optimal);
     outcome.solution.unwrap()
-}
-
-/// The weights along `states`, which must lead by legal moves from `start` to a goal.
-fn replay<P: Problem>(problem: &P, start: P::State, states: &[P::State]) -> Vec<Value<P>> {
-    assert!(states[0] == start && problem.is_goal(states.last().unwrap()));
-    let weight = |step: &[P::State]| {
-        let mut out = Successors::<P>::new();
-        problem.successors(&step[0], &mut out);
-        let taken = out.drain().find(|(_, next, _)| *next == step[1]);
-        taken.expect("a legal move").2
-    };
-    states.windows(2).map(weight).collect()
 }
 
 fn per_depth<P: Problem>(search: Search<P>) -> Vec<u64> {
