@@ -3,26 +3,13 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::sense::Sum;
+use super::sense::{Sense, Sum};
 use super::text;
 use crate::problem::{Number, Problem, Value};
 use crate::runtime::{Error, Stats, Status, Strategy};
 use crate::search::{Extra, Search};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(2);
-
-const STRATEGIES: [Strategy; 10] = [
-    Strategy::Auto,
-    Strategy::Bfs,
-    Strategy::Dfs,
-    Strategy::Memo,
-    Strategy::Dijkstra,
-    Strategy::AStar,
-    Strategy::WeightedAStar(2.0),
-    Strategy::IdaStar,
-    Strategy::Beam,
-    Strategy::Bidirectional,
-];
 
 impl<P: Problem> Search<'_, P> {
     /// Solves the problem with ten strategies in turn, each under the same options.
@@ -45,7 +32,7 @@ impl<P: Problem> Search<'_, P> {
     ///
     /// If an option does not apply, or the problem [fails](crate::SuccessorList::fail).
     pub fn compare(self) -> Result<Comparison<Value<P>>, Error> {
-        self.compare_with(&STRATEGIES)
+        self.compare_with(Strategy::ALL)
     }
 
     /// As [`compare`](Self::compare), with a row for each of `strategies`, in their order.
@@ -70,7 +57,7 @@ impl<P: Problem> Search<'_, P> {
             )
         })?;
         self.options.limits.time.get_or_insert(DEFAULT_TIME);
-        Comparison::among(strategies, |strategy| {
+        let mut comparison = Comparison::among(strategies, |strategy| {
             let mut search = Search::new(self.problem);
             search.options = self.options.clone();
             search.parts = self.parts.clone();
@@ -88,7 +75,10 @@ impl<P: Problem> Search<'_, P> {
                 outcome.solution.map(|solution| solution.value),
                 outcome.stats,
             ))
-        })
+        })?;
+        let sense = Sense::of::<P::Objective>();
+        comparison.winner = comparison.winner.or(comparison.best_unproved(sense));
+        Ok(comparison)
     }
 }
 
@@ -98,6 +88,10 @@ impl<P: Problem> Search<'_, P> {
 pub struct Comparison<V> {
     /// One for each strategy, in the order that they ran. Unless you named them, `Auto` is first.
     pub trials: Vec<Trial<V>>,
+    /// The place in `trials` of the quickest proof, or if there is no proof, of the best solution.
+    /// There is none if the proofs disagree, or if nothing was expanded. Only your own solver knows
+    /// which of its unproved values is best, so [`among`](Self::among) leaves that to you.
+    pub winner: Option<usize>,
 }
 
 /// How one strategy did.
@@ -124,7 +118,7 @@ impl<V: Number> Comparison<V> {
     pub fn of(
         solve: impl FnMut(Strategy) -> Result<(Status, Option<V>, Stats), Error>,
     ) -> Result<Self, Error> {
-        Self::among(&STRATEGIES, solve)
+        Self::among(Strategy::ALL, solve)
     }
 
     /// As [`of`](Self::of), with a row for each of `strategies`, in their order.
@@ -161,20 +155,39 @@ impl<V: Number> Comparison<V> {
                 stats,
             })
         };
-        Ok(Self {
+        let mut comparison = Self {
             trials: strategies.iter().map(trial).collect::<Result<_, _>>()?,
-        })
+            winner: None,
+        };
+        comparison.winner = comparison.quickest_proof();
+        Ok(comparison)
+    }
+
+    fn quickest_proof(&self) -> Option<usize> {
+        // Where nothing was searched, the times differ only by chance.
+        let has_searched = self.trials.iter().any(|trial| trial.stats.expanded > 0);
+        let proofs = (0..self.trials.len()).filter(|&place| self.trials[place].is_proof());
+        let quickest = proofs.min_by_key(|&place| self.trials[place].stats.elapsed);
+        quickest.filter(|_| has_searched && self.agrees())
+    }
+
+    /// The first trial with the best value, unless some trial has a proof.
+    fn best_unproved(&self, sense: Sense) -> Option<usize> {
+        let values =
+            (self.trials.iter().enumerate()).filter_map(|(place, it)| Some((place, it.value?)));
+        let best = values.reduce(|best, it| if sense.better(it.1, best.1) { it } else { best });
+        best.filter(|_| !self.trials.iter().any(Trial::is_proof))
+            .map(|(place, _)| place)
     }
 
     /// Whether all strategies that proved an answer have the same one, up to float rounding. If
     /// not, the model breaks a rule, and [`Search::check`] can tell which.
     #[must_use]
     pub fn agrees(&self) -> bool {
-        let proved = |trial: &&Trial<V>| !matches!(trial.status, Err(_) | Ok(Status::Stopped(_)));
         let values: Vec<_> = self
             .trials
             .iter()
-            .filter(proved)
+            .filter(|trial| trial.is_proof())
             .map(|trial| trial.value)
             .collect();
         values.windows(2).all(|pair| match (pair[0], pair[1]) {
@@ -189,6 +202,10 @@ pub(super) const HEADINGS: [&str; 7] = [
 ];
 
 impl<V: Number> Trial<V> {
+    fn is_proof(&self) -> bool {
+        !matches!(self.status, Err(_) | Ok(Status::Stopped(_)))
+    }
+
     /// The text under each of the [`HEADINGS`].
     pub(super) fn cells(&self) -> [String; 7] {
         let Stats {

@@ -50,6 +50,7 @@ struct Page {
     effort: Option<Effort>,
     /// SVG markup, and the only field that is not escaped.
     picture: Option<String>,
+    legend: Vec<(String, String)>,
     steps: Vec<Step>,
     census: Option<(String, Option<Plot>)>,
     graph: Vec<Fact>,
@@ -134,7 +135,9 @@ impl Report {
     /// - `data-from="3"` hides a part before step 3, and sets its CSS property `--age` to the
     ///   steps since then;
     /// - `data-places="0,0 40,0 40,25"` moves it to one place after another;
-    /// - `data-pinned="left"` or `"top"` keeps it in view while the picture scrolls.
+    /// - `data-pinned="left"` or `"top"` keeps it in view while the picture scrolls. If it runs
+    ///   along that edge, it is an axis, and keeps its size when the picture is zoomed;
+    /// - `data-until="90"` lets a `<text>` of an axis slide as far as that to stay in view.
     ///
     /// A picture with a `viewBox` can be zoomed, and opens large enough to read its text. The
     /// `<svg>` itself may have `data-min-scale="2"`, to open with at least that many pixels to a
@@ -150,6 +153,17 @@ impl Report {
         };
         self.0.steps = captions.into_iter().map(step).collect();
         self.0.picture = Some(svg.into());
+        self
+    }
+
+    /// Explains the picture's colours under it. Each entry is a CSS colour or gradient, and what
+    /// it stands for.
+    pub fn legend(
+        mut self,
+        entries: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
+    ) -> Self {
+        let entry = |(colour, meaning)| (clipped(colour), clipped(meaning));
+        self.0.legend = entries.into_iter().map(entry).collect();
         self
     }
 
@@ -212,7 +226,8 @@ impl Report {
         self
     }
 
-    /// Shows the strategies side by side. Only those that finished are ranked in the charts.
+    /// Shows the strategies side by side, and marks the [`winner`](Comparison::winner). Only those
+    /// that finished are ranked in the charts.
     pub fn comparison<V: Number>(mut self, comparison: &Comparison<V>) -> Self {
         self.0.comparison = Some(Table::new(comparison));
         self
@@ -231,7 +246,12 @@ impl Report {
         let values = context! {
             page => self.0,
             style => include_str!("page.css"),
-            script => concat!(include_str!("viewer.js"), include_str!("player.js")),
+            script => concat!(
+                include_str!("stage.js"),
+                include_str!("pins.js"),
+                include_str!("viewer.js"),
+                include_str!("player.js"),
+            ),
         };
         // The name's ending turns escaping on.
         let html =

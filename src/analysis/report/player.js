@@ -1,6 +1,5 @@
 // @ts-check
 // Steps through the solution. The page holds every step already; this only shows and moves.
-// It follows viewer.js in one script.
 
 const [slider] = all("#step", HTMLInputElement);
 const [counter] = all("#counter", HTMLOutputElement);
@@ -31,7 +30,8 @@ function mark(step) {
   current = captions.findLast((caption, i) => i <= step && caption.firstChild);
   if (!current) return;
   current.ariaCurrent = "step";
-  list.scrollTop = current.offsetTop - (list.clientHeight - current.clientHeight) / 2;
+  const top = current.offsetTop - Math.max(0, list.clientHeight - current.clientHeight) / 2;
+  if (follows(list)) steer(list, () => list.scrollTo({ top }));
 }
 
 /** @param {number} wanted */
@@ -54,7 +54,7 @@ function show(wanted) {
   }
   mark(step);
   const lead = step === 0 ? moving[0] : moving.find(({ at }) => at(step) !== at(step - 1));
-  if (lead) reveal(lead.part, lead.at(step).split(",").map(Number));
+  if (follows(stage)) steer(stage, () => lead && reveal(lead.part, lead.at(step).split(",").map(Number)));
 }
 
 /** @param {number} step */
@@ -65,7 +65,24 @@ function pauseAt(step) {
   show(step);
 }
 
+/**
+ * Goes to a step that the reader asked for, so the view follows the plan again.
+ * @param {number} step
+ */
+function jumpTo(step) {
+  steered.clear();
+  pauseAt(step);
+}
+
+/** Goes to the step in the address, and tells whether there is one. */
+function followLink() {
+  const linked = /^#step=(\d+)$/.exec(location.hash);
+  if (linked) jumpTo(Number(linked[1]));
+  return linked !== null;
+}
+
 function start() {
+  steered.clear();
   show(slider.valueAsNumber === last ? 0 : slider.valueAsNumber);
   play.textContent = "Pause";
   timer = window.setInterval(() => {
@@ -75,20 +92,17 @@ function start() {
 }
 
 play.onclick = () => (timer === undefined ? start() : pauseAt(slider.valueAsNumber));
-back.onclick = () => pauseAt(slider.valueAsNumber - 1);
-next.onclick = () => pauseAt(slider.valueAsNumber + 1);
-slider.oninput = () => pauseAt(slider.valueAsNumber);
-list.onclick = (/** @type {Event} */ { target }) => target instanceof HTMLLIElement && pauseAt(captions.indexOf(target));
-// The view follows the plan while it plays, which would fight a reader who looks around.
-stage.onpointerdown = () => timer !== undefined && pauseAt(slider.valueAsNumber);
+back.onclick = () => jumpTo(slider.valueAsNumber - 1);
+next.onclick = () => jumpTo(slider.valueAsNumber + 1);
+slider.oninput = () => jumpTo(slider.valueAsNumber);
+list.onclick = (/** @type {Event} */ { target }) => target instanceof HTMLLIElement && jumpTo(captions.indexOf(target));
+addEventListener("hashchange", followLink);
 // A counter that grew would push the slider from under the pointer.
 counter.parentElement?.style.setProperty("--digits", String(String(last).length));
 
-const linked = /^#step=(\d+)$/.exec(location.hash);
-if (linked || last === 0 || matchMedia("(prefers-reduced-motion: reduce)").matches) {
-  pauseAt(Number(linked?.[1] ?? 0));
-} else {
-  start();
+if (!followLink()) {
+  if (last === 0 || matchMedia("(prefers-reduced-motion: reduce)").matches) jumpTo(0);
+  else start();
 }
 // Parts glide only after the browser has put them in their first places.
 document.body.getBoundingClientRect();

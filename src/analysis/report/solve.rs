@@ -49,7 +49,9 @@ impl<P: Problem> Search<'_, P> {
             (_, false) => "cost",
             (_, true) => "gain",
         });
-        if let (Status::Stopped(_), Some(bound)) = (outcome.status, outcome.bound) {
+        // No cost is below zero anyway.
+        let bound = (outcome.bound).filter(|bound| P::Objective::MAXIMISE || bound.to_f64() > 0.0);
+        if let (Status::Stopped(_), Some(bound)) = (outcome.status, bound) {
             report = report.note(format!("No solution is better than {bound}."));
         }
         let Some(solution) = outcome.solution else {

@@ -14,6 +14,8 @@ pub(super) struct Table {
     rows: Vec<Row>,
     charts: Vec<Bars>,
     agrees: bool,
+    /// Who won, as a sentence.
+    verdict: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -21,6 +23,9 @@ struct Row {
     cells: [String; 7],
     tone: &'static str,
     is_stopped: bool,
+    has_best_value: bool,
+    /// What the winner is marked with.
+    prize: Option<&'static str>,
     /// Why the strategy has no status.
     reason: String,
 }
@@ -31,7 +36,7 @@ impl Table {
         // A run that stopped early would look the fastest, so it has no length and comes last.
         let chart = |title, measure: fn(&Stats) -> (u64, String)| {
             let mut ran: Vec<_> = trials.iter().filter(|it| it.status.is_ok()).collect();
-            ran.sort_by_key(|trial| is_stopped(trial));
+            ran.sort_by_key(|trial| (is_stopped(trial), measure(&trial.stats).0));
             let bar = |trial: &Trial<V>| match (trial.strategy.to_string(), measure(&trial.stats)) {
                 (name, (_, label)) if is_stopped(trial) => {
                     (name, None, format!("stopped after {label}"))
@@ -46,9 +51,11 @@ impl Table {
         let states = chart("States expanded for a proof", |stats| {
             (stats.expanded, text::count(stats.expanded))
         });
+        let winner = comparison.winner.and_then(|place| trials.get(place));
         Self {
             headings: HEADINGS,
-            rows: trials.iter().map(Row::new).collect(),
+            rows: trials.iter().map(|trial| Row::new(trial, winner)).collect(),
+            verdict: winner.map(verdict),
             // Where nothing was searched, the times differ only by chance.
             charts: match (time, states) {
                 (time, Some(states)) => time.into_iter().chain([states]).collect(),
@@ -60,7 +67,7 @@ impl Table {
 }
 
 impl Row {
-    fn new<V: Number>(trial: &Trial<V>) -> Self {
+    fn new<V: Number>(trial: &Trial<V>, winner: Option<&Trial<V>>) -> Self {
         let (tone, reason) = match &trial.status {
             Ok(status) => (tone(*status), String::new()),
             Err(error) => ("faint", clipped(error.to_string())),
@@ -69,8 +76,22 @@ impl Row {
             cells: trial.cells(),
             tone,
             is_stopped: is_stopped(trial),
+            has_best_value: trial.value.is_some()
+                && winner.is_some_and(|it| it.value == trial.value),
+            prize: (winner.filter(|&it| std::ptr::eq(it, trial))).map(|it| match is_stopped(it) {
+                true => "best so far",
+                false => "quickest proof",
+            }),
             reason,
         }
+    }
+}
+
+fn verdict<V: Number>(winner: &Trial<V>) -> String {
+    let [name, _, value, time, ..] = winner.cells();
+    match is_stopped(winner) {
+        true => format!("No strategy finished. The best so far is {value}, by {name}."),
+        false => format!("The quickest proof is by {name}, in {time}."),
     }
 }
 

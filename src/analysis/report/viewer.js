@@ -1,19 +1,5 @@
 // @ts-check
 // Zooms and scrolls the picture inside its stage.
-"use strict";
-
-/**
- * @template {Element} T
- * @param {string} selector
- * @param {new () => T} type
- * @returns {T[]}
- */
-function all(selector, type) {
-  return [...document.querySelectorAll(selector)].flatMap((found) => (found instanceof type ? [found] : []));
-}
-
-const [stage] = all(".stage", HTMLDivElement);
-const [picture] = all(".stage > svg", SVGSVGElement);
 
 /**
  * Makes `svg` zoomable. A scale is the pixels to one unit of its `viewBox`.
@@ -23,7 +9,7 @@ function zoomable(svg) {
   const READABLE_PIXELS = 11;
   const frame = svg.viewBox.baseVal;
   const [out, closer, fit] = all(".zoom button", HTMLButtonElement);
-  const pinned = all("[data-pinned]", SVGElement);
+  const placePinned = pinning(svg);
 
   /** @param {SVGGraphicsElement} part */
   const pixelsToUnit = (part) => {
@@ -45,15 +31,12 @@ function zoomable(svg) {
   // A small picture is not blown up until its text shouts.
   const modest = Math.min(520 / frame.height, texts.length ? 1.6 * readable : Infinity);
   const opening = () => Math.max(readable, Math.min(fitting(), modest));
+  // A chart is legible as it opens, and a much closer view would hold less than one of its bars.
+  const closest = () => (svg.querySelector("[data-pinned]") ? 2.5 : 8) * opening();
   let wanted = opening;
   let scale = opening();
-
-  function pin() {
-    for (const part of pinned) {
-      const [x, y] = part.dataset.pinned === "left" ? [stage.scrollLeft, 0] : [0, stage.scrollTop];
-      part.style.transform = `translate(${x / scale}px, ${y / scale}px)`;
-    }
-  }
+  let shrink = 1;
+  const pin = () => placePinned(scale, shrink);
 
   /** Applies the wanted scale, and keeps the middle of the view where it is. */
   function resize() {
@@ -61,13 +44,18 @@ function zoomable(svg) {
     const across = (view.left + stage.clientWidth / 2 - before.left) / before.width;
     const down = (view.top + stage.clientHeight / 2 - before.top) / before.height;
     // Browsers cannot lay out much more than some millions of pixels.
-    const limit = Math.min(4e6 / Math.max(frame.width, frame.height), Math.max(16 * readable, 8 * opening()));
+    const limit = Math.min(4e6 / Math.max(frame.width, frame.height), Math.max(16 * minScale, closest()));
     const least = Math.min(fitting(), opening());
     scale = Math.min(limit, Math.max(least, wanted()));
+    shrink = Math.min(1, opening() / scale);
     svg.style.width = `${frame.width * scale}px`;
     svg.style.height = `${frame.height * scale}px`;
-    stage.scrollLeft = across * frame.width * scale - stage.clientWidth / 2;
-    stage.scrollTop = down * frame.height * scale - stage.clientHeight / 2;
+    pin();
+    const after = svg.getBoundingClientRect();
+    stage.scrollBy(
+      after.left + across * after.width - view.left - stage.clientWidth / 2,
+      after.top + down * after.height - stage.getBoundingClientRect().top - stage.clientHeight / 2,
+    );
     stage.classList.toggle("overflowing", scale > fitting());
     out.disabled = fit.disabled = scale <= least;
     closer.disabled = scale >= limit;
@@ -77,7 +65,7 @@ function zoomable(svg) {
   /** @param {number} next */
   function zoomTo(next) {
     wanted = () => next;
-    resize();
+    steer(stage, resize);
   }
 
   out.onclick = () => zoomTo(scale / 1.6);
@@ -87,11 +75,13 @@ function zoomable(svg) {
   svg.onpointermove = (event) => {
     if (event.pointerType === "mouse" && event.buttons === 1) stage.scrollBy(-event.movementX, -event.movementY);
   };
-  addEventListener("resize", resize);
+  addEventListener("resize", () => steer(stage, resize));
   all(".zoom", HTMLDivElement)[0].hidden = false;
+  fitScreen();
   svg.style.maxHeight = "none";
   resize();
   stage.scrollTo(0, 0);
+  pin();
 }
 
 /**

@@ -22,7 +22,7 @@ use crate::{interrupt, output};
 const MAX_AGE: u32 = 10;
 
 /// A puzzle that has a picture.
-pub trait Pictured: Puzzle {
+pub trait Pictured: Puzzle + Sized {
     /// The first words of the page's title.
     const NAME: &str;
     /// What the answer counts.
@@ -31,6 +31,11 @@ pub trait Pictured: Puzzle {
     const ONE_SEARCH: bool = true;
 
     fn picture(&self, answer: &Answer<Self::Plan>) -> Picture;
+
+    /// The headline and the status beside it.
+    fn verdict(&self, answer: &Answer<Self::Plan>) -> (String, Status) {
+        (output::headline(self, answer), answer.status)
+    }
 }
 
 /// What [`Report::animation`] plays.
@@ -41,6 +46,8 @@ pub struct Picture {
     min_scale: f64,
     /// SVG shapes. They hold numbers and fixed words, never a user's text.
     shapes: String,
+    /// Each colour in CSS, and what it stands for.
+    legend: Vec<(&'static str, String)>,
     captions: Vec<String>,
     /// Remarks, such as how a large puzzle was summarised.
     notes: Vec<String>,
@@ -80,6 +87,7 @@ fn with_answer<P: Pictured>(
         frame: [left, top, width, height],
         min_scale,
         shapes,
+        legend,
         captions,
         notes,
     } = puzzle.picture(answer);
@@ -92,10 +100,12 @@ fn with_answer<P: Pictured>(
         Status::Stopped(_) => answer.bound.map(|bound| puzzle.bound(bound)),
         _ => (answer.stats.expanded == 0).then(|| puzzle.why_no_search(answer.answer).into()),
     };
+    let (headline, status) = puzzle.verdict(answer);
     let report = report
-        .headline(output::headline(puzzle, answer))
-        .effort(answer.status, &answer.stats, history)
-        .animation(svg, captions);
+        .headline(headline)
+        .effort(status, &answer.stats, history)
+        .animation(svg, captions)
+        .legend(legend);
     remark.into_iter().chain(notes).fold(report, Report::note)
 }
 

@@ -101,10 +101,25 @@ impl Pictured for Wildfire {
                 None => 20.0 / rows.min(columns).max(10) as f64,
             },
             shapes,
+            legend: legend(field),
             captions: (0..=seconds.div_ceil(pace)).map(caption).collect(),
             notes: notes.into_iter().flatten().collect(),
         }
     }
+}
+
+fn legend(field: &Field) -> Vec<(&'static str, String)> {
+    const FIRE: &str = "linear-gradient(to right, var(--flame), var(--blaze), var(--ember))";
+    let entries = [
+        Some(("var(--wheat)", "wheat")),
+        field.walls().next().map(|_| ("var(--wall)", "wall")),
+        field.fires().next().map(|_| (FIRE, "fire, new to old")),
+        Some(("var(--runner)", "player and route")),
+    ];
+    let entries = entries.into_iter().flatten();
+    entries
+        .map(|(colour, name)| (colour, name.into()))
+        .collect()
 }
 
 /// A field cut into squares of `tall` by `wide` cells, which are numbered row by row.

@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::{env, fs};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::library::{full_of_markup, road};
 use crate::{FIELD, SHIP, TOWN, between, page};
@@ -41,19 +41,24 @@ fn rendered(html: &str, fragment: &str) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// What the JavaScript function body `script` returns in each page, shown `width` pixels wide.
+pub const PHONE: u32 = 390;
+pub const DESK: u32 = 1200;
+
+/// What the body `script` of an async JavaScript function returns in each page, shown `width` pixels
+/// wide, and as high as a phone's screen is under the browser's bars.
 ///
 /// Chromium is slow to start and has no window as narrow as a phone, so the pages are frames of one.
 pub fn probed<const N: usize>(pages: [(&str, u32); N], script: &str) -> [Value; N] {
     let helpers = include_str!("probe.js");
     let frames = pages.iter().enumerate().map(|(i, (html, width))| {
-        let html = format!("{html}<script>{helpers}report({i}, () => {{ {script} }})</script>");
+        let html =
+            format!("{html}<script>{helpers}report({i}, async () => {{ {script} }})</script>");
         let html = html.replace('&', "&amp;").replace('"', "&quot;");
-        format!(r#"<iframe width="{width}" height="844" srcdoc="{html}"></iframe>"#)
+        format!(r#"<iframe width="{width}" height="664" srcdoc="{html}"></iframe>"#)
     });
     let host = format!(
-        "<!doctype html><meta charset=utf-8><script>results = []; onload = () => \
-        document.body.textContent = JSON.stringify(results)</script><body>{}",
+        "<!doctype html><meta charset=utf-8><script>results = []; onload = async () => \
+        document.body.textContent = JSON.stringify(await Promise.all(results))</script><body>{}",
         frames.collect::<String>()
     );
     let dom = rendered(&host, "");
@@ -89,6 +94,32 @@ fn a_link_opens_the_picture_at_its_step() {
     assert_eq!(between(&dom, "aria-current=\"step\">", "<"), ["1 s: down"]);
     assert_eq!(between(&dom, "class=\"fire", "\""), ["", "", " future"]);
     assert!(dom.contains("translate(2px, 3px)"));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_change_of_the_link_goes_to_its_step() {
+    let html = page(TOWN, "santa --elves 9").1;
+    let script = r##"<script>setTimeout(() => (location.hash = "#step=7"), 1000)</script>"##;
+    assert_eq!(counter(&rendered(&(html + script), "")), "7 / 32");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn what_the_reader_scrolls_stays_there_until_they_choose_a_step() {
+    let html = page("200*300", "santa --elves 10").1;
+    let [result] = probed(
+        [(&html, PHONE)],
+        r##"const places = () => [one(".stage").scrollLeft, one(".steps").scrollTop];
+        await wait(3000);
+        const hasFollowed = places().every((it) => it > 0);
+        one(".stage").scrollLeft = one(".steps").scrollTop = 30;
+        await wait(40000);
+        const left = [places(), one("#counter").textContent];
+        goTo(300);
+        return [hasFollowed, left, isInView(one(".now"))];"##,
+    );
+    assert_eq!(result, json!([true, [[30, 30], "540 / 540"], true]));
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn a_comparison_shows_the_best_plan_of_any_row_and_who_found_it() {
     let args = "nonary --players 16 --threads 1 --memory-limit 300K --time-limit 60s --strategies bfs,dfs,astar";
     let [result] = probed(
         [(&page(&Ship::hard().text(), args).1, 1100)],
-        r#"return [words("h1")[0], words(".note")[0], words("th")[2], words("td:nth-child(3)"), words(".steps li")];"#,
+        r#"return [words("h1")[0], words(".note")[0], words("th")[2], words("td:nth-child(3)"), words(".steps li"), words(".winner td:first-child, .verdict")];"#,
     );
     let text = |i: usize| result[i].as_str().unwrap();
     let cells = result[3].as_array().unwrap().iter();
@@ -28,17 +28,20 @@ fn a_comparison_shows_the_best_plan_of_any_row_and_who_found_it() {
     let finder = freed.iter().position(|&it| it == Some(best)).unwrap();
     assert!(finder > 0, "the first row must not be the best: {result}");
     assert!(text(0).starts_with(&format!("{best} of 16 players escape. not proved")));
-    let credit = format!("found by {}.", ["bfs", "dfs", "astar"][finder]);
+    let name = ["bfs", "dfs", "astar"][finder];
+    let credit = format!("found by {name}.");
     assert!(text(1).ends_with(&credit), "{result}");
+    let verdict = format!("No strategy finished. The best so far is {best}, by {name}.");
+    assert_eq!(result[5], json!([verdict, format!("{name} best so far")]));
     assert_eq!(text(2), "players who escape");
     let captions = result[4].to_string();
-    let leavers = between(&captions, "to the exit: ", "\"");
+    let leavers = between(&captions, "to the exit: players ", "\"");
     assert_eq!(leavers.join("+").split('+').count(), best);
 }
 
 #[test]
 #[ignore = "needs Chromium"]
-fn a_stopped_run_is_marked_and_has_no_bar() {
+fn the_quickest_proof_is_marked_and_charted_first_and_a_stopped_run_has_no_bar() {
     let strategies = [Strategy::Bfs, Strategy::Dfs, Strategy::AStar];
     let comparison = Comparison::among(&strategies, |strategy| {
         let (status, work) = match strategy {
@@ -54,17 +57,26 @@ fn a_stopped_run_is_marked_and_has_no_bar() {
     let [result] = probed(
         [(&report.value_name("km").to_html(), 390)],
         r#"const widths = seen(".bar").map((bar) => bar.offsetWidth);
-        return [words("figure:first-child .bars > *"), widths.length, Math.round(widths[0] / widths[1]), words("tr > :nth-child(3)")];"#,
+        return [words("figure:first-child .bars > *"), widths.length, Math.round(widths[1] / widths[0]), words("tr > :nth-child(3)"), words(".winner td:first-child")];"#,
     );
     let time = [
-        "dfs",
-        "80.0 ms",
         "astar",
         "20.0 ms",
+        "dfs",
+        "80.0 ms",
         "bfs",
         "stopped after 1.0 ms",
     ];
-    assert_eq!(result, json!([time, 4, 4, ["km", "7 so far", "7", "7"]]));
+    assert_eq!(
+        result,
+        json!([
+            time,
+            4,
+            4,
+            ["km", "7 so far", "7", "7"],
+            ["astar quickest proof"]
+        ])
+    );
 }
 
 #[test]

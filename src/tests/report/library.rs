@@ -23,19 +23,28 @@ pub fn road(
 pub fn full_of_markup() -> String {
     let report =
         Search::new(&road(2)).report_with(MARKUP, |km| format!("{km}</pre>{MARKUP}"), |_| MARKUP);
-    report.unwrap().headline(MARKUP).note(MARKUP).to_html()
+    report
+        .unwrap()
+        .headline(MARKUP)
+        .note(MARKUP)
+        .legend([(MARKUP, MARKUP)])
+        .to_html()
 }
 
-#[test]
-fn a_report_has_every_part_that_it_was_given() {
+pub fn every_part() -> String {
     let problem = road(3);
     let search = || Search::new(&problem);
-    let html = (search().report("Road").unwrap())
+    (search().report("Road").unwrap())
         .graph(&search().graph().unwrap())
         .census(&search().explore().unwrap())
         .check(&search().check().unwrap())
         .comparison(&search().compare().unwrap())
-        .to_html();
+        .to_html()
+}
+
+#[test]
+fn a_report_has_every_part_that_it_was_given() {
+    let html = every_part();
     assert_eq!(
         between(&html, "<h2>", "</h2>"),
         [
@@ -91,7 +100,7 @@ fn a_stopped_search_reports_its_limit_and_bound() {
 fn labels_stay_text() {
     let html = full_of_markup();
     assert!(!html.contains("<img"));
-    assert_eq!(html.matches("&lt;img").count(), 9);
+    assert_eq!(html.matches("&lt;img").count(), 11);
 }
 
 #[test]

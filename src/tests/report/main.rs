@@ -4,6 +4,7 @@ mod browser;
 mod claims;
 #[path = "../puzzle_kit/mod.rs"]
 mod kit;
+mod legibility;
 mod library;
 mod pictures;
 mod program;

@@ -1,52 +1,11 @@
 //! Large pictures and small screens, in a browser.
 
 use serde_json::json;
-use statesearch::{Report, Search};
 
-use crate::browser::probed;
+use crate::browser::{DESK, PHONE, probed};
 use crate::kit::fields::Grid;
-use crate::library::road;
-use crate::{FIELD, SHIP, TOWN, page};
-
-const PHONE: u32 = 390;
-const DESK: u32 = 1100;
-
-/// Twenty rooms in a row, which three players pass.
-fn corridor() -> String {
-    let doors: String = (0..19).map(|i| format!("[6,{i},{}],", i + 1)).collect();
-    let map = format!("[{doors}[9,19,-1]]");
-    page(&map, "nonary").1
-}
-
-#[test]
-#[ignore = "needs Chromium"]
-fn all_text_is_readable_and_the_page_does_not_scroll_sideways() {
-    let small_print = r#"<svg viewBox="0 0 900 90"><text y="40" font-size="12" transform="scale(.5)">bank</text></svg>"#;
-    let own = Report::new("Own").animation(small_print, ["a", "b"]);
-    let (ship, town) = (corridor(), page(TOWN, "santa --elves 30").1);
-    let results = probed(
-        [
-            (&ship, DESK),
-            (&ship, PHONE),
-            (&town, PHONE),
-            (&page(SHIP, "nonary --compare").1, PHONE),
-            (&page(FIELD, "wildfire").1, 320),
-            (&own.to_html(), PHONE),
-            (
-                &Search::new(&road(9)).report("Road").unwrap().to_html(),
-                PHONE,
-            ),
-        ],
-        r#"const texts = seen("body *").filter((it) => !it.children.length && it.textContent);
-        const pixels = (it) => parseFloat(getComputedStyle(it).fontSize) * (it.getScreenCTM?.().d ?? 1);
-        const root = document.documentElement;
-        return [Math.min(...texts.map(pixels)), root.scrollWidth - root.clientWidth];"#,
-    );
-    for (i, result) in results.iter().enumerate() {
-        let is_readable = result[0].as_f64().unwrap() >= 10.0;
-        assert!(is_readable && result[1] == 0, "page {i}: {result}");
-    }
-}
+use crate::kit::ships::Ship;
+use crate::{SHIP, page};
 
 #[test]
 #[ignore = "needs Chromium"]
@@ -125,12 +84,19 @@ fn the_whole_timeline_can_be_reached_with_every_elf_named() {
         ],
         r##"goTo(one("#step").max);
         const names = every(".stage text").filter((it) => it.textContent.startsWith("elf "));
-        const boxes = names.map((name) => name.getBoundingClientRect());
+        const end = [words("[aria-current]")[0], isInView(one(".now"))];
+        const boxes = names.map(boxOf);
         const overlaps = boxes.filter((box, i) => i > 0 && box.top < boxes[i - 1].bottom).length;
+        const named = new Set();
+        for (const top of [0, 100, 200, 300, 400]) {
+          one(".stage").scrollTop = top;
+          one(".stage").onscroll();
+          names.filter((it) => isInView(it) && !it.matches(".cut")).forEach((it) => named.add(it));
+        }
         const count = (gift) => words(".steps li").reduce((sum, it) => sum + Number(it.match(`([0-9]+) ${gift}`)?.[1] ?? 0), 0);
         return {
-          named: names.filter(isInView).length - overlaps,
-          end: [words("[aria-current]")[0], isInView(one(".now"))],
+          named: named.size - overlaps,
+          end,
           gifts: [count("coal"), count("present")],
           bare: words(".steps li").filter((caption) => !caption.includes(":")).length,
         };"##,
@@ -140,5 +106,92 @@ fn the_whole_timeline_can_be_reached_with_every_elf_named() {
         let end = json!([format!("{seconds} s: all are back"), true]);
         let expected = json!({ "named": named, "end": end, "gifts": gifts, "bare": 0 });
         assert_eq!(results, [expected.clone(), expected]);
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn every_delivery_has_a_bar_that_holds_its_label_for_any_crew() {
+    let pages = [9, 64, 65, 500, u32::MAX].map(|elves| {
+        let args = format!("santa --elves {elves}");
+        page("100*100+*1+1*", &args).1
+    });
+    let results = probed(
+        pages.each_ref().map(|html| (html.as_str(), PHONE)),
+        r#"const [bars, labels] = [every(".gift").map(boxOf), every(".errands text")];
+        const holds = (bar, it) => bar.left <= it.left && it.right <= bar.right && bar.top <= it.top && it.bottom <= bar.bottom;
+        const sum = (pattern) => labels.reduce((sum, it) => sum + Number(it.textContent.match(pattern)?.[1] ?? 0), 0);
+        const kinds = (letter) => new Set(words(".errands text").filter((it) => it[0] === letter)).size;
+        return [
+          bars.every((bar, i) => holds(bar, boxOf(labels[i]))),
+          words(".note").join().includes("rows are merged") ? [sum(/(\d+) coal/), sum(/(\d+) present/)] : [kinds("C"), kinds("P")],
+          words("[data-until]"),
+        ];"#,
+    );
+    // Each house numbers its own deliveries from 1.
+    for (result, gifts) in results.iter().zip([100, 100, 101, 101, 101]) {
+        let houses = ["house 1", "house 2", "house 3"];
+        assert_eq!(*result, json!([true, [gifts, gifts], houses]));
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_axes_keep_their_size_and_show_whole_labels_at_every_zoom() {
+    let pages = [9, 200].map(|elves| page("300*500+20*3", &format!("santa --elves {elves}")).1);
+    let results = probed(
+        pages.each_ref().map(|html| (html.as_str(), PHONE)),
+        r##"const faults = [];
+        for (let zoom = 0; zoom < 5; zoom++, one("#in").click()) {
+          for (const step of [0, 17, 31]) {
+            goTo(step);
+            const [view, left, top] = [".stage", "[data-pinned=left] rect", "[data-pinned=top] rect"].map((it) => boxOf(one(it)));
+            if (left.right - view.left > 70 || top.height > 50) faults.push(`covered at ${zoom}`);
+            const labels = every("[data-pinned=top] text:not(.cut)");
+            const isWhole = (it) => it.left > left.right - 2 && it.right < view.right + 2 && it.height > 10 && it.height < 20;
+            if (!labels.map(boxOf).every(isWhole)) faults.push(`cut at ${zoom}`);
+            if (labels[0].textContent !== "house 1") faults.push(`no house at ${zoom}`);
+          }
+        }
+        return faults;"##,
+    );
+    assert_eq!(results, [json!([]), json!([])]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn no_label_of_a_ship_is_hidden() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let ships: [_; 32] = std::array::from_fn(|i| match i {
+        30 => Ship::from_json(&format!("{:?}", [[1, 0, 0], [2, 0, i64::MAX]].repeat(12))),
+        // Nobody escapes, since the only exit is from a room that no door leads to.
+        31 => Ship::from_json(&format!(
+            "{:?}",
+            (0..128)
+                .map(|i| if i == 0 {
+                    [9, 99, -1]
+                } else {
+                    [1, i % 7, i % 5]
+                })
+                .collect::<Vec<_>>()
+        )),
+        _ => Ship::random(&mut rng, 24, 3 + i as i64 / 2, 8),
+    });
+    let pages = (ships.each_ref()).map(|ship| page(&ship.text(), "nonary --time-limit 20ms").1);
+    let results = probed(
+        pages.each_ref().map(|html| (html.as_str(), DESK)),
+        r#"goTo(0);
+        const [signs, frame] = [every(".door:not(.used) rect").map(boxOf), boxOf(one(".stage svg"))];
+        const labels = [...signs, ...every(".room text").map(boxOf)];
+        const gap = (at, low, high) => Math.max(low - at, at - high, 0);
+        const isUnder = (it, room) =>
+          Math.hypot(gap(room.x + room.width / 2, it.left, it.right), gap(room.y + room.height / 2, it.top, it.bottom)) < room.width / 2;
+        const rooms = every(".room circle").map(boxOf);
+        const isHidden = (it, i) => labels.slice(0, i).some((other) => overlap(it, other)) || rooms.some((room) => isUnder(it, room))
+          || it.left < frame.left || it.right > frame.right || it.top < frame.top || it.bottom > frame.bottom;
+        return [signs.length, labels.filter(isHidden).length];"#,
+    );
+    for (ship, result) in ships.iter().zip(results) {
+        assert_eq!(result, json!([ship.doors.len(), 0]), "{ship:?}");
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use statesearch::Strategy;
+
 use crate::kit::fields::Grid;
 use crate::kit::ships::Ship;
 use crate::{FIELD, SHIP, TOWN, between, page, program, run};
@@ -10,12 +12,7 @@ use crate::{FIELD, SHIP, TOWN, between, page, program, run};
 fn each_puzzle_has_a_page_with_its_answer_and_steps_and_no_links() {
     for (input, args, headline, steps) in [
         (SHIP, "nonary", "4 of 9 players escape.", 3),
-        (
-            "[[1,0,0]]",
-            "nonary --players 16",
-            "0 of 16 players escape.",
-            1,
-        ),
+        ("[[1,0,0]]", "nonary --players 16", "Nobody can escape.", 1),
         (
             TOWN,
             "santa --elves 9",
@@ -52,7 +49,6 @@ fn the_timeline_holds_all_the_work_and_no_elf_does_two_things_at_once() {
         ("4*8", 10, 13.0, 124.0),
         ("20*30", 60, 9.0, 540.0),
         ("200*300", 10, 540.0, 5400.0),
-        ("200*300", 100, 55.0, 5400.0),
     ] {
         let (_, html) = page(town, &format!("santa --elves {elves}"));
         let number = |tag: &str, name: &str| {
@@ -61,8 +57,11 @@ fn the_timeline_holds_all_the_work_and_no_elf_does_two_things_at_once() {
                 .unwrap()
         };
         let area = |tag: &&str| ["x", "y", "width", "height"].map(|name| number(tag, name));
-        let gifts: Vec<_> = between(&html, "later\"", "/>").iter().map(area).collect();
-        let whole = between(&html, "class=\"idle\"", "/>")[0];
+        let gifts: Vec<_> = between(&html, "class=\"gift", "/>")
+            .iter()
+            .map(area)
+            .collect();
+        let whole = between(&html, "class=\"waiting\"", "/>")[0];
         let busy = gifts.iter().map(|gift| gift[2] * gift[3]).sum::<f64>()
             / number(whole, "width")
             / number(whole, "height");
@@ -76,6 +75,41 @@ fn the_timeline_holds_all_the_work_and_no_elf_does_two_things_at_once() {
             };
             assert!(!gifts[..i].iter().any(overlaps), "{town}");
         }
+    }
+}
+
+#[test]
+fn merged_rows_chart_the_share_of_the_crew_that_waits() {
+    // Of 500 elves none waits for 4 s, then 200 for 1 s, 498 for 4 s and 497 for 5 s.
+    let (_, html) = page("100*100+*1+1*", "santa --elves 500");
+    let chart = between(&html, "class=\"waiting\" d=\"", "\"");
+    assert_eq!(chart, ["M0 96V96.0h192V82.4h48V62.1h192V62.2h240V96z"]);
+}
+
+#[test]
+fn a_caption_tells_the_whole_step() {
+    let (_, html) = page("[[9,0,-1]]", "nonary --players 4 --group 3");
+    let captions = [
+        "All start in room 0",
+        "1. Door 9 from room 0 to the exit: players 2+3+4",
+    ];
+    assert_eq!(between(&html, "<li>", "</li>"), captions);
+}
+
+#[test]
+fn a_map_with_no_escape_is_drawn_whole_and_is_not_called_optimal() {
+    let (code, html) = page(&format!("{:?}", [[1, 0, 1]; 30]), "nonary");
+    assert_eq!((code, html.matches("<g class=\"door\"").count()), (0, 30));
+    assert!(html.contains("Nobody can escape.") && !html.contains("status good"));
+}
+
+#[test]
+fn a_comparison_names_nothing_from_rust() {
+    for (input, args) in [(SHIP, "nonary"), (FIELD, "wildfire")] {
+        let (_, html) = page(input, &format!("{args} --compare"));
+        let notes = between(&html, "<p class=\"aside\">", "</p>").concat();
+        let is_code = |letter: char| letter.is_uppercase() || "`_".contains(letter);
+        assert!(!notes.is_empty() && !notes.contains(is_code), "{notes}");
     }
 }
 
@@ -111,7 +145,7 @@ fn a_huge_puzzle_gives_a_small_page_that_says_so() {
         (
             "1000000*1000000".into(),
             "santa --elves 4294967295",
-            "Of the 4294967295 elves",
+            "With 4294967295 elves, rows are merged",
         ),
         (
             Grid::open(1500).text(),
@@ -258,7 +292,7 @@ fn compare_prints_a_row_for_each_strategy() {
         );
         assert_eq!(
             values.len() + table.matches("does not apply").count(),
-            10,
+            Strategy::ALL.len(),
             "{table}"
         );
     }
@@ -270,7 +304,10 @@ fn compare_succeeds_when_strategies_stop_and_joins_the_report() {
         &Ship::hard().text(),
         "nonary --players 16 --compare --time-limit 20ms",
     );
-    assert_eq!((code, html.matches("<tr title").count()), (0, 10));
+    assert_eq!(
+        (code, html.matches("<tr title").count()),
+        (0, Strategy::ALL.len())
+    );
     assert!(
         html.contains("stopped by the time limit</td>") && html.contains("does not apply</td>")
     );
