@@ -3,14 +3,11 @@
 use std::collections::HashSet;
 use std::hash::Hash;
 
-use petgraph::visit::{EdgeRef, IntoEdges, IntoNeighbors};
+use petgraph::visit::{EdgeRef, IntoEdges};
 
 use super::{Cost, FewestMoves, MinCost, Model, Problem};
 
 /// The problem of reaching a goal node over the fewest edges. A move is the node that it enters.
-///
-/// It follows `neighbors`. Petgraph gets those wrong for an `EdgeFiltered` over a `DiMatrix` that
-/// is `Reversed` or made undirected, so put such a filter innermost.
 ///
 /// ```
 /// use statesearch::petgraph::graph::{NodeIndex, UnGraph};
@@ -27,12 +24,12 @@ pub fn graph_problem<G, F>(
     is_goal: F,
 ) -> Model<impl Problem<State = G::NodeId, Move = G::NodeId, Objective = FewestMoves>>
 where
-    G: IntoNeighbors<NodeId: Eq + Hash + Send + Sync> + Sync,
+    G: IntoEdges<NodeId: Eq + Hash + Send + Sync> + Sync,
     F: Fn(&G::NodeId) -> bool + Sync,
 {
     FewestMoves::problem(
         start,
-        move |&node, out| graph.neighbors(node).for_each(|next| out.push(next, next)),
+        move |&node, out| follow(graph, node, |_, next| out.push(next, next)),
         is_goal,
     )
 }
@@ -61,22 +58,35 @@ where
     MinCost::<T>::problem(
         start,
         move |&node, out| {
-            // A `DiMatrix` reports an incoming edge the wrong way round, and its adaptors follow.
-            let mut allowed = None;
-            for edge in graph.edges(node) {
-                if edge.target() != node {
-                    out.push(edge.id(), edge.target(), *edge.weight());
-                } else if allowed
-                    .get_or_insert_with(|| allowed_neighbours(graph, node))
-                    .as_ref()
-                    .is_none_or(|nodes| nodes.contains(&edge.source()))
-                {
-                    out.push(edge.id(), edge.source(), *edge.weight());
-                }
-            }
+            follow(graph, node, |edge, next| {
+                out.push(edge.id(), next, *edge.weight())
+            })
         },
         is_goal,
     )
+}
+
+/// Visits each edge that leaves `node`, with the node that it enters.
+///
+/// A `DiMatrix` reports an incoming edge the wrong way round, and its adaptors follow. So neither
+/// `target` nor `neighbors`, which an `EdgeFiltered` takes from it, can be believed alone.
+#[inline]
+fn follow<G>(graph: G, node: G::NodeId, mut visit: impl FnMut(G::EdgeRef, G::NodeId))
+where
+    G: IntoEdges<NodeId: Eq + Hash>,
+{
+    let mut allowed = None;
+    for edge in graph.edges(node) {
+        if edge.target() != node {
+            visit(edge, edge.target());
+        } else if allowed
+            .get_or_insert_with(|| allowed_neighbours(graph, node))
+            .as_ref()
+            .is_none_or(|nodes| nodes.contains(&edge.source()))
+        {
+            visit(edge, edge.source());
+        }
+    }
 }
 
 /// The neighbours of `node`, if it has edges to others too. A `NodeFiltered` tests the wrong end of
