@@ -1,7 +1,10 @@
 //! Several strategies on one problem, side by side.
 
+use std::cmp::min_by_key;
 use std::fmt;
 use std::time::Duration;
+
+use web_time::Instant;
 
 use super::sense::{Sense, Sum};
 use super::text;
@@ -10,13 +13,17 @@ use crate::runtime::{Error, Stats, Status, Strategy};
 use crate::search::{Extra, Search};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(2);
+/// A shorter run may be mostly the cost of starting up, which only the first to need it pays.
+const SHORT: Duration = Duration::from_millis(10);
 
 impl<P: Problem> Search<'_, P> {
-    /// Solves the problem with ten strategies in turn, each under the same options.
+    /// Solves the problem with [every strategy](Strategy::ALL) in turn, each under the same options.
     /// [`compare_with`](Self::compare_with) takes your own choice.
     ///
     /// Each gets 2 seconds, unless there is a [`time_limit`](Self::time_limit). One that stops or
     /// does not apply is a row like any other. [`memo_slots`](Self::memo_slots) go to IDA* alone.
+    /// A run of under 10 ms is made three times and the quickest counts, so that no row pays for
+    /// starting up.
     ///
     /// ```
     /// use statesearch::{FewestMoves, Search};
@@ -56,29 +63,46 @@ impl<P: Problem> Search<'_, P> {
                 Extra::CostBound | Extra::DepthLimit | Extra::Tolerance | Extra::MemoSlots
             )
         })?;
-        self.options.limits.time.get_or_insert(DEFAULT_TIME);
         let mut comparison = Comparison::among(strategies, |strategy| {
-            let mut search = Search::new(self.problem);
-            search.options = self.options.clone();
-            search.parts = self.parts.clone();
-            search.parts.implied = None;
-            search
-                .options
-                .memo_slots
-                .take_if(|_| strategy != Strategy::IdaStar);
-            if let Some(reporter) = &mut self.reporter {
-                search = search.on_progress(reporter.interval, &mut reporter.callback);
+            let began = Instant::now();
+            let mut quickest = self.try_strategy(strategy)?;
+            let repeats = if began.elapsed() < SHORT { 2 } else { 0 };
+            for _ in 0..repeats {
+                quickest = min_by_key(
+                    quickest,
+                    self.try_strategy(strategy)?,
+                    |(status, _, stats)| (matches!(status, Status::Stopped(_)), stats.elapsed),
+                );
             }
-            let outcome = search.strategy(strategy).solve()?;
-            Ok((
-                outcome.status,
-                outcome.solution.map(|solution| solution.value),
-                outcome.stats,
-            ))
+            Ok(quickest)
         })?;
         let sense = Sense::of::<P::Objective>();
         comparison.winner = comparison.winner.or(comparison.best_unproved(sense));
         Ok(comparison)
+    }
+
+    fn try_strategy(
+        &mut self,
+        strategy: Strategy,
+    ) -> Result<(Status, Option<Value<P>>, Stats), Error> {
+        let mut search = Search::new(self.problem);
+        search.options = self.options.clone();
+        search.parts = self.parts.clone();
+        search.parts.implied = None;
+        search
+            .options
+            .memo_slots
+            .take_if(|_| strategy != Strategy::IdaStar);
+        if let Some(reporter) = &mut self.reporter {
+            search = search.on_progress(reporter.interval, &mut reporter.callback);
+        }
+        let time = self.options.limits.time.unwrap_or(DEFAULT_TIME);
+        let outcome = search.time_limit(time).strategy(strategy).solve()?;
+        Ok((
+            outcome.status,
+            outcome.solution.map(|it| it.value),
+            outcome.stats,
+        ))
     }
 }
 

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use statesearch::{Error, Estimate, Limit, MaxGain, MinCost, Search, Status, Strategy};
 
-use crate::endless;
 use crate::table::{Table, at, grid};
 
 type Costs = Table<MinCost<u32>>;
@@ -14,10 +13,20 @@ fn every_strategy_has_a_row_even_if_it_does_not_apply() {
     let table = Table::<MaxGain<i32>>::lettered(&[("SG", -2), ("SA", -3), ("AG", 2)]);
     let comparison = Search::new(&table).memo_slots(8).compare().unwrap();
     assert!(comparison.agrees());
+    assert!(
+        comparison
+            .trials
+            .iter()
+            .map(|trial| &trial.strategy)
+            .eq(Strategy::ALL)
+    );
     for trial in &comparison.trials {
         let refuses = matches!(
             trial.strategy,
-            Strategy::Dijkstra | Strategy::WeightedAStar(_) | Strategy::Bidirectional
+            Strategy::Dijkstra
+                | Strategy::WeightedAStar(_)
+                | Strategy::Bidirectional
+                | Strategy::Perimeter
         );
         assert_eq!(
             (trial.status.is_err(), trial.value),
@@ -30,7 +39,7 @@ fn every_strategy_has_a_row_even_if_it_does_not_apply() {
         "strategy", "status", "value", "time", "expanded", "stored", "memory"
     ]));
     assert!(
-        lines[..11]
+        lines[..=Strategy::ALL.len()]
             .iter()
             .all(|line| line.chars().count() == lines[0].len()),
         "{text}"
@@ -59,7 +68,7 @@ fn each_strategy_gets_the_same_options() {
         .filter_map(|trial| trial.status.ok())
         .collect();
     assert!(
-        statuses.len() >= 9
+        statuses.len() >= Strategy::ALL.len() - 2
             && statuses
                 .iter()
                 .all(|&status| status == Status::NoneWithinBound)
@@ -69,7 +78,7 @@ fn each_strategy_gets_the_same_options() {
 #[test]
 fn a_stopped_strategy_is_a_row_and_no_disagreement() {
     let mut reports = 0;
-    let comparison = Search::new(&endless())
+    let comparison = Search::new(&grid::<MinCost<u32>>(150))
         .state_limit(40)
         .on_progress(Duration::ZERO, |_| reports += 1)
         .compare()
@@ -79,7 +88,7 @@ fn a_stopped_strategy_is_a_row_and_no_disagreement() {
         .iter()
         .filter(|trial| matches!(trial.status, Ok(Status::Stopped(Limit::States))));
     assert!(
-        stopped.count() == 9 && comparison.agrees() && reports > 9,
+        stopped.count() == Strategy::ALL.len() - 2 && comparison.agrees() && reports > 9,
         "{comparison}"
     );
 }
@@ -119,6 +128,45 @@ fn named_strategies_run_alone_and_in_their_order() {
     assert!(trials.iter().map(|trial| trial.strategy).eq(named));
     let values: Vec<_> = trials.iter().map(|trial| trial.value).collect();
     assert_eq!(values, [Some(2), Some(2), None, Some(2)]);
+}
+
+#[test]
+fn a_row_is_what_that_strategy_gives_under_that_time_limit() {
+    // Only the beams that `Auto` runs under a time limit have a solution so early.
+    let table = grid::<MinCost<u32>>(150);
+    let search = || Search::new(&table).state_limit(15_000);
+    let alone = search().time_limit(Duration::from_secs(2)).solve().unwrap();
+    let comparison = search()
+        .compare_with(&[Strategy::Dijkstra, Strategy::Auto])
+        .unwrap();
+    let auto = &comparison.trials[1];
+    assert!(auto.value.is_some(), "{comparison}");
+    assert_eq!(
+        (auto.value, auto.stats.expanded, comparison.winner),
+        (
+            alone.solution.map(|it| it.value),
+            alone.stats.expanded,
+            Some(1)
+        )
+    );
+}
+
+#[test]
+fn a_short_run_is_repeated_so_that_no_row_pays_for_starting_up() {
+    let table = Costs::lettered(&[("SA", 1), ("AG", 1), ("SG", 3)]);
+    let reports = |compares: bool| {
+        let mut reports = 0;
+        let search = Search::new(&table).time_limit(Duration::from_secs(9));
+        let search = search.on_progress(Duration::ZERO, |_| reports += 1);
+        match compares {
+            true => drop(search.compare_with(&[Strategy::Dijkstra]).unwrap()),
+            false => drop(search.strategy(Strategy::Dijkstra).solve().unwrap()),
+        }
+        reports
+    };
+    // On a busy machine some run may not be short.
+    let once = reports(false);
+    assert!(once > 0 && (0..20).any(|_| reports(true) == 3 * once));
 }
 
 #[test]
