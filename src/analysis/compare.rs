@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::sense::{Sense, Sum};
+use super::sense::Sense;
 use super::text;
 use crate::problem::{Number, Problem, Value};
-use crate::runtime::{Error, Stats, Status, Strategy};
+use crate::runtime::{Error, Stats, Status, Strategy, Sum};
 use crate::search::{Extra, Search};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(2);

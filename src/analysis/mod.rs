@@ -4,13 +4,8 @@ mod check;
 mod compare;
 mod cost_to_go;
 mod graph;
-mod pattern_codec;
-mod pattern_database;
-mod pattern_draft;
-mod pattern_file;
-mod pattern_identity;
-mod pattern_saving;
-mod pattern_table;
+mod one_step;
+mod patterns;
 #[cfg(feature = "report")]
 mod report;
 mod sense;
@@ -19,8 +14,7 @@ mod text;
 
 pub use check::{CheckReport, Finding, Rule, Witness};
 pub use compare::{Comparison, Trial};
-
 pub use graph::StateGraph;
-pub use pattern_database::PatternDatabase;
+pub use patterns::PatternDatabase;
 #[cfg(feature = "report")]
 pub use report::Report;

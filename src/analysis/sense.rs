@@ -3,10 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::problem::{Number, Objective};
-use crate::runtime::{Error, Rounded};
-
-/// The engine's own sum needs a bound on `V`, which the public results do not have.
-pub(super) type Sum<V> = Rounded<V, f64>;
+use crate::runtime::{Error, Sum};
 
 /// Fails for an objective under which a part of a best path need not be best.
 pub(super) fn needs_sums<O: Objective>(method: &str) -> Result<(), Error> {

@@ -1,18 +1,19 @@
-//! States and moves in a petgraph graph that grows within a budget.
+//! States and moves in a petgraph graph that grows within the memory limit.
 //!
 //! The starts are the first nodes, and the rest are numbered as they are found. A node's outgoing
-//! edges iterate in the order of its successors.
+//! edges iterate in the order of its successors. Users take the graph as it is, so its own list of nodes
+//! stands in for a `Table`.
 
 use std::hash::Hash;
 
 use petgraph::Direction::Incoming;
-use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
+use petgraph::graph::{DiGraph, Edge, EdgeIndex, Node, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use super::sense::{Ranked, Sense};
-use crate::index::{Index, hash};
+use super::sense::Sense;
+use crate::index::{HashIndex, Key, Vacancy, hash};
 use crate::problem::{Number, Problem, Value};
-use crate::runtime::{Budget, Context, Flow, Halt, Limit, Monitor};
+use crate::runtime::{Account, Context, Limit, Watch};
 
 /// The number of moves from a node that has no way to the target.
 pub(super) const UNREACHED: u32 = u32::MAX;
@@ -24,134 +25,116 @@ pub(super) struct Space<S, M, V> {
     pub(super) sense: Sense,
     pub(super) starts: usize,
     pub(super) goals: Vec<bool>,
-    index: Index,
-    /// What later passes over the graph will need for each node. It is charged as the graph
-    /// grows, so a graph that was built can always be analysed.
-    scratch_bytes: usize,
-    targets: Vec<(NodeIndex, (M, V))>,
+    index: HashIndex,
+    index_capacity: usize,
+    /// The moves that wait for [`Self::link`].
+    pending: Vec<(NodeIndex, (M, V))>,
+    account: Account,
 }
 
 impl<S: Eq + Hash, M, V: Number> Space<S, M, V> {
-    pub(super) fn new(sense: Sense, scratch_bytes: usize) -> Self {
+    pub(super) fn new(sense: Sense, account: &Account) -> Self {
         Self {
             graph: DiGraph::new(),
             sense,
             starts: 0,
             goals: Vec::new(),
-            index: Index::default(),
-            scratch_bytes,
-            targets: Vec::new(),
+            index: HashIndex::default(),
+            index_capacity: 0,
+            pending: Vec::new(),
+            account: account.open(),
         }
     }
 
     pub(super) fn find(&self, state: &S) -> Option<NodeIndex> {
-        let nodes = self.graph.raw_nodes();
-        let found = self.index.find(hash(state), |i| nodes[i].weight == *state);
-        found.ok().map(NodeIndex::new)
+        self.look_up(state).ok()
     }
 
-    pub(super) fn add_start(
+    /// The node of `state`, which is added if it is new.
+    pub(super) fn add(
         &mut self,
         state: S,
-        is_goal: impl Fn(&S) -> bool,
-        budget: &Budget,
-    ) -> Result<(), Limit> {
-        self.reserve(1, 0, budget)?;
-        budget.charge(budget.owned_by(&state))?;
-        self.intern(state, &is_goal, budget);
-        self.starts = self.len();
-        Ok(())
+        is_goal: impl FnOnce(&S) -> bool,
+        watch: &Watch,
+    ) -> Result<NodeIndex, Limit> {
+        let len = self.len();
+        if len == self.index_capacity {
+            self.grow_index()?;
+        }
+        let vacancy = match self.look_up(&state) {
+            Ok(known) => return Ok(known),
+            Err(vacancy) => vacancy,
+        };
+        if len == self.graph.capacity().0 {
+            let more = pay_for_growth(len, 1, size_of::<Node<S>>(), &mut self.account)?;
+            self.graph.reserve_exact_nodes(more);
+        }
+        self.account.charge(self.account.owned_by(&state))?;
+        watch.poll()?;
+        self.account.push(&mut self.goals, is_goal(&state))?;
+        self.index.fill(vacancy, len as u32);
+        Ok(self.graph.add_node(state))
     }
 
-    /// Drains `moves` into edges that leave `from`. After a limit it may have only the first few.
-    pub(super) fn link(
-        &mut self,
-        from: NodeIndex,
-        moves: &mut Vec<(M, S, V)>,
-        is_goal: impl Fn(&S) -> bool,
-        cx: &mut Context,
-    ) -> Result<(), Limit> {
-        self.reserve(moves.len(), moves.len(), &cx.budget)?;
-        cx.budget.charge(
-            moves
-                .iter()
-                .map(|(_, next, _)| cx.budget.owned_by(next))
-                .sum(),
-        )?;
-        cx.expanded += 1;
-        cx.generated += moves.len() as u64;
-        let linked = moves.drain(..).try_for_each(|(mv, next, weight)| {
-            cx.watch.poll()?;
-            let to = self.intern(next, &is_goal, &cx.budget);
-            self.targets.push((to, (mv, weight)));
-            Ok(())
-        });
+    /// Makes room for one node to have `count` moves.
+    pub(super) fn reserve_moves(&mut self, count: usize) -> Result<(), Limit> {
+        let (len, capacity) = (self.graph.edge_count(), self.graph.capacity().1);
+        if len + count > capacity {
+            let (lacking, size) = (len + count - capacity, size_of::<Edge<(M, V)>>());
+            let more = pay_for_growth(capacity, lacking, size, &mut self.account)?;
+            self.graph.reserve_exact_edges(capacity + more - len);
+        }
+        self.account.reserve(&mut self.pending, count)
+    }
+
+    pub(super) fn push_move(&mut self, mv: M, to: NodeIndex, weight: V) {
+        self.pending.push((to, (mv, weight)));
+    }
+
+    /// Makes the moves that have been pushed into edges that leave `from`.
+    pub(super) fn link(&mut self, from: NodeIndex, cx: &mut Context) {
         // Petgraph lists the newest edge first.
-        while let Some((to, edge)) = self.targets.pop() {
+        while let Some((to, edge)) = self.pending.pop() {
             self.graph.add_edge(from, to, edge);
         }
         cx.hold(self.len() as u64);
-        linked
     }
 
-    /// The room and the heap bytes of `state` are already charged.
-    fn intern(&mut self, state: S, is_goal: &impl Fn(&S) -> bool, budget: &Budget) -> NodeIndex {
+    fn look_up(&self, state: &S) -> Result<NodeIndex, Vacancy> {
         let nodes = self.graph.raw_nodes();
-        match self.index.find(hash(&state), |i| nodes[i].weight == state) {
-            Ok(known) => {
-                budget.refund(budget.owned_by(&state));
-                NodeIndex::new(known)
-            }
-            Err(vacancy) => {
-                self.index.fill(vacancy, nodes.len());
-                self.goals.push(is_goal(&state));
-                self.graph.add_node(state)
-            }
-        }
+        let matches = |at: u32| nodes.get(at as usize).is_some_and(|it| it.weight == *state);
+        Ok(self.index.find(hash(state), matches)?.0.into())
     }
 
-    fn reserve(&mut self, nodes: usize, edges: usize, budget: &Budget) -> Result<(), Limit> {
-        let graph = &mut self.graph;
-        let (node_room, edge_room) = graph.capacity();
-        let node = (size_of::<petgraph::graph::Node<S>>(), self.scratch_bytes);
-        // The heap or stack that finds the distances may hold an entry for each edge.
-        let queued = match self.sense {
-            Sense::Moves => 0,
-            _ => size_of::<Ranked<V, NodeIndex>>(),
+    #[cold]
+    fn grow_index(&mut self) -> Result<(), Limit> {
+        let nodes = self.graph.raw_nodes();
+        self.index_capacity = self.index.grow(nodes.len() + 1, false, &mut self.account)?;
+        let hashes = |first: usize, hashes: &mut [Key]| {
+            for (slot, node) in hashes.iter_mut().zip(&nodes[first..]) {
+                *slot = hash(&node.weight);
+            }
         };
-        let edge = (size_of::<petgraph::graph::Edge<(M, V)>>(), queued);
-        if let Some(room) = grown(graph.node_count() + nodes, node_room, node, budget)? {
-            graph.reserve_exact_nodes(room - graph.node_count());
-        }
-        if let Some(room) = grown(graph.edge_count() + edges, edge_room, edge, budget)? {
-            graph.reserve_exact_edges(room - graph.edge_count());
-        }
-        budget.reserve(&mut self.goals, nodes)?;
-        budget.reserve(&mut self.targets, edges)?;
-        self.index
-            .reserve(graph.raw_nodes(), nodes, |node| hash(&node.weight), budget)
+        self.index.enter_all(nodes.len(), &hashes, &|_, _| false);
+        Ok(())
     }
 }
 
-/// Charges for a list with `room` for items of `size` bytes, and `scratch` bytes beside each, to
-/// hold `needed`. Returns its new room, if it has to grow.
-fn grown(
-    needed: usize,
-    room: usize,
-    (size, scratch): (usize, usize),
-    budget: &Budget,
-) -> Result<Option<usize>, Limit> {
-    if needed <= room {
-        return Ok(None);
-    }
-    if needed >= UNREACHED as usize {
+/// Pays for one of petgraph's lists to take at least `lacking` more items of `size` bytes. Returns how many.
+fn pay_for_growth(
+    capacity: usize,
+    lacking: usize,
+    size: usize,
+    account: &mut Account,
+) -> Result<usize, Limit> {
+    let more = lacking.max(capacity / 4 + 8);
+    if capacity + more >= UNREACHED as usize {
         return Err(Limit::States);
     }
-    let new = needed.max(room + room / 4 + 8);
     // Both blocks exist while the items move.
-    budget.charge(new as u64 * size as u64 + (new - room) as u64 * scratch as u64)?;
-    budget.refund(room as u64 * size as u64);
-    Ok(Some(new))
+    account.charge((capacity + more) as u64 * size as u64)?;
+    account.refund(capacity as u64 * size as u64);
+    Ok(more)
 }
 
 impl<S, M, V: Number> Space<S, M, V> {
@@ -210,17 +193,4 @@ impl<S, M, V: Number> Space<S, M, V> {
         }
         Ok(moves)
     }
-}
-
-/// Runs a pass over a graph on the monitor's clock.
-pub(super) fn in_one_step<T>(
-    monitor: &mut Monitor,
-    mut pass: impl FnMut(&Context) -> Result<T, Halt>,
-) -> Result<T, Halt> {
-    let mut result = None;
-    monitor.old_step(false, &mut |cx| {
-        result = Some(pass(cx)?);
-        Ok(Flow::Finished)
-    })?;
-    Ok(result.expect("a step without an error has run its work"))
 }

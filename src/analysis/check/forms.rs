@@ -2,7 +2,8 @@
 
 use petgraph::graph::NodeIndex;
 
-use super::{Checker, Rule};
+use super::checker::Checker;
+use super::findings::Rule;
 use crate::problem::{Encoding, Problem, Ranking};
 use crate::runtime::{Direction, Halt, Watch};
 

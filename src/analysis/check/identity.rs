@@ -2,10 +2,11 @@
 
 use petgraph::graph::NodeIndex;
 
-use super::{Checker, Rule};
+use super::checker::Checker;
+use super::findings::Rule;
 use crate::index::hash;
-use crate::problem::{Problem, Value};
-use crate::runtime::{Context, Direction, Halt, Watch};
+use crate::problem::{Problem, Successors, Value};
+use crate::runtime::{Context, Direction, Halt, Watch, generate};
 
 /// Equal states with different hashes can only be found by comparing pairs. Among this many first
 /// states all pairs are compared.
@@ -54,23 +55,24 @@ impl<P: Problem> Checker<'_, P> {
         if self.ask(watch)?.is_goal(self.state(node)) != self.space.is_goal(node) {
             return impure("`is_goal` gave different answers on two calls".into());
         }
-        let (earlier, later): (Vec<_>, _) = (earlier.collect(), self.moves(node, watch)?);
+        let (earlier, mut later): (Vec<_>, _) = (earlier.collect(), Successors::<P>::new());
+        generate(self.ask(watch)?, self.state(node), &mut later)?;
         if earlier.len() != later.len() {
             let (a, b) = (earlier.len(), later.len());
             return impure(format!(
                 "the number of successors was {a} on one call and {b} on another"
             ));
         }
-        for (position, (&(a, old), (_, b, new))) in earlier.iter().zip(&later).enumerate() {
-            if a != b {
+        for (position, (&(a, old), (_, b, new))) in earlier.iter().zip(later.drain()).enumerate() {
+            if *a != b {
                 return impure(format!(
                     "its move {position} led to different states on two calls"
                 ));
-            } else if old != *new {
+            } else if old != new {
                 return impure(format!(
                     "its move {position} weighed {old} on one call and {new} on another"
                 ));
-            } else if hash(a) != hash(b) {
+            } else if hash(a) != hash(&b) {
                 let message = format!(
                     "on two calls its move {position} led to equal states whose hashes differ"
                 );

@@ -7,7 +7,8 @@ use std::collections::HashSet;
 
 use petgraph::graph::NodeIndex;
 
-use super::{Checker, Finding, Rule, Witness};
+use super::checker::Checker;
+use super::findings::{Finding, Rule, Witness};
 use crate::index::hash;
 use crate::problem::{Arithmetic, Problem, Rules, Successors, Value};
 use crate::runtime::{Context, Direction, Halt, Limit, Watch};

@@ -1,17 +1,16 @@
 //! The knowledge that speaks of the way still to go: estimates, dead ends and dominance.
 
-use std::collections::HashSet;
-
 use petgraph::graph::NodeIndex;
 
-use super::{Checker, Rule};
+use super::checker::Checker;
+use super::findings::Rule;
 use crate::analysis::cost_to_go::{CostToGo, Failure};
-use crate::analysis::sense::{Sense, Sum};
+use crate::analysis::sense::Sense;
 use crate::analysis::space::UNREACHED;
 use crate::analysis::text::moves;
-use crate::index::hash;
+use crate::index::{HASHED, Table, hash};
 use crate::problem::{Arithmetic, Dominance, Estimate, Number, Problem, Value};
-use crate::runtime::{Context, Halt, Limit, Watch};
+use crate::runtime::{Account, Context, Halt, Limit, Sum, Watch, is_dead_end};
 
 /// Without a time limit, about this many pairs are tested for dominance.
 const PAIRS: usize = 1 << 26;
@@ -19,11 +18,11 @@ const PAIRS: usize = 1 << 26;
 /// list, in a scattered order.
 const STRIDE: u64 = 4_294_967_311;
 
-/// What the test of dominance takes for each node.
-pub(super) fn node_bytes<P: Problem>(problem: &P) -> usize {
-    problem
-        .dominance()
-        .map_or(0, |_| 32 + 4 * size_of::<P::State>())
+/// What the test of dominance takes for a state that owns `owned` bytes: its class and its key, in a
+/// table that may be half empty.
+pub(super) fn dominance_bytes<P: Problem>(problem: &P, owned: u64) -> u64 {
+    let bytes = 48 + 4 * size_of::<P::State>() as u64 + 2 * owned;
+    problem.dominance().map_or(0, |_| bytes)
 }
 
 impl<P: Problem> Checker<'_, P> {
@@ -63,7 +62,7 @@ impl<P: Problem> Checker<'_, P> {
             let class = self.class(node, watch)?;
             self.ask(watch)?.estimate(&class)
         };
-        if Self::is_dead_end(&estimate) {
+        if is_dead_end::<P::Objective>(estimate) {
             if distances.reaches_goal(node) && !self.has(Rule::DeadEnd) {
                 let said = match estimate {
                     Estimate::Bound(h) => h.to_string(),
@@ -138,20 +137,20 @@ impl<P: Problem> Checker<'_, P> {
             .chunk_by(|a, b| a.0 == b.0)
             .filter(|group| group.len() > 1)
         {
-            let (mut seen, mut members) = (HashSet::new(), Vec::new());
+            // The search's own account has paid already.
+            let mut members = Table::new(&Account::new(u64::MAX));
             for &(_, node) in group {
                 let class = self.class(node, &cx.watch)?;
-                if seen.insert(class.clone()) {
-                    members.push((node, rule.key(&class), class));
-                }
+                let key = rule.key(&class);
+                members.add(HASHED, class, (node, key))?;
             }
             if members.len() > rounds {
                 self.stopped.get_or_insert(Limit::States);
             }
             for round in 1..members.len().min(rounds) as u64 {
                 let shift = (STRIDE % members.len() as u64 * round % members.len() as u64) as usize;
-                let partners = members[shift..].iter().chain(&members);
-                for ((a, a_key, a_class), (b, b_key, b_class)) in members.iter().zip(partners) {
+                let partners = members[shift..].iter().chain(members.iter());
+                for ((a_class, (a, a_key)), (b_class, (b, b_key))) in members.iter().zip(partners) {
                     cx.watch.poll()?;
                     if a_key == b_key
                         && rule.dominates(a_class, b_class)
@@ -170,7 +169,7 @@ impl<P: Problem> Checker<'_, P> {
     }
 }
 
-struct Futures<'d, V> {
+struct Futures<'d, V: Number> {
     sense: Sense,
     distances: &'d CostToGo<V>,
     /// For each node, how many moves ahead the graph is known in full.

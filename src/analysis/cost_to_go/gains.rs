@@ -5,11 +5,24 @@ use std::collections::{BinaryHeap, VecDeque};
 use petgraph::graph::{EdgeIndex, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
-use super::{Failure, Values};
 use crate::analysis::sense::{Ranked, Sense};
 use crate::analysis::space::{Space, UNREACHED};
 use crate::problem::Number;
-use crate::runtime::{Context, Error, Limit};
+use crate::runtime::{Context, Error, Halt, Limit, Sum};
+
+pub(super) type Values<V> = Vec<Option<Sum<V>>>;
+
+pub(in crate::analysis) enum Failure {
+    Halt(Halt),
+    /// This node lies on a cycle of positive gain.
+    Cycle(NodeIndex),
+}
+
+impl From<Limit> for Failure {
+    fn from(limit: Limit) -> Self {
+        Self::Halt(limit.into())
+    }
+}
 
 /// Solves one strongly connected component at a time, each after those that it leads to. So only
 /// a gain that lies on a cycle can bring a node up twice.
@@ -69,7 +82,7 @@ fn components<S, M, V: Number>(
     Ok((order, component))
 }
 
-struct Gains<'a, S, M, V> {
+struct Gains<'a, S, M, V: Number> {
     space: &'a Space<S, M, V>,
     component: &'a [u32],
     values: Values<V>,

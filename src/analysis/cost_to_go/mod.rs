@@ -6,14 +6,14 @@ use std::collections::BinaryHeap;
 
 use petgraph::graph::{EdgeIndex, NodeIndex};
 
-use super::sense::{Sense, Sum};
+use super::sense::{Ranked, Sense};
 use super::space::{Space, UNREACHED};
 use crate::problem::Number;
-use crate::runtime::{Context, Halt, Limit};
+use crate::runtime::{Context, Limit, Sum};
+pub(super) use gains::Failure;
+use gains::Values;
 
-type Values<V> = Vec<Option<Sum<V>>>;
-
-pub(super) struct CostToGo<V> {
+pub(super) struct CostToGo<V: Number> {
     /// The value of the best way, unless there is no way or its cost overflows.
     pub(super) values: Values<V>,
     /// The fewest moves of a best way.
@@ -22,21 +22,17 @@ pub(super) struct CostToGo<V> {
     pub(super) steps: Vec<u32>,
 }
 
-pub(super) enum Failure {
-    Halt(Halt),
-    /// This node lies on a cycle of positive gain.
-    Cycle(NodeIndex),
-}
-
-impl From<Limit> for Failure {
-    fn from(limit: Limit) -> Self {
-        Self::Halt(limit.into())
-    }
-}
-
 impl<V: Number> CostToGo<V> {
-    /// The memory that a node takes here, with the lists that are needed on the way.
-    pub(super) const NODE_BYTES: usize = size_of::<Option<Sum<V>>>() + 7 * size_of::<u32>();
+    /// The most memory that [`Self::new`] takes for this many nodes and edges. Its caller pays.
+    pub(super) fn bytes(sense: Sense, nodes: usize, edges: usize) -> u64 {
+        let node = size_of::<Option<Sum<V>>>() + 7 * size_of::<u32>();
+        // A heap or a stack may hold an entry for each edge.
+        let edge = match sense {
+            Sense::Moves => 0,
+            _ => size_of::<Ranked<V, NodeIndex>>(),
+        };
+        nodes as u64 * node as u64 + edges as u64 * edge as u64
+    }
 
     pub(super) fn new<S, M>(space: &Space<S, M, V>, cx: &Context) -> Result<Self, Failure> {
         let steps = space.moves_to(|node| space.is_goal(node), |_| true, cx)?;

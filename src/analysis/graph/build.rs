@@ -1,173 +1,54 @@
-//! From a problem to its state graph.
+//! From a problem to its state graph, breadth first.
 
 use petgraph::graph::NodeIndex;
 
 use super::StateGraph;
 use crate::analysis::cost_to_go::{CostToGo, Failure};
-use crate::analysis::sense::{Sense, needs_sums};
-use crate::analysis::space::{Space, in_one_step};
-use crate::engine::best_first::OptimalClasses;
-use crate::problem::{Arithmetic, Problem, Value};
-use crate::runtime::{
-    Direction, Error, Flow, Monitor, MoveList, Strategy, Sum, SumOf, checked_weight,
-};
-use crate::search::{Extra, Search};
+use crate::analysis::one_step::in_one_step;
+use crate::analysis::sense::Sense;
+use crate::analysis::space::{Space, SpaceOf};
+use crate::engine::{Expander, Starts};
+use crate::problem::{Problem, Value};
+use crate::runtime::{Error, Halt, Monitor, Sum, SumOf, Watch, checks};
 
-impl<P: Problem> Search<'_, P> {
-    /// Builds the graph of every reachable state; see [`StateGraph`].
-    ///
-    /// Its states and moves are the real ones: it uses no canonical form, estimate or dominance.
-    /// A [`depth_limit`](Self::depth_limit) leaves out the states that are more moves from the
-    /// start, and the graph then answers for the rest alone.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Stopped`] at a limit, since part of a graph would give wrong counts. Otherwise as
-    /// for [`solve`](Self::solve).
-    pub fn graph(self) -> Result<StateGraph<P::State, P::Move, Value<P>>, Error> {
-        self.build_graph("`graph`", |state| state)
-    }
+pub(super) type GraphOf<P> = StateGraph<<P as Problem>::State, <P as Problem>::Move, Value<P>>;
 
-    /// As [`graph`](Self::graph), with one node for each [canonical](Problem::canonical) state.
-    /// It is for problems whose real states are too many.
-    ///
-    /// Look states up in their canonical form. Each move belongs to the canonical state that it
-    /// leaves, so paths in this graph need not replay. Distances are the real ones. So is
-    /// [`count_optimal`](StateGraph::count_optimal) from one start, if symmetric states have
-    /// equally many moves into each class, as they do under mirroring or renaming.
-    ///
-    /// # Errors
-    ///
-    /// As for [`graph`](Self::graph).
-    pub fn class_graph(self) -> Result<StateGraph<P::State, P::Move, Value<P>>, Error> {
-        let problem = self.problem;
-        self.build_graph("`class_graph`", |state| problem.canonical(state))
-    }
-
-    /// The part of the [`graph`](Self::graph) that lies on optimal solutions: their real states and
-    /// moves, and nothing else. It is empty if there is no solution within any
-    /// [`cost_bound`](Self::cost_bound).
-    ///
-    /// It searches as A* does, with the estimate and the canonical form but without dominance. So
-    /// it ends on an endless space, if finitely many states have a bound no worse than the optimum.
-    ///
-    /// ```
-    /// use statesearch::{FewestMoves, Search};
-    ///
-    /// // A rook's steps on an endless board.
-    /// let steps = FewestMoves::problem(
-    ///     (0, 0),
-    ///     |&(x, y), out| [(1, 0), (0, 1), (-1, 0), (0, -1)].into_iter().for_each(|(dx, dy)| out.push((dx, dy), (x + dx, y + dy))),
-    ///     |&square| square == (3, 2),
-    /// );
-    /// let best = Search::new(&steps).optimal_graph()?;
-    /// assert_eq!((best.count_optimal()?, best.state_count()), (10u8.into(), 12));
-    /// # Ok::<(), statesearch::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// As for [`graph`](Self::graph). A depth limit is refused where moves have weights.
-    #[doc(alias("astar_bag", "all shortest paths"))]
-    pub fn optimal_graph(mut self) -> Result<StateGraph<P::State, P::Move, Value<P>>, Error> {
-        let (method, named) = ("`optimal_graph`", self.options.strategy);
-        needs_sums::<P::Objective>(method)?;
-        self.check_weighted_depth(method, "`cost_bound`, or `solutions`")?;
-        self.check_options(method, |extra| match extra {
-            Extra::Strategy => named == Strategy::AStar,
-            _ => matches!(extra, Extra::CostBound | Extra::DepthLimit),
-        })?;
-        let (mut task, mut monitor) = (self.take_task(), self.take_monitor(Strategy::AStar));
-        let (problem, real_starts) = (self.problem, task.starts.clone());
-        crate::search::prepare(&mut task, &mut monitor)?;
-        let classes = OptimalClasses::find(&mut task, &mut monitor)?;
-
-        // A move lies on an optimal solution exactly when it gives a best way to a class that does.
-        let value = classes.values();
-        let value = |state: &P::State| value(&problem.canonical(state.clone()));
-        let is_best = |g: Option<SumOf<P>>, state: &P::State| {
-            g.zip(value(state)).is_some_and(|(g, best)| g.ties(best))
-        };
-        let mut starts = real_starts
-            .iter()
-            .filter(|start| is_best(Some(Sum::ZERO), start))
-            .cloned();
-        assemble(problem, &mut starts, None, monitor, &|from| {
-            let g = value(from);
-            move |next, weight| is_best(g.and_then(|g| g.plus(weight)), &next).then_some(next)
-        })
-    }
-
-    fn build_graph(
-        mut self,
-        method: &str,
-        form: impl Fn(P::State) -> P::State,
-    ) -> Result<StateGraph<P::State, P::Move, Value<P>>, Error> {
-        needs_sums::<P::Objective>(method)?;
-        self.check_options(method, |extra| extra == Extra::DepthLimit)?;
-        let (monitor, form) = (self.take_monitor(Strategy::Bfs), &form);
-        let mut starts = self.take_starts().into_iter().map(form);
-        assemble(
-            self.problem,
-            &mut starts,
-            self.options.depth_limit,
-            monitor,
-            &|_| move |next, _| Some(form(next)),
-        )
-    }
+/// What a graph's nodes are.
+pub(super) enum Nodes<'a, P: Problem> {
+    Real,
+    Classes,
+    /// The real states on optimal solutions, for which this gives the value of the best way there.
+    Optimal(&'a dyn Fn(&P::State) -> Option<SumOf<P>>),
 }
 
-/// The graph of what `starts` lead to. For the moves from a state, `targets` gives the function from
-/// a successor and a weight to the state at the end of the edge, if there is to be one.
-fn assemble<P: Problem, F: Fn(P::State, Value<P>) -> Option<P::State>>(
+/// The graph of what `starts` lead to.
+pub(super) fn build<P: Problem>(
     problem: &P,
-    starts: &mut dyn Iterator<Item = P::State>,
+    starts: Starts<P::State>,
+    nodes: Nodes<P>,
     depth_limit: Option<u32>,
-    mut monitor: Monitor,
-    targets: &dyn Fn(&P::State) -> F,
-) -> Result<StateGraph<P::State, P::Move, Value<P>>, Error> {
-    let is_goal = |state: &P::State| problem.is_goal(state);
-    let mut space = Space::new(
-        Sense::of::<P::Objective>(),
-        CostToGo::<Value<P>>::NODE_BYTES,
-    );
-    in_one_step(&mut monitor, |cx| {
-        for start in &mut *starts {
-            cx.watch.poll()?;
-            space.add_start(start, is_goal, &cx.budget)?;
+    monitor: &mut Monitor,
+) -> Result<GraphOf<P>, Halt> {
+    let mut builder = Builder {
+        problem,
+        nodes,
+        space: Space::new(Sense::of::<P::Objective>(), &monitor.cx.account),
+        is_closed: false,
+    };
+    in_one_step(monitor, |cx| {
+        for start in starts {
+            builder.node_for(start, Some(Sum::ZERO), &cx.watch)?;
         }
         Ok(())
     })?;
+    builder.space.starts = builder.space.len();
+    builder.explore(depth_limit, monitor)?;
 
-    let (mut list, mut moves) = (MoveList::new(), Vec::new());
-    let (mut linked, mut depth, mut layer_end) = (0, 0, space.len());
-    monitor.old_run(&mut |cx| {
-        while linked < space.len() {
-            if cx.allowance() == 0 {
-                return Ok(Flow::Running);
-            }
-            let node = NodeIndex::new(linked);
-            if linked == layer_end {
-                (depth, layer_end) = (depth + 1, space.len());
-            }
-            list.fill(problem, Direction::Forward, &space.graph[node], cx)?;
-            let target = targets(&space.graph[node]);
-            for (mv, next, weight) in list.drain() {
-                cx.watch.poll()?;
-                let weight = checked_weight::<P::Objective>(weight)?;
-                if let Some(next) = target(next, weight)
-                    && (depth_limit != Some(depth) || space.find(&next).is_some())
-                {
-                    cx.budget.push(&mut moves, (mv, next, weight))?;
-                }
-            }
-            space.link(node, &mut moves, is_goal, cx)?;
-            linked += 1;
-        }
-        Ok(Flow::Finished)
-    })?;
-
-    let distances = in_one_step(&mut monitor, |cx| {
+    let space = builder.space;
+    let distances = in_one_step(monitor, |cx| {
+        let bytes = CostToGo::<Value<P>>::bytes(space.sense, space.len(), space.graph.edge_count());
+        let mut account = cx.account.open();
+        account.charge(bytes)?;
         CostToGo::new(&space, cx).map_err(|failure| match failure {
             Failure::Halt(halt) => halt,
             Failure::Cycle(_) => Error::PositiveCycle.into(),
@@ -178,12 +59,79 @@ fn assemble<P: Problem, F: Fn(P::State, Value<P>) -> Option<P::State>>(
         distances,
         stats: monitor.stats(),
     };
-    if graph.optimum().is_none()
-        && graph
-            .starts()
-            .any(|start| graph.distances.reaches_goal(start))
-    {
-        return Err(Error::Overflow);
+    let is_solvable = graph.starts().any(|it| graph.distances.reaches_goal(it));
+    if is_solvable && graph.optimum().is_none() {
+        return Err(Error::Overflow.into());
     }
     Ok(graph)
+}
+
+struct Builder<'a, P: Problem> {
+    problem: &'a P,
+    nodes: Nodes<'a, P>,
+    space: SpaceOf<P>,
+    /// Whether the depth limit has been reached, so that moves lead only to known nodes.
+    is_closed: bool,
+}
+
+impl<P: Problem> Builder<'_, P> {
+    fn explore(&mut self, depth_limit: Option<u32>, monitor: &mut Monitor) -> Result<(), Halt> {
+        let mut expander = Expander::new(self.problem);
+        let (mut next, mut depth, mut layer_end) = (0, 0, self.space.len());
+        monitor.run(&mut |cx| {
+            while next < self.space.len() {
+                if next == layer_end {
+                    (depth, layer_end) = (depth + 1, self.space.len());
+                }
+                self.is_closed = depth_limit == Some(depth);
+                let from = NodeIndex::new(next);
+                let count = expander.list(&self.space.graph[from], cx)?;
+                let g = match self.nodes {
+                    Nodes::Optimal(value) => value(&self.space.graph[from]),
+                    _ => None,
+                };
+                self.space.reserve_moves(count)?;
+                expander.each_real(cx, |mv, state, weight, cx| {
+                    let g = g.and_then(|g| g.plus(weight));
+                    if let Some(to) = self.node_for(state, g, &cx.watch)? {
+                        self.space.push_move(mv, to, weight);
+                    }
+                    Ok(())
+                })?;
+                self.space.link(from, cx);
+                next += 1;
+            }
+            Ok(())
+        })
+    }
+
+    /// The node at the end of a path of value `g` to the real `state`, if that path is to be in the graph.
+    fn node_for(
+        &mut self,
+        state: P::State,
+        g: Option<SumOf<P>>,
+        watch: &Watch,
+    ) -> Result<Option<NodeIndex>, Halt> {
+        let problem = self.problem;
+        watch.poll()?;
+        let (was_goal, state) = match self.nodes {
+            Nodes::Real => (None, state),
+            Nodes::Classes => (Some(problem.is_goal(&state)), problem.canonical(state)),
+            // A move lies on an optimal solution exactly when it gives a best way to a class that does.
+            Nodes::Optimal(value) => match g.zip(value(&state)) {
+                Some((g, best)) if g.ties(best) => (None, state),
+                _ => return Ok(None),
+            },
+        };
+        if self.is_closed {
+            return Ok(self.space.find(&state));
+        }
+        let node = self.space.add(state, |it| problem.is_goal(it), watch)?;
+        match was_goal {
+            Some(was_goal) if was_goal != self.space.is_goal(node) => {
+                Err(checks::goal_changed(was_goal, &self.space.graph[node]))
+            }
+            _ => Ok(Some(node)),
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! The state graph, and what can be read from it.
 
 mod build;
+mod calls;
 mod dot;
 mod optimal;
 mod ranked;
@@ -40,7 +41,7 @@ use crate::runtime::{Error, Solution, Stats};
 /// assert_eq!(graph.dead_ends().count(), 2);
 /// # Ok::<(), statesearch::Error>(())
 /// ```
-pub struct StateGraph<S, M, V> {
+pub struct StateGraph<S, M, V: Number> {
     space: Space<S, M, V>,
     distances: CostToGo<V>,
     stats: Stats,
@@ -177,7 +178,7 @@ impl<S: Clone + Eq + Hash, M: Clone, V: Number> StateGraph<S, M, V> {
     }
 }
 
-impl<S, M, V> fmt::Debug for StateGraph<S, M, V> {
+impl<S, M, V: Number> fmt::Debug for StateGraph<S, M, V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("StateGraph")
             .field("states", &self.space.graph.node_count())

@@ -12,8 +12,7 @@ use petgraph::graph::{EdgeIndex, NodeIndex};
 use super::StateGraph;
 use crate::analysis::text::abridged;
 use crate::problem::Number;
-use crate::runtime::Count;
-use crate::runtime::{Error, Solution};
+use crate::runtime::{Count, Error, Solution};
 
 impl<S: Clone + Eq + Hash, M: Clone, V: Number> StateGraph<S, M, V> {
     /// The exact number of optimal solutions, counted without listing them.
@@ -140,7 +139,7 @@ impl<S: Clone + Eq + Hash, M: Clone, V: Number> StateGraph<S, M, V> {
 /// With zero-weight cycles a branch can fail because the path cuts it off. Its nodes then stay
 /// blocked until the path gives up a node that led to a solution, as in Tarjan's enumeration of
 /// circuits. That keeps the time between two solutions polynomial.
-struct Walk<'g, S, M, V> {
+struct Walk<'g, S, M, V: Number> {
     graph: &'g StateGraph<S, M, V>,
     frames: Vec<Frame>,
     edges: Vec<EdgeIndex>,

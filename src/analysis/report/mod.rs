@@ -6,20 +6,22 @@
 mod chart;
 mod solve;
 mod table;
+mod words;
 
 use std::hash::Hash;
 
 use minijinja::{Environment, context};
 use serde::Serialize;
 
-use super::{CheckReport, Comparison, StateGraph, text};
+use super::check::CheckReport;
+use super::compare::Comparison;
+use super::graph::StateGraph;
+use super::text;
 use crate::problem::Number;
 use crate::runtime::{Census, Progress, Stats, Status};
 use chart::{Bars, Plot};
 use table::Table;
-
-/// Longer text is cut, so that the page still opens.
-const MAX_CHARS: usize = 2000;
+use words::{clipped, tone};
 
 /// A web page in one file, which loads nothing from the network. It needs the feature `report`.
 ///
@@ -257,21 +259,5 @@ impl Report {
         let html =
             Environment::new().render_named_str("page.html", include_str!("page.html"), values);
         html.expect("the template is valid for any page")
-    }
-}
-
-fn tone(status: Status) -> &'static str {
-    match status {
-        Status::Optimal => "good",
-        Status::Stopped(_) => "unsure",
-        Status::Unsolvable | Status::NoneWithinBound => "bad",
-    }
-}
-
-fn clipped(text: impl AsRef<str>) -> String {
-    let text = text.as_ref();
-    match text.char_indices().nth(MAX_CHARS) {
-        Some((end, _)) => format!("{}… (cut short)", &text[..end]),
-        None => text.into(),
     }
 }

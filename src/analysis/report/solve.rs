@@ -2,7 +2,8 @@
 
 use std::fmt::{Debug, Display};
 
-use super::{Report, Step, clipped};
+use super::words::clipped;
+use super::{Report, Step};
 use crate::analysis::text;
 use crate::problem::{Arithmetic, Problem, Rules, Value};
 use crate::runtime::{Error, Limit, Outcome, Progress, Status};

@@ -3,10 +3,11 @@
 use serde::Serialize;
 
 use super::chart::Bars;
-use super::{clipped, tone};
-use crate::analysis::compare::HEADINGS;
+use super::words::{clipped, tone};
+use crate::analysis::compare::{Comparison, HEADINGS, Trial};
 use crate::analysis::text;
-use crate::{Comparison, Number, Stats, Status, Trial};
+use crate::problem::Number;
+use crate::runtime::{Stats, Status};
 
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct Table {

@@ -1,4 +1,4 @@
-//! The state graph, the model check and the comparison, through the public API.
+//! The state graph, the model check, the comparison and pattern databases, through the public API.
 
 mod adaptors;
 mod check;
@@ -8,6 +8,7 @@ mod gains;
 #[path = "../models/klotski.rs"]
 mod klotski;
 mod large_checks;
+mod patterns;
 mod positions;
 #[cfg(feature = "puzzles")]
 mod puzzles;

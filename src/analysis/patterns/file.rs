@@ -7,44 +7,31 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
-use web_time::Instant;
-
 use crc32fast::Hasher;
 
-use crate::runtime::{CancelToken, Error, Limit};
+use crate::runtime::{Account, Error, Halt, Watch};
 
 const MAGIC: [u8; 8] = *b"SSEARCHP";
 const VERSION: u64 = 1;
 /// Small enough to be summed while it is still in the cache.
 const CHUNK: u64 = 256 << 10;
 
-/// What the caller's limits leave to a load.
-pub(super) struct Allowance {
-    pub(super) bytes: u64,
-    pub(super) deadline: Option<Instant>,
-    pub(super) cancel: Option<CancelToken>,
-}
-
-impl Allowance {
-    pub(super) fn check(&self) -> Result<(), Error> {
-        if self.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
-            Err(Error::Stopped(Limit::Cancelled))
-        } else if self.deadline.is_some_and(|end| Instant::now() >= end) {
-            Err(Error::Stopped(Limit::Time))
-        } else {
-            Ok(())
-        }
-    }
-}
-
-pub(super) fn write(out: &mut impl Write, sections: [&[u8]; 3]) -> io::Result<()> {
+/// Writes the file that is to be `path`.
+pub(super) fn write(
+    mut out: &File,
+    path: &Path,
+    sections: [&[u8]; 3],
+    watch: &Watch,
+) -> Result<(), Halt> {
     let mut sum = Hasher::new();
-    let mut part = |head: &[u8], body: &[u8]| {
-        for bytes in [head, body] {
+    let mut put = |bytes: &[u8]| out.write_all(bytes).map_err(|error| failure(path, error));
+    let mut part = |head: &[u8], body: &[u8]| -> Result<(), Halt> {
+        for bytes in [head].into_iter().chain(body.chunks(CHUNK as usize)) {
+            watch.poll()?;
             sum.update(bytes);
-            out.write_all(bytes)?;
+            put(bytes)?;
         }
-        out.write_all(&sum.clone().finalize().to_le_bytes())
+        Ok(put(&sum.clone().finalize().to_le_bytes())?)
     };
     part(&MAGIC, &VERSION.to_le_bytes())?;
     (sections.iter()).try_for_each(|bytes| part(&(bytes.len() as u64).to_le_bytes(), bytes))
@@ -93,24 +80,24 @@ impl<'a> Reader<'a> {
         Ok(Some(reader))
     }
 
-    /// The next section, whose memory is taken from `allowance`.
-    pub(super) fn section(&mut self, allowance: &mut Allowance) -> Result<Vec<u8>, Error> {
+    /// The next section, which `account` pays for.
+    pub(super) fn section(
+        &mut self,
+        account: &mut Account,
+        watch: &Watch,
+    ) -> Result<Vec<u8>, Halt> {
         let length = self.number()?;
         self.claim(length)?;
-        let mut bytes = Vec::new();
-        let size = usize::try_from(length).unwrap_or(usize::MAX);
-        if length > allowance.bytes || bytes.try_reserve_exact(size).is_err() {
-            return Err(Error::Stopped(Limit::Memory));
-        }
-        allowance.bytes -= length;
+        let (mut bytes, size) = (Vec::new(), usize::try_from(length).unwrap_or(usize::MAX));
+        account.reserve(&mut bytes, size)?;
         while bytes.len() < size {
-            allowance.check()?;
+            watch.poll()?;
             let done = bytes.len();
             let mut chunk = (&self.file).take(CHUNK.min(length - done as u64));
             match chunk.read_to_end(&mut bytes) {
-                Ok(0) => return Err(self.damaged(CUT)),
+                Ok(0) => return Err(self.damaged(CUT).into()),
                 Ok(_) => self.sum.update(&bytes[done..]),
-                Err(error) => return Err(failure(self.path, error)),
+                Err(error) => return Err(failure(self.path, error).into()),
             }
         }
         self.verify()?;

@@ -50,7 +50,7 @@ impl<'a> Draft<'a> {
 
     /// Makes the draft the file, unless there is one by now. Returns whether it did.
     pub(super) fn publish(self) -> io::Result<bool> {
-        self.file.sync_all()?;
+        synced(self.file.sync_all())?;
         // Unlike a rename, a link never replaces a file. But some file systems have no links.
         if fs::hard_link(&self.path, self.target).is_err() {
             let is_taken = || fs::symlink_metadata(self.target).is_ok();
@@ -72,6 +72,17 @@ impl Drop for Draft<'_> {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
     }
+}
+
+/// Passes over a file system that cannot sync, such as an SMB share on macOS. The checksums still
+/// tell a file that a power cut has torn.
+fn synced(result: io::Result<()>) -> io::Result<()> {
+    result.or_else(|error| match (error.kind(), error.raw_os_error()) {
+        (ErrorKind::Unsupported | ErrorKind::InvalidInput, _) => Ok(()),
+        #[cfg(unix)]
+        (_, Some(libc::ENOTSUP | libc::ENOTTY)) => Ok(()),
+        _ => Err(error),
+    })
 }
 
 fn folder(target: &Path) -> &Path {
@@ -100,4 +111,20 @@ fn delete_drafts(target: &Path) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sync_may_be_unsupported_but_not_fail() {
+        let passes = |code| synced(Err(io::Error::from_raw_os_error(code))).is_ok();
+        assert!(
+            [libc::ENOTSUP, libc::ENOSYS, libc::EINVAL]
+                .into_iter()
+                .all(passes)
+        );
+        assert!(![libc::EIO, libc::ENOSPC].into_iter().any(passes));
+    }
 }

@@ -96,7 +96,7 @@ impl<O: Objective> Problem for Row<O> {
     }
 }
 
-fn place() -> (TempDir, PathBuf) {
+pub fn place() -> (TempDir, PathBuf) {
     let folder = tempdir().unwrap();
     let path = folder.path().join("row.patterns");
     (folder, path)
@@ -141,10 +141,9 @@ fn assert_loads_as_built<O: Objective>(weight: O::Value) {
             let (folder, path) = place();
             let built = PatternDatabase::build(row()).unwrap();
             let [saved, loaded] = [0, 1].map(|_| open(row(), &path).unwrap());
-            assert_eq!(
-                (loaded.abstraction().calls.load(Relaxed), files_in(&folder)),
-                (0, 1)
-            );
+            // The test of an entry lists the moves from it and to it.
+            assert!(loaded.abstraction().calls.load(Relaxed) <= 2 * 11);
+            assert_eq!(files_in(&folder), 1);
             for at in 0..20 {
                 assert_eq!(
                     [saved.estimate(at), loaded.estimate(at)],
@@ -156,12 +155,13 @@ fn assert_loads_as_built<O: Objective>(weight: O::Value) {
 }
 
 #[test]
-fn a_loaded_database_equals_a_built_one_and_searches_nothing() {
+fn a_loaded_database_equals_a_built_one_and_only_tests_its_entries() {
     assert_loads_as_built::<MinCost<u32>>(50);
     assert_loads_as_built::<MinCost<f64>>(0.1);
     assert_loads_as_built::<MaxGain<i128>>(-(1 << 100) - 1);
 }
 
+/// Release 0.1.0 wrote these files.
 #[test]
 fn files_of_format_1_are_read_and_written_byte_for_byte() {
     let encoded = || Row {
@@ -174,13 +174,14 @@ fn files_of_format_1_are_read_and_written_byte_for_byte() {
         ("encoded", encoded, Unknown),
     ] {
         let kept = format!(
-            "{}/src/tests/pattern_databases/format-1/{name}.patterns",
+            "{}/src/tests/analysis/patterns/format-1/{name}.patterns",
             env!("CARGO_MANIFEST_DIR")
         );
         let (kept, (_folder, path)) = (fs::read(kept).unwrap(), place());
-        open(row(), &path).unwrap();
+        let built = open(row(), &path).unwrap();
         assert_eq!(fs::read(&path).unwrap(), kept, "{name}");
         let loaded = open(row(), &path).unwrap();
+        assert!((0..20).all(|at| loaded.estimate(at) == built.estimate(at)));
         let estimates = [1, 2, 7, 10, 12].map(|at| loaded.estimate(at));
         assert_eq!(
             estimates,

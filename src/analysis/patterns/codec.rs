@@ -4,7 +4,7 @@ use std::any::Any;
 use std::marker::PhantomData;
 
 use crate::problem::{Encoding, Estimate, Number, Ranking};
-use crate::runtime::{Error, Limit};
+use crate::runtime::{Account, Error, Limit, Watch};
 
 const BOUND: u8 = 0;
 const DEAD_END: u8 = 1;
@@ -34,21 +34,28 @@ impl<S, R: Ranking<S>, E: Encoding<S>> Codec<S, R, E> {
 
     /// A set of states, for comparing. A label has both the rank and the encoding, so that a change
     /// to either is likely to show.
-    pub(super) fn labels(&self, states: impl IntoIterator<Item = S>) -> Vec<u8> {
-        let label = |state: S| {
-            let rank = self.ranking.as_ref().map(|ranking| ranking.rank(&state));
-            let mut label = rank.map_or(Vec::new(), |rank| rank.to_le_bytes().into());
-            if let Some(encoding) = &self.encoding {
-                let start = label.len();
-                label.resize(start + encoding.width(), 0);
-                encoding.encode(&state, &mut label[start..]);
+    pub(super) fn labels(
+        &self,
+        states: impl Iterator<Item = Result<S, Limit>>,
+        account: &mut Account,
+    ) -> Result<Vec<u8>, Limit> {
+        let rank_width = self.ranking.as_ref().map_or(0, |_| 8);
+        let width = rank_width + self.encoding.as_ref().map_or(0, Encoding::width);
+        let mut labels = Vec::new();
+        for state in states {
+            let (state, start) = (state?, labels.len());
+            account.reserve(&mut labels, width)?;
+            labels.resize(start + width, 0);
+            let (rank, bytes) = labels[start..].split_at_mut(rank_width);
+            if let Some(ranking) = &self.ranking {
+                rank.copy_from_slice(&ranking.rank(&state).to_le_bytes());
             }
-            label
-        };
-        let mut labels: Vec<_> = states.into_iter().map(label).collect();
-        labels.sort_unstable();
-        labels.dedup();
-        labels.concat()
+            if let Some(encoding) = &self.encoding {
+                encoding.encode(&state, bytes);
+            }
+        }
+        sort_distinct(&mut labels, width.max(1), account)?;
+        Ok(labels)
     }
 
     fn key_width(&self) -> usize {
@@ -63,35 +70,31 @@ impl<S, R: Ranking<S>, E: Encoding<S>> Codec<S, R, E> {
     pub(super) fn records<V: Number>(
         &self,
         entries: &[(S, Estimate<V>)],
-    ) -> Result<Vec<u8>, Error> {
+        account: &mut Account,
+        watch: &Watch,
+    ) -> Result<Vec<u8>, Limit> {
         let (key_width, width) = (self.key_width(), self.record_width::<V>());
-        let mut records = room_for(entries.len().saturating_mul(width))?;
-        records.resize(entries.len() * width, 0);
+        let mut records = Vec::new();
+        account.refill(&mut records, entries.len().saturating_mul(width), 0)?;
         for (record, (state, estimate)) in records.chunks_exact_mut(width).zip(entries) {
             let (key, rest) = record.split_at_mut(key_width);
-            self.write_key(state, key)?;
+            watch.poll()?;
+            self.write_key(state, key);
             match estimate {
                 Estimate::Bound(value) => write_value(*value, &mut rest[1..]),
                 _ => rest[0] = DEAD_END,
             }
         }
-        sorted(&records, width)
+        sort_distinct(&mut records, width, account)?;
+        Ok(records)
     }
 
-    fn write_key(&self, state: &S, key: &mut [u8]) -> Result<(), Error> {
+    fn write_key(&self, state: &S, key: &mut [u8]) {
         if let Some(encoding) = &self.encoding {
             encoding.encode(state, key);
         } else if let Some(ranking) = &self.ranking {
-            let (rank, size) = (ranking.rank(state), ranking.size());
-            if rank >= size {
-                return Err(Error::Model(format!(
-                    "found the rank {rank}, expected one below {size}; without an `encoding`, a \
-                     pattern database is saved by rank"
-                )));
-            }
-            key.copy_from_slice(&rank.to_le_bytes());
+            key.copy_from_slice(&ranking.rank(state).to_le_bytes());
         }
-        Ok(())
     }
 
     /// `None` if no database has such a record.
@@ -116,21 +119,37 @@ impl<S, R: Ranking<S>, E: Encoding<S>> Codec<S, R, E> {
     }
 }
 
-fn room_for<T>(items: usize) -> Result<Vec<T>, Error> {
-    let mut list = Vec::new();
-    (list.try_reserve_exact(items)).map_err(|_| Error::Stopped(Limit::Memory))?;
-    Ok(list)
-}
-
-fn sorted(records: &[u8], width: usize) -> Result<Vec<u8>, Error> {
-    let mut order = room_for(records.len() / width)?;
-    order.extend(records.chunks_exact(width));
-    order.sort_unstable();
-    let mut sorted = room_for(records.len())?;
-    order
-        .iter()
-        .for_each(|record| sorted.extend_from_slice(record));
-    Ok(sorted)
+/// Sorts the rows of `width` bytes, and drops repeats. It works in place, since the rows may be a large
+/// part of what the memory limit allows.
+fn sort_distinct(rows: &mut Vec<u8>, width: usize, account: &mut Account) -> Result<(), Limit> {
+    let count = u32::try_from(rows.len() / width).map_err(|_| Limit::States)?;
+    let row = |at: u32| at as usize * width..(at as usize + 1) * width;
+    let mut order = Vec::new();
+    account.reserve(&mut order, count as usize)?;
+    order.extend(0..count);
+    order.sort_unstable_by_key(|&at| &rows[row(at)]);
+    // Each cycle of the permutation is followed once, and then reads as in order.
+    for first in 0..count {
+        let mut at = first;
+        loop {
+            let from = std::mem::replace(&mut order[at as usize], at);
+            if from == first {
+                break;
+            }
+            row(at).zip(row(from)).for_each(|(a, b)| rows.swap(a, b));
+            at = from;
+        }
+    }
+    account.free(order);
+    let mut kept = 0;
+    for at in 0..count {
+        if kept == 0 || rows[row(kept - 1)] != rows[row(at)] {
+            rows.copy_within(row(at), row(kept).start);
+            kept += 1;
+        }
+    }
+    rows.truncate(row(kept).start);
+    Ok(())
 }
 
 // `Number` is sealed, so these are all its types. Each downcast is settled at compile time.

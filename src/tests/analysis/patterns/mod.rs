@@ -1,6 +1,7 @@
 //! Pattern databases against brute force, and under limits.
 
 mod files;
+mod stale;
 
 use std::time::Duration;
 
@@ -55,6 +56,21 @@ impl<O: Objective> Problem for Places<O> {
                 let roads = self.roads.iter().filter(|road| road.1 == state / 2);
                 out.extend(roads.map(|&(from, _, weight)| ((), 2 * from + 1, weight)));
             })
+    }
+}
+
+/// The places from 0 to `last`, with the goal 0 and these strides either way.
+fn line<O: Objective>(last: u32, strides: &[(u32, O::Value)], backwards: bool) -> Places<O> {
+    let roads = strides.iter().flat_map(|&(stride, weight)| {
+        (stride..=last).flat_map(move |at| [(at, at - stride, weight), (at - stride, at, weight)])
+    });
+    Places {
+        roads: roads.collect(),
+        goals: vec![0],
+        names_goals: backwards,
+        has_predecessors: false,
+        reversible: true,
+        rank_bits: Some(last.ilog2() + 2),
     }
 }
 
@@ -153,9 +169,8 @@ fn gains_are_exact_with_losses_and_cycles() {
 
 #[test]
 fn a_cycle_of_positive_gain_is_an_error() {
-    let wheel = MaxGain::<i32>::problem(0u8, |&at, out| out.push((), at ^ 1, 1), |_| true);
     assert!(matches!(
-        PatternDatabase::build(wheel),
+        PatternDatabase::build(&line::<MaxGain<i32>>(1, &[(1, 1)], false)),
         Err(Error::PositiveCycle)
     ));
 }
@@ -194,21 +209,9 @@ fn a_sparse_ranking_gives_way_to_hashing() {
 
 #[test]
 fn a_ranked_database_keeps_distances_beyond_a_byte() {
-    let ring = FewestMoves::problem(
-        0u32,
-        |&at, out| {
-            [1, 999]
-                .into_iter()
-                .for_each(|step| out.push((), (at + step) % 1000))
-        },
-        |&at| at == 0,
-    );
-    let ring = ring
-        .with_reversible(true)
-        .with_goal_states([0])
-        .with_ranking(Bits(10));
-    let database = PatternDatabase::build(ring).unwrap();
-    assert!((0..1000).all(|at| database.estimate(at) == Bound(at.min(1000 - at))));
+    let places = line::<FewestMoves>(500, &[(1, 1)], true);
+    let database = PatternDatabase::build(&places).unwrap();
+    assert!((0..=1001).all(|state| database.estimate(state) == Bound(state / 2)));
 }
 
 #[test]
@@ -302,10 +305,10 @@ fn a_knapsack_without_its_volumes_bounds_the_real_one() {
     });
     let guided = knapsack([1, 1])
         .with_estimate(|state| Estimate::min_of([by_weight(state), by_volume(state)]));
-    let fast = Search::new(&guided).solve().unwrap();
+    let fast = Search::new(&guided).optimal_graph().unwrap();
     let graph = Search::new(&guided).graph().unwrap();
-    assert_eq!(fast.solution.map(|best| best.value), graph.optimum());
-    assert!(10 * fast.stats.expanded < graph.state_count() as u64);
+    assert_eq!(fast.optimum(), graph.optimum());
+    assert!(10 * fast.stats().expanded < graph.state_count() as u64);
 }
 
 #[test]
