@@ -42,7 +42,7 @@ pub(crate) use paths::{
     prospect, tighter,
 };
 pub(crate) use replay::{Step, Stepper, no_move, replay, step_into};
-pub(crate) use sum::{Rounded, Sum};
+pub(crate) use sum::Sum;
 pub(crate) use watch::Watch;
 pub(crate) use workers::{Workers, lock};
 

@@ -3,15 +3,13 @@
 use crate::problem::{Arithmetic, Number, Rounding};
 
 /// A sum of weights. For integers it is just the number.
-pub(crate) type Sum<V> = Rounded<V, <V as Arithmetic>::Rounding>;
-
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Rounded<V, R> {
+pub(crate) struct Sum<V: Arithmetic> {
     pub(crate) value: V,
-    error: R,
+    error: V::Rounding,
 }
 
-impl<V: Number, R: Rounding> Rounded<V, R> {
+impl<V: Number> Sum<V> {
     pub(crate) const ZERO: Self = Self::exact(V::ZERO);
     const IS_F32: bool = size_of::<V>() == size_of::<f32>();
     /// The relative error of one float operation.
