@@ -17,8 +17,8 @@ impl Pictured for Santa {
     const ONE_SEARCH: bool = false;
 
     fn picture(&self, answer: &Answer<Plan>) -> Picture {
-        let (total, crew) = (answer.plan.seconds(), u64::from(self.elves));
-        let timeline = Timeline::new(&answer.plan, crew);
+        let (total, elves) = (answer.plan.seconds(), u64::from(self.elves));
+        let timeline = Timeline::new(&answer.plan, elves);
         let (seconds, is_merged) = (timeline.seconds, timeline.roster.is_merged);
 
         let mut captions = vec![String::new(); seconds as usize + 1];
@@ -32,7 +32,7 @@ impl Pictured for Santa {
         };
         let notes = [
             (seconds < total).then(|| format!("The plan is long, so only the first {seconds} of its {total} seconds are drawn. The option --json lists all of it.")),
-            (total > 0 && is_merged).then(|| format!("With {crew} elves, rows are merged: deliveries that begin together share a bar.")),
+            (total > 0 && is_merged).then(|| format!("With {elves} elves, rows are merged: deliveries that begin together share a bar.")),
         ];
         let key = |gift: Gift| {
             let letter = (!is_merged).then(|| format!("{}: ", gift.letter));

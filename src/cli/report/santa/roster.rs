@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use statesearch::puzzles::santa::Dispatch;
 
-/// In a larger crew, a row is no longer an elf, and the deliveries that begin together share a bar.
+/// With more elves, a row is no longer an elf, and the deliveries that begin together share a bar.
 pub const MAX_ELVES: u64 = 64;
 
 /// A kind of delivery.
@@ -67,11 +67,11 @@ pub struct Roster {
 }
 
 impl Roster {
-    pub fn new(crew: u64) -> Self {
-        let is_merged = crew > MAX_ELVES;
+    pub fn new(elves: u64) -> Self {
+        let is_merged = elves > MAX_ELVES;
         Roster {
             is_merged,
-            free: vec![0; if is_merged { 0 } else { crew as usize }],
+            free: vec![0; if is_merged { 0 } else { elves as usize }],
             ..Roster::default()
         }
     }

@@ -1,4 +1,4 @@
-//! The timeline's shapes: seconds run to the right, and the crew from top to bottom.
+//! The timeline's shapes: seconds run to the right, and the elves from top to bottom.
 
 use statesearch::puzzles::santa::{Dispatch, Plan};
 
@@ -9,7 +9,7 @@ const MAX_SECONDS: u64 = 20_000;
 const MAX_BARS: usize = 30_000;
 /// Of a longer plan, only this many seconds are drawn.
 const PREVIEW: u64 = 1200;
-/// The room above the rows, for the houses and the seconds, and that at the left, for names.
+/// The space above the rows, for the houses and the seconds, and that at the left, for names.
 const HEAD: f64 = 40.0;
 const MARGIN: f64 = 60.0;
 /// No letter of a label is wider.
@@ -22,18 +22,18 @@ pub struct Timeline {
     pub dispatches: Vec<Dispatch>,
     pub roster: Roster,
     pub seconds: u64,
-    crew: u64,
+    elves: u64,
     /// The width of a second, and the height of a row.
     second: f64,
     row: f64,
 }
 
 impl Timeline {
-    pub fn new(plan: &Plan, crew: u64) -> Self {
+    pub fn new(plan: &Plan, elves: u64) -> Self {
         let mut seconds = Some(plan.seconds())
             .filter(|&total| total <= MAX_SECONDS)
             .unwrap_or(PREVIEW);
-        let (mut roster, mut dispatches) = (Roster::new(crew), Vec::new());
+        let (mut roster, mut dispatches) = (Roster::new(elves), Vec::new());
         for dispatch in plan.dispatches() {
             if dispatch.start >= seconds || roster.bars.len() > MAX_BARS {
                 seconds = seconds.min(dispatch.start);
@@ -54,7 +54,7 @@ impl Timeline {
             dispatches,
             roster,
             seconds,
-            crew,
+            elves,
         }
     }
 
@@ -97,7 +97,7 @@ impl Timeline {
             let height = self.y(self.roster.rows());
             return format!(r#"<rect class="waiting" width="{width}" height="{height}"/>"#);
         }
-        let mut waiting = vec![self.crew; self.seconds as usize];
+        let mut waiting = vec![self.elves; self.seconds as usize];
         for dispatch in &self.dispatches {
             for (gift, count) in gifts(dispatch) {
                 let away = waiting[dispatch.start as usize..].iter_mut();
@@ -106,7 +106,7 @@ impl Timeline {
             }
         }
         let step = |run: &[u64]| {
-            let share = run[0] as f64 / self.crew as f64;
+            let share = run[0] as f64 / self.elves as f64;
             let (top, length) = (
                 height - (STRIP - 6.0) * share,
                 self.second * run.len() as f64,
@@ -164,8 +164,8 @@ impl Timeline {
                 left + 3.0
             );
         }
-        let room = LETTER * self.seconds.to_string().len() as f64 + 28.0;
-        let tick = [1, 2, 5].into_iter().find(|&tick| self.x(tick) >= room);
+        let width = LETTER * self.seconds.to_string().len() as f64 + 28.0;
+        let tick = [1, 2, 5].into_iter().find(|&tick| self.x(tick) >= width);
         shapes += r#"<text class="axis start" x="0" y="-9">0 s</text>"#;
         for second in (0..=self.seconds)
             .step_by(tick.unwrap_or(10) as usize)
