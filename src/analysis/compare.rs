@@ -1,35 +1,29 @@
 //! Several strategies on one problem, side by side.
 
+use std::cmp::min_by_key;
 use std::fmt;
 use std::time::Duration;
 
-use super::sense::Sum;
+use web_time::Instant;
+
+use super::sense::Sense;
 use super::text;
 use crate::problem::{Number, Problem, Value};
-use crate::runtime::{Error, Stats, Status, Strategy};
+use crate::runtime::{Error, Stats, Status, Strategy, Sum};
 use crate::search::{Extra, Search};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(2);
-
-const STRATEGIES: [Strategy; 10] = [
-    Strategy::Auto,
-    Strategy::Bfs,
-    Strategy::Dfs,
-    Strategy::Memo,
-    Strategy::Dijkstra,
-    Strategy::AStar,
-    Strategy::WeightedAStar(2.0),
-    Strategy::IdaStar,
-    Strategy::Beam,
-    Strategy::Bidirectional,
-];
+/// A shorter run may be mostly the cost of starting up, which only the first to need it pays.
+const SHORT: Duration = Duration::from_millis(10);
 
 impl<P: Problem> Search<'_, P> {
-    /// Solves the problem with ten strategies in turn, each under the same options.
+    /// Solves the problem with [every strategy](Strategy::ALL) in turn, each under the same options.
     /// [`compare_with`](Self::compare_with) takes your own choice.
     ///
     /// Each gets 2 seconds, unless there is a [`time_limit`](Self::time_limit). One that stops or
     /// does not apply is a row like any other. [`memo_slots`](Self::memo_slots) go to IDA* alone.
+    /// A run of under 10 ms is made three times and the quickest counts, so that no row pays for
+    /// starting up.
     ///
     /// ```
     /// use statesearch::{FewestMoves, Search};
@@ -45,7 +39,7 @@ impl<P: Problem> Search<'_, P> {
     ///
     /// If an option does not apply, or the problem [fails](crate::SuccessorList::fail).
     pub fn compare(self) -> Result<Comparison<Value<P>>, Error> {
-        self.compare_with(&STRATEGIES)
+        self.compare_with(Strategy::ALL)
     }
 
     /// As [`compare`](Self::compare), with a row for each of `strategies`, in their order.
@@ -69,26 +63,46 @@ impl<P: Problem> Search<'_, P> {
                 Extra::CostBound | Extra::DepthLimit | Extra::Tolerance | Extra::MemoSlots
             )
         })?;
-        self.options.limits.time.get_or_insert(DEFAULT_TIME);
-        Comparison::among(strategies, |strategy| {
-            let mut search = Search::new(self.problem);
-            search.options = self.options.clone();
-            search.parts = self.parts.clone();
-            search.parts.implied = None;
-            search
-                .options
-                .memo_slots
-                .take_if(|_| strategy != Strategy::IdaStar);
-            if let Some(reporter) = &mut self.reporter {
-                search = search.on_progress(reporter.interval, &mut reporter.callback);
+        let mut comparison = Comparison::among(strategies, |strategy| {
+            let began = Instant::now();
+            let mut quickest = self.try_strategy(strategy)?;
+            let repeats = if began.elapsed() < SHORT { 2 } else { 0 };
+            for _ in 0..repeats {
+                quickest = min_by_key(
+                    quickest,
+                    self.try_strategy(strategy)?,
+                    |(status, _, stats)| (matches!(status, Status::Stopped(_)), stats.elapsed),
+                );
             }
-            let outcome = search.strategy(strategy).solve()?;
-            Ok((
-                outcome.status,
-                outcome.solution.map(|solution| solution.value),
-                outcome.stats,
-            ))
-        })
+            Ok(quickest)
+        })?;
+        let sense = Sense::of::<P::Objective>();
+        comparison.winner = comparison.winner.or(comparison.best_unproved(sense));
+        Ok(comparison)
+    }
+
+    fn try_strategy(
+        &mut self,
+        strategy: Strategy,
+    ) -> Result<(Status, Option<Value<P>>, Stats), Error> {
+        let mut search = Search::new(self.problem);
+        search.options = self.options.clone();
+        search.parts = self.parts.clone();
+        search.parts.implied = None;
+        search
+            .options
+            .memo_slots
+            .take_if(|_| strategy != Strategy::IdaStar);
+        if let Some(reporter) = &mut self.reporter {
+            search = search.on_progress(reporter.interval, &mut reporter.callback);
+        }
+        let time = self.options.limits.time.unwrap_or(DEFAULT_TIME);
+        let outcome = search.time_limit(time).strategy(strategy).solve()?;
+        Ok((
+            outcome.status,
+            outcome.solution.map(|it| it.value),
+            outcome.stats,
+        ))
     }
 }
 
@@ -98,6 +112,10 @@ impl<P: Problem> Search<'_, P> {
 pub struct Comparison<V> {
     /// One for each strategy, in the order that they ran. Unless you named them, `Auto` is first.
     pub trials: Vec<Trial<V>>,
+    /// The place in `trials` of the quickest proof, or if there is no proof, of the best solution.
+    /// There is none if the proofs disagree, or if nothing was expanded. Only your own solver knows
+    /// which of its unproved values is best, so [`among`](Self::among) leaves that to you.
+    pub winner: Option<usize>,
 }
 
 /// How one strategy did.
@@ -124,7 +142,7 @@ impl<V: Number> Comparison<V> {
     pub fn of(
         solve: impl FnMut(Strategy) -> Result<(Status, Option<V>, Stats), Error>,
     ) -> Result<Self, Error> {
-        Self::among(&STRATEGIES, solve)
+        Self::among(Strategy::ALL, solve)
     }
 
     /// As [`of`](Self::of), with a row for each of `strategies`, in their order.
@@ -161,20 +179,39 @@ impl<V: Number> Comparison<V> {
                 stats,
             })
         };
-        Ok(Self {
+        let mut comparison = Self {
             trials: strategies.iter().map(trial).collect::<Result<_, _>>()?,
-        })
+            winner: None,
+        };
+        comparison.winner = comparison.quickest_proof();
+        Ok(comparison)
+    }
+
+    fn quickest_proof(&self) -> Option<usize> {
+        // Where nothing was searched, the times differ only by chance.
+        let has_searched = self.trials.iter().any(|trial| trial.stats.expanded > 0);
+        let proofs = (0..self.trials.len()).filter(|&place| self.trials[place].is_proof());
+        let quickest = proofs.min_by_key(|&place| self.trials[place].stats.elapsed);
+        quickest.filter(|_| has_searched && self.agrees())
+    }
+
+    /// The first trial with the best value, unless some trial has a proof.
+    fn best_unproved(&self, sense: Sense) -> Option<usize> {
+        let values =
+            (self.trials.iter().enumerate()).filter_map(|(place, it)| Some((place, it.value?)));
+        let best = values.reduce(|best, it| if sense.better(it.1, best.1) { it } else { best });
+        best.filter(|_| !self.trials.iter().any(Trial::is_proof))
+            .map(|(place, _)| place)
     }
 
     /// Whether all strategies that proved an answer have the same one, up to float rounding. If
     /// not, the model breaks a rule, and [`Search::check`] can tell which.
     #[must_use]
     pub fn agrees(&self) -> bool {
-        let proved = |trial: &&Trial<V>| !matches!(trial.status, Err(_) | Ok(Status::Stopped(_)));
         let values: Vec<_> = self
             .trials
             .iter()
-            .filter(proved)
+            .filter(|trial| trial.is_proof())
             .map(|trial| trial.value)
             .collect();
         values.windows(2).all(|pair| match (pair[0], pair[1]) {
@@ -189,6 +226,10 @@ pub(super) const HEADINGS: [&str; 7] = [
 ];
 
 impl<V: Number> Trial<V> {
+    fn is_proof(&self) -> bool {
+        !matches!(self.status, Err(_) | Ok(Status::Stopped(_)))
+    }
+
     /// The text under each of the [`HEADINGS`].
     pub(super) fn cells(&self) -> [String; 7] {
         let Stats {
