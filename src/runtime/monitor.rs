@@ -190,7 +190,7 @@ impl<'a> Monitor<'a> {
             expanded: self.cx.expanded,
             generated: self.cx.generated,
             stored: self.cx.stored,
-            peak_bytes: self.cx.account.peak() + self.cx.budget.peak(),
+            peak_bytes: self.cx.account.peak().max(self.cx.budget.peak()),
             elapsed: self.elapsed,
             strategy: self.strategy,
         }

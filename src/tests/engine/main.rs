@@ -4,10 +4,13 @@
 mod answers;
 mod anytime;
 mod control;
+mod frames;
 mod growth;
 mod large;
 mod perimeter;
+mod promises;
 mod promptness;
 mod random;
+mod stops;
 mod sums;
 mod table;

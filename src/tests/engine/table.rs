@@ -1,7 +1,7 @@
 //! A problem given as tables, so that one type serves most tests.
 
 use statesearch::{
-    Bits, Dominance, Error, Estimate, Objective, Outcome, Predecessors, Problem, Ranking, Search,
+    Dominance, Error, Estimate, Objective, Outcome, Predecessors, Problem, Ranking, Search,
     Solution, Strategy, Successors, dominance_by,
 };
 
@@ -21,6 +21,22 @@ pub const STRATEGIES: [Strategy; 13] = [
     Strategy::Greedy,
 ];
 
+pub type Spy = Box<dyn Fn() + Send + Sync>;
+
+struct Modulo(u32);
+
+impl Ranking<u32> for Modulo {
+    fn size(&self) -> u64 {
+        self.0.into()
+    }
+    fn rank(&self, state: &u32) -> u64 {
+        (state % self.0).into()
+    }
+    fn unrank(&self, rank: u64) -> u32 {
+        rank as u32
+    }
+}
+
 /// A move is its position in `edges[state]`.
 pub struct Table<O: Objective> {
     pub edges: Vec<Vec<(u32, O::Value)>>,
@@ -33,7 +49,15 @@ pub struct Table<O: Objective> {
     pub levels: Option<Vec<(u32, u32)>>,
     pub reversible: bool,
     pub ranked: bool,
+    /// The size of the ranking, if that is to be too small for the states.
+    pub ranks: Option<u32>,
+    /// What `goal_states` says, if that is not to be the truth.
+    pub listed: Option<Vec<u32>>,
+    pub has_predecessors: bool,
     pub failing: Option<u32>,
+    /// Called by `successors`, and by `is_goal`.
+    pub on_expand: Option<Spy>,
+    pub on_test: Option<Spy>,
     back: Vec<Vec<(u32, O::Value)>>,
 }
 
@@ -65,7 +89,12 @@ impl<O: Objective> Table<O> {
             levels: None,
             reversible: false,
             ranked: false,
+            ranks: None,
+            listed: None,
+            has_predecessors: true,
             failing: None,
+            on_expand: None,
+            on_test: None,
             back: vec![Vec::new(); size],
         };
         for (from, to, weight) in edges {
@@ -113,6 +142,7 @@ impl<O: Objective> Problem for Table<O> {
         0
     }
     fn successors(&self, &state: &u32, out: &mut Successors<Self>) {
+        self.on_expand.iter().for_each(|spy| spy());
         if self.failing == Some(state) {
             out.fail(std::io::Error::other("the map is torn"));
         }
@@ -124,6 +154,7 @@ impl<O: Objective> Problem for Table<O> {
         );
     }
     fn is_goal(&self, &state: &u32) -> bool {
+        self.on_test.iter().for_each(|spy| spy());
         self.goals[state as usize]
     }
     fn estimate(&self, &state: &u32) -> Estimate<O::Value> {
@@ -139,7 +170,8 @@ impl<O: Objective> Problem for Table<O> {
         self.reversible
     }
     fn ranking(&self) -> Option<impl Ranking<u32>> {
-        self.ranked.then(|| Bits(self.edges.len().ilog2() + 1))
+        let size = self.ranks.unwrap_or(2 << self.edges.len().ilog2());
+        self.ranked.then_some(Modulo(size))
     }
     fn dominance(&self) -> Option<impl Dominance<u32>> {
         let levels = self.levels.as_ref()?;
@@ -149,20 +181,18 @@ impl<O: Objective> Problem for Table<O> {
         ))
     }
     fn goal_states(&self) -> Option<Vec<u32>> {
-        Some(
-            (0..self.goals.len() as u32)
-                .filter(|state| self.is_goal(state))
-                .collect(),
-        )
+        let goals = (0..self.goals.len() as u32).filter(|&state| self.goals[state as usize]);
+        Some(self.listed.clone().unwrap_or_else(|| goals.collect()))
     }
     fn predecessors(&self) -> Option<impl Predecessors<u32, usize, O>> {
-        Some(|&state: &u32, out: &mut Successors<Self>| {
-            out.extend(
-                self.back[state as usize]
-                    .iter()
-                    .map(|&(from, weight)| (0, from, weight)),
-            );
-        })
+        self.has_predecessors
+            .then_some(|&state: &u32, out: &mut Successors<Self>| {
+                out.extend(
+                    self.back[state as usize]
+                        .iter()
+                        .map(|&(from, weight)| (0, from, weight)),
+                );
+            })
     }
 }
 
@@ -278,4 +308,16 @@ pub fn chain<O: Objective<Value = u32>>(states: u32) -> Table<O> {
     );
     table.estimates = (0..states).rev().map(Estimate::Bound).collect();
     table
+}
+
+/// The states from 0 to `last`, with a move of each stride wherever it stays among them.
+pub fn line<O: Objective>(last: u32, strides: &[i32], weight: O::Value, goal: u32) -> Table<O> {
+    let moves = (0..=last).flat_map(|from| {
+        let ends = strides
+            .iter()
+            .filter_map(move |&by| from.checked_add_signed(by));
+        ends.filter(move |&to| to <= last)
+            .map(move |to| (from, to, weight))
+    });
+    Table::new(last + 1, moves, &[goal])
 }

@@ -188,3 +188,40 @@ fn the_starts_are_held_once_and_counted() {
         assert!(real < 33 * MIB, "{real}");
     }
 }
+
+#[test]
+fn the_limit_holds_over_endless_thin_layers() {
+    let _turn = turn();
+    let line = FewestMoves::problem(
+        0i64,
+        |&n, out| [n - 1, n + 1].into_iter().for_each(|n| out.push((), n)),
+        |_| false,
+    )
+    .with_reversible(true);
+    let (census, real) = measured(|| Search::new(&line).memory_limit(MIB).explore().unwrap());
+    assert_eq!(census.stopped, Some(Limit::Memory));
+    assert!(real <= MIB + MIB / 16, "{real}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_limit_a_search_stops_before_the_system_ends_it() {
+    const NAME: &str = "with_no_limit_a_search_stops_before_the_system_ends_it";
+    if std::env::var_os("ADDRESSES_ARE_SHORT").is_none() {
+        let mut again = std::process::Command::new("sh");
+        again.args(["-c", "ulimit -v 700000 && exec \"$0\" --exact \"$1\""]);
+        again.arg(std::env::current_exe().unwrap()).arg(NAME);
+        let _turn = turn();
+        let output = again.env("ADDRESSES_ARE_SHORT", "1").output().unwrap();
+        let said = String::from_utf8_lossy(&output.stdout);
+        return assert!(said.contains("1 passed"), "{output:?}");
+    }
+    let words = FewestMoves::problem(
+        vec![0u8; 200],
+        |word, out| (0..4).for_each(|letter| out.push((), [&word[..], &[letter]].concat())),
+        |_| false,
+    );
+    let (outcome, real) = measured(|| Search::new(&words).solve().unwrap());
+    assert_eq!(outcome.status, Status::Stopped(Limit::Memory));
+    assert!(real > 200 * MIB, "{real}");
+}
