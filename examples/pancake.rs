@@ -79,7 +79,8 @@ struct Args {
     /// Keep the search's tables within this size, such as 64M or 2G (powers of 1024)
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     memory_limit: Option<u64>,
-    /// Keep the stacks in this folder, and go on from what an earlier run left there
+    /// Keep the stacks in this folder, and go on from what an earlier run left there. With --hosts,
+    /// each process needs a folder of its own
     #[arg(long, value_name = "DIR")]
     work_dir: Option<PathBuf>,
     /// Share the search among the processes in this file, one host:port a line
@@ -110,7 +111,7 @@ fn main() -> Result<()> {
         count: args.count,
         ranked: !args.hashed,
     };
-    // Saved layers belong to one set of rules, so the name has to change with them.
+    // The name tells this search from others, in a folder and in a cluster.
     let name = format!("{} pancakes", args.count);
     let mut search = Search::new(&pancakes).cancel_token(cancel_on_ctrl_c()?);
     if let Some(threads) = args.threads {

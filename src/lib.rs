@@ -50,6 +50,7 @@ mod problem;
 #[cfg(feature = "puzzles")]
 pub mod puzzles;
 mod runtime;
+mod scale;
 mod search;
 
 #[cfg(feature = "report")]
@@ -57,8 +58,6 @@ pub use analysis::Report;
 pub use analysis::{
     CheckReport, Comparison, Finding, PatternDatabase, Rule, StateGraph, Trial, Witness,
 };
-#[cfg(feature = "cluster")]
-pub use engine::bfs::cluster::Cluster;
 pub use petgraph;
 pub use problem::{
     Bits, Cost, Dominance, Encoding, Estimate, FewestMoves, LittleEndian, MaxGain, MinBottleneck,
@@ -70,6 +69,8 @@ pub use runtime::{
     CancelToken, Census, Count, Error, Limit, Outcome, PartialPath, Progress, Solution, Stats,
     Status, Strategy, free_memory,
 };
+#[cfg(feature = "cluster")]
+pub use scale::cluster::Cluster;
 pub use search::{Distances, Run, Search};
 
 #[cfg(test)]

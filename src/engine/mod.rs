@@ -2,7 +2,7 @@
 //!
 //! | Room | Strategies and calls |
 //! | --- | --- |
-//! | [`bfs`] | `Bfs` and `Bidirectional` when every move weighs 1, `explore` |
+//! | [`breadth_first`] | `Bfs` and `Bidirectional` when every move weighs 1, `explore` |
 //! | [`best_first`] | `Dijkstra`, `AStar`, `WeightedAStar`, `Dfs`, the other `Bfs` and `Bidirectional`, `goals`, `distances`, `optimal_graph` |
 //! | [`depth_first`] | `IdaStar`, `Backtrack`, `Perimeter`, `solutions` |
 //! | [`beam`] | `Beam`, `lns` |
@@ -10,7 +10,6 @@
 
 pub(crate) mod beam;
 pub(crate) mod best_first;
-pub(crate) mod bfs;
 pub(crate) mod breadth_first;
 mod cycles;
 pub(crate) mod depth_first;

@@ -17,6 +17,7 @@ mod paths;
 mod replay;
 mod strategy;
 mod sum;
+mod sync;
 mod watch;
 mod workers;
 
@@ -43,6 +44,7 @@ pub(crate) use paths::{
 };
 pub(crate) use replay::{Step, Stepper, no_move, replay, step_into};
 pub(crate) use sum::Sum;
+pub(crate) use sync::{is_unsupported, sync};
 pub(crate) use watch::Watch;
 pub(crate) use workers::{Workers, lock};
 

@@ -5,7 +5,7 @@ use super::options::Extra;
 use super::origins::Origins;
 use crate::engine::best_first::{BestFirst, Heuristic, Settings};
 use crate::engine::breadth_first::BreadthFirst;
-use crate::engine::{Engine, Expander, OldEngine, Task};
+use crate::engine::{Engine, Expander, Task};
 use crate::problem::{Arithmetic, Problem, Rules, Value};
 use crate::runtime::{Census, Direction, Error, Halt, Limit, Monitor, Strategy};
 
@@ -38,16 +38,10 @@ impl<'a, P: Problem> Search<'a, P> {
         let (mut task, mut monitor) = (self.take_task(), self.take_monitor(Strategy::Bfs));
         let mut per_depth = Vec::new();
         let result = prepare(&mut task, &mut monitor).and_then(|()| {
-            if let Some(placement) = &self.placement {
-                let mut search =
-                    placement.search::<false>(super::legacy::old(&task), &self.options.limits)?;
-                let result = monitor.old_run(&mut |cx| search.advance(cx));
-                (task.bounds.cut, per_depth) =
-                    (search.bounds().cut, search.census.unwrap_or_default());
-                return result;
-            }
-            let mut search =
-                BreadthFirst::new::<false>(self.problem, Direction::Forward, &monitor.cx);
+            let mut search = match &self.placement {
+                Some(placement) => placement.search::<false>(&task, &self.options.limits)?,
+                None => BreadthFirst::new::<false>(self.problem, Direction::Forward, &monitor.cx),
+            };
             search.on_state = self.on_state;
             let result = exhaust(&mut search, &mut task, &mut monitor);
             per_depth = search.per_depth;

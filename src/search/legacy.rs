@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use super::plan::Plan;
-use super::scale::Placement;
 use crate::engine::{Boxed, Engine, Goals, OldBoxed, OldTask, Task, beam, depth_first, memo};
 use crate::problem::{Problem, Rules, Value};
-use crate::runtime::{Context, Error, Flow, Halt, Limits};
+use crate::runtime::{Context, Error, Flow, Halt};
 
 type Made<'a, P> = Result<Boxed<'a, P>, Error>;
 
@@ -49,16 +48,6 @@ impl<P: Problem> Engine<P> for Legacy<'_, P> {
     fn nearest(&mut self, _: &Task<P>, cx: &Context) -> Result<Option<Vec<P::State>>, Halt> {
         self.0.partial(&cx.watch)
     }
-}
-
-pub(super) fn placed<'a, P: Problem>(
-    task: &Task<'a, P>,
-    placement: &Placement<P>,
-    limits: &Limits,
-) -> Made<'a, P> {
-    Ok(Box::new(Legacy(Box::new(
-        placement.search::<true>(old(task), limits)?,
-    ))))
 }
 
 // Memo

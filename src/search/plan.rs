@@ -252,7 +252,7 @@ fn placed<'a, P: Problem>(
     plan: &Plan<P>,
 ) -> Result<Boxed<'a, P>, Error> {
     let (placement, limits) = &**plan.placement.as_ref().expect("the plan has a placement");
-    legacy::placed(task, placement, limits)
+    Ok(Box::new(placement.search::<true>(task, limits)?))
 }
 
 fn bidirectional<'a, P: Problem>(

@@ -1,44 +1,35 @@
 //! Searches that keep their layers outside this process's memory.
 
 use std::fmt::Display;
-use std::mem::discriminant;
 use std::path::PathBuf;
 
 use super::Search;
-use crate::engine::OldTask;
+use crate::engine::Task;
+use crate::engine::breadth_first::{BreadthFirst, Layers};
+use crate::problem::{Arithmetic, Problem};
+use crate::runtime::{Direction, Error, Limits};
 #[cfg(feature = "cluster")]
-use crate::engine::bfs::cluster::{Cluster, ClusterLayers, Terms};
-use crate::engine::bfs::{BreadthFirst, Layers};
-use crate::engine::bfs::{disk::DiskLayers, records::codec};
-use crate::problem::Problem;
-use crate::runtime::{Error, Limits};
+use crate::scale::cluster::{AllToAll, Cluster};
+use crate::scale::{Alone, Peers, SharedLayers};
 
-type Store<'a, P> = Box<dyn Layers<P> + 'a>;
+type Store<'a, P> = Box<dyn Layers<'a, P> + 'a>;
 
-/// Where the layers live.
-enum Place {
-    Folder(PathBuf),
-    #[cfg(feature = "cluster")]
-    Cluster(Cluster),
-}
-
-/// A choice of [`Place`].
+/// Where the layers live: in a work folder, in a cluster, or both. Each has the name that it was given.
 pub(crate) struct Placement<P: Problem> {
-    place: Place,
-    name: String,
-    /// Whether a place of the other kind was chosen too.
-    contested: bool,
-    /// A pointer, so that only a program that makes the choice compiles the stores.
-    open: for<'a> fn(&Self, &OldTask<'a, P>, &Limits, bool) -> Result<Store<'a, P>, Error>,
+    folder: Option<(PathBuf, String)>,
+    #[cfg(feature = "cluster")]
+    cluster: Option<(Cluster, String)>,
+    /// A pointer, so that only a program that makes the choice compiles the store.
+    open: for<'a> fn(&Self, &Task<'a, P>, &Limits, bool) -> Result<Store<'a, P>, Error>,
 }
 
 impl<P: Problem> Placement<P> {
-    /// The method that made the choice.
+    /// A method that made the choice.
     pub(super) fn option(&self) -> &'static str {
-        match self.place {
-            Place::Folder(_) => "work_dir",
-            #[cfg(feature = "cluster")]
-            Place::Cluster(_) => "cluster",
+        if self.folder.is_some() {
+            "work_dir"
+        } else {
+            "cluster"
         }
     }
 
@@ -50,50 +41,51 @@ impl<P: Problem> Placement<P> {
         )
     }
 
+    /// A search for a goal (`SOLVE`), or a census.
+    pub(super) fn search<'a, const SOLVE: bool>(
+        &self,
+        task: &Task<'a, P>,
+        limits: &Limits,
+    ) -> Result<BreadthFirst<'a, P>, Error> {
+        let layers = (self.open)(self, task, limits, SOLVE)?;
+        Ok(BreadthFirst::on::<SOLVE>(
+            task.problem,
+            Direction::Forward,
+            layers,
+        ))
+    }
+
     fn open<'a>(
         &self,
-        task: &OldTask<'a, P>,
+        task: &Task<'a, P>,
         limits: &Limits,
-        solve: bool,
+        seeks_goal: bool,
     ) -> Result<Store<'a, P>, Error> {
-        if self.contested {
-            return Err(Error::Unsupported(
-                "the options `work_dir` and `cluster` do not go together; leave one out".into(),
-            ));
-        }
-        if task.problem.encoding().is_none() {
+        let (problem, bounds) = (task.problem, &task.bounds);
+        if problem.encoding().is_none() {
             return Err(Error::Unsupported(format!(
                 "`{}` needs the problem's `encoding`, such as `LittleEndian`",
                 self.option()
             )));
         }
-        if solve {
-            self.store::<true>(task, limits)
-        } else {
-            self.store::<false>(task, limits)
-        }
+        // When moves weigh 1 `Bounds` has merged the two, and a census takes no cost bound.
+        let depth = bounds
+            .depth_limit
+            .or(bounds.bound.map(|bound| bound.to_f64() as u32))
+            .unwrap_or(u32::MAX);
+        let folder = self.folder.as_ref().map(|(path, name)| (&**path, &**name));
+        let peers = self.peers(limits)?;
+        let layers = SharedLayers::open(problem, seeks_goal, folder, peers, depth)?;
+        Ok(Box::new(layers))
     }
 
-    fn store<'a, const SOLVE: bool>(
-        &self,
-        task: &OldTask<'a, P>,
-        #[cfg_attr(not(feature = "cluster"), expect(unused_variables))] limits: &Limits,
-    ) -> Result<Store<'a, P>, Error> {
-        let identity =
-            codec::<P, SOLVE>(task.problem)?.identify(&self.name, task.problem, &task.starts)?;
-        Ok(match &self.place {
-            Place::Folder(path) => Box::new(DiskLayers::<SOLVE>::open(path, identity)?),
-            #[cfg(feature = "cluster")]
-            Place::Cluster(cluster) => {
-                let terms = Terms::new(&task.bounds, limits);
-                Box::new(ClusterLayers::<SOLVE>::new(
-                    cluster.clone(),
-                    terms,
-                    identity,
-                    limits.states,
-                ))
-            }
-        })
+    #[cfg_attr(not(feature = "cluster"), expect(unused_variables))]
+    fn peers(&self, limits: &Limits) -> Result<Box<dyn Peers>, Error> {
+        #[cfg(feature = "cluster")]
+        if let Some((cluster, name)) = self.cluster.clone() {
+            return Ok(Box::new(AllToAll::listen(cluster, &name, limits.states)?));
+        }
+        Ok(Box::new(Alone))
     }
 }
 
@@ -101,9 +93,11 @@ impl<'a, P: Problem> Search<'a, P> {
     /// Keeps the states in the folder `path`, so that the search ends within its
     /// [memory limit](Self::memory_limit), and a later one goes on from its last finished layer.
     ///
-    /// `name` must cover the problem's rules and parameters, since the engine cannot see them: a
-    /// folder that was saved under another name, or from other starts, is refused. The problem
-    /// needs an [`encoding`](Problem::encoding). This applies to [`explore`](Self::explore), and to
+    /// A folder is refused if it was saved under another `name`, from other starts, or by rules that
+    /// differ on a sample of about a thousand states. A sample can miss a rare change, so `name`
+    /// should cover the problem's rules and parameters.
+    ///
+    /// The problem needs an [`encoding`](Problem::encoding). This applies to [`explore`](Self::explore), and to
     /// [`solve`](Self::solve) with `Bfs` or `Auto` under [`FewestMoves`](crate::FewestMoves).
     ///
     /// ```
@@ -121,16 +115,18 @@ impl<'a, P: Problem> Search<'a, P> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[doc(alias("checkpoint", "resume", "external memory"))]
-    pub fn work_dir(self, path: impl Into<PathBuf>, name: impl Into<String>) -> Self {
-        self.place(Place::Folder(path.into()), name.into())
+    pub fn work_dir(mut self, path: impl Into<PathBuf>, name: impl Into<String>) -> Self {
+        self.placement().folder = Some((path.into(), name.into()));
+        self
     }
 
-    /// Shares the search among the processes of `cluster`, each of which keeps a part of the
-    /// states in its memory. All must run the same search, and all get the same answer.
+    /// Shares the search among the processes of `cluster`, each of which keeps a share of the
+    /// states: in its memory, or with [`work_dir`](Self::work_dir) in a folder of its own, from which
+    /// the cluster can resume. All must run the same search, and all get the same answer.
     ///
     /// `name`, the encoding and the methods that this applies to are as for
     /// [`work_dir`](Self::work_dir). Limits and statistics are each process's own, and a limit in
-    /// one stops them all. A stopped search has no [partial path](crate::Outcome::partial).
+    /// one stops them all. There is no [partial path](crate::Outcome::partial).
     ///
     /// ```no_run
     /// use statesearch::{Cluster, FewestMoves, LittleEndian, Search};
@@ -143,32 +139,19 @@ impl<'a, P: Problem> Search<'a, P> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[cfg(feature = "cluster")]
-    pub fn cluster(self, cluster: Cluster, name: impl Into<String>) -> Self {
-        self.place(Place::Cluster(cluster), name.into())
-    }
-
-    fn place(mut self, place: Place, name: String) -> Self {
-        let contests = |old: Box<Placement<P>>| {
-            old.contested || discriminant(&old.place) != discriminant(&place)
-        };
-        let contested = self.placement.is_some_and(contests);
-        self.placement = Some(Box::new(Placement {
-            place,
-            name,
-            contested,
-            open: Placement::open,
-        }));
+    pub fn cluster(mut self, cluster: Cluster, name: impl Into<String>) -> Self {
+        self.placement().cluster = Some((cluster, name.into()));
         self
     }
-}
 
-impl<P: Problem> Placement<P> {
-    pub(super) fn search<'a, const SOLVE: bool>(
-        &self,
-        task: OldTask<'a, P>,
-        limits: &Limits,
-    ) -> Result<BreadthFirst<'a, P>, Error> {
-        let layers = (self.open)(self, &task, limits, SOLVE)?;
-        Ok(BreadthFirst::on::<SOLVE>(task, layers))
+    fn placement(&mut self) -> &mut Placement<P> {
+        self.placement.get_or_insert_with(|| {
+            Box::new(Placement {
+                folder: None,
+                #[cfg(feature = "cluster")]
+                cluster: None,
+                open: Placement::open,
+            })
+        })
     }
 }

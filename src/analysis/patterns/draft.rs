@@ -11,6 +11,8 @@ use std::path::{Path, PathBuf};
 use std::process;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use crate::runtime::sync;
+
 const SUFFIX: &str = ".draft";
 
 /// A new file named `NAME.PROCESS-COUNT.draft`, which is deleted when this is dropped.
@@ -50,7 +52,7 @@ impl<'a> Draft<'a> {
 
     /// Makes the draft the file, unless there is one by now. Returns whether it did.
     pub(super) fn publish(self) -> io::Result<bool> {
-        synced(self.file.sync_all())?;
+        sync(&self.file)?;
         // Unlike a rename, a link never replaces a file. But some file systems have no links.
         if fs::hard_link(&self.path, self.target).is_err() {
             let is_taken = || fs::symlink_metadata(self.target).is_ok();
@@ -63,7 +65,7 @@ impl<'a> Draft<'a> {
         }
         // Neither failure harms the file: at worst a draft stays, or a crash costs one more build.
         let _ = delete_drafts(self.target);
-        let _ = File::open(folder(self.target)).and_then(|folder| folder.sync_all());
+        let _ = File::open(folder(self.target)).and_then(|folder| sync(&folder));
         Ok(true)
     }
 }
@@ -72,17 +74,6 @@ impl Drop for Draft<'_> {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
     }
-}
-
-/// Passes over a file system that cannot sync, such as an SMB share on macOS. The checksums still
-/// tell a file that a power cut has torn.
-fn synced(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| match (error.kind(), error.raw_os_error()) {
-        (ErrorKind::Unsupported | ErrorKind::InvalidInput, _) => Ok(()),
-        #[cfg(unix)]
-        (_, Some(libc::ENOTSUP | libc::ENOTTY)) => Ok(()),
-        _ => Err(error),
-    })
 }
 
 fn folder(target: &Path) -> &Path {
@@ -111,20 +102,4 @@ fn delete_drafts(target: &Path) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_sync_may_be_unsupported_but_not_fail() {
-        let passes = |code| synced(Err(io::Error::from_raw_os_error(code))).is_ok();
-        assert!(
-            [libc::ENOTSUP, libc::ENOSYS, libc::EINVAL]
-                .into_iter()
-                .all(passes)
-        );
-        assert!(![libc::EIO, libc::ENOSPC].into_iter().any(passes));
-    }
 }
