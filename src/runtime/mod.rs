@@ -43,7 +43,7 @@ pub(crate) use paths::{
 };
 pub(crate) use replay::{Step, Stepper, no_move, replay, step_into};
 pub(crate) use sum::Sum;
-pub(crate) use watch::Watch;
+pub(crate) use watch::{Ticking, Watch};
 pub(crate) use workers::{Workers, lock};
 
 /// A size at which a loop changes its method. The crate's own tests take the `tiny` one, so that

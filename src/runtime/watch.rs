@@ -82,7 +82,7 @@ impl Watch {
 
     /// Whether nothing can have struck since the last look.
     #[inline(always)]
-    pub(super) fn is_quiet(&self) -> bool {
+    pub(crate) fn is_quiet(&self) -> bool {
         EPOCH.load(Relaxed) == self.seen.load(Relaxed)
     }
 
