@@ -32,6 +32,7 @@
 //! | step through a search, or go on after a limit | [`Run`] |
 //! | count states or solutions | [`Search::explore`], [`Search::count_solutions`] |
 //! | find all distances, or all best solutions | [`Search::distances`], [`Search::optimal_graph`], [`Search::graph`] |
+//! | solve a two-player game, or one with chance | [`games`] |
 //! | test a model | [`Search::check`] |
 //! | go on when memory ends | [`Strategy::Perimeter`], [`Search::work_dir`] |
 //!
@@ -45,6 +46,7 @@
 mod analysis;
 pub mod bits;
 mod engine;
+pub mod games;
 mod index;
 mod problem;
 #[cfg(feature = "puzzles")]
@@ -96,6 +98,7 @@ mod manual {
         format: "../docs/format.md",
         from_pathfinding: "../docs/from-pathfinding.md",
         game_loop: "../docs/game-loop.md",
+        games: "../docs/games.md",
         hard_problems: "../docs/hard-problems.md",
         nonary: "../docs/nonary.md",
         pattern_databases: "../docs/pattern-databases.md",
