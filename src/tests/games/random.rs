@@ -202,6 +202,51 @@ fn one_player_who_only_pays_is_solved() {
 }
 
 #[test]
+fn one_player_for_whom_every_loop_is_a_loss_is_solved() {
+    let mut rng = Rng::with_seed(5);
+    for _ in 0..400 {
+        let mut game = random_game(
+            &mut rng,
+            6,
+            &with_loops(&[Turn::Max, Turn::Chance], -1..=0, -5..=5),
+        );
+        // Potentials give the gains both signs, and cancel round a loop.
+        let potentials = [(); 6].map(|()| f64::from(rng.i8(-4..=4)));
+        for (at, node) in game.iter_mut().enumerate() {
+            for edge in &mut node.edges {
+                edge.gain += potentials[edge.next] - potentials[at] - 1.0;
+            }
+        }
+        check(&game, |score| score, true);
+    }
+}
+
+#[test]
+fn larger_games_that_seldom_end_satisfy_their_equations() {
+    let (mut rng, loops) = (Rng::with_seed(6), |turn| turn == Turn::Chance);
+    for _ in 0..100 {
+        let mut game = random_game(
+            &mut rng,
+            40,
+            &Shape {
+                loops,
+                ..with_loops(ALL, -3..=3, -3..=3)
+            },
+        );
+        for node in game.iter_mut().filter(|node| node.turn == Turn::Chance) {
+            node.edges[0].odds = 0.01;
+        }
+        let rules = as_rules(&game, |score| score);
+        let table = table(&rules);
+        // Every play ends, so the equations have one solution.
+        let next = expectimax(&game, 1, &|state| table.value(&state).unwrap_or(0.0));
+        table
+            .iter()
+            .for_each(|(&state, value)| assert_close(value, next[state as usize]));
+    }
+}
+
+#[test]
 fn any_other_game_is_right_or_refused() {
     check_many(with_loops(ALL, -2..=2, -3..=3), false);
     check_many(with_loops(ALL, 0..=0, -3..=3), false);
@@ -209,7 +254,7 @@ fn any_other_game_is_right_or_refused() {
 }
 
 /// The values of a game without loops, by looking `depth` moves ahead.
-fn expectimax(game: &[Node], depth: u32, guide: fn(u64) -> f64) -> Vec<f64> {
+fn expectimax(game: &[Node], depth: u32, guide: &dyn Fn(u64) -> f64) -> Vec<f64> {
     let below = (depth > 0).then(|| expectimax(game, depth - 1, guide));
     let value = |(at, node): (u64, &Node)| {
         let worths = || {
@@ -244,7 +289,7 @@ fn without_loops(rng: &mut Rng, turns: &'static [Turn<f64>]) -> Vec<Node> {
 }
 
 fn check_with_ranges<V: Score + Into<f64>>(game: &[Node], convert: fn(f64) -> V, rng: &mut Rng) {
-    let (values, mut rules) = (expectimax(game, 60, |_| 0.0), as_rules(game, convert));
+    let (values, mut rules) = (expectimax(game, 60, &|_| 0.0), as_rules(game, convert));
     let mut range = |value: &f64| {
         let [below, above] = [(); 2].map(|()| f64::from(rng.u8(..3).pow(3)));
         rng.bool()
@@ -292,8 +337,8 @@ fn a_choice_is_that_of_expectimax_to_its_depth() {
         let choice = Solver::new(&rules).depth_limit(limit).choose().unwrap();
         assert!(choice.proved || choice.depth == limit);
         let depth = if choice.proved { 60 } else { limit };
-        assert_close(choice.guess, expectimax(&game, depth, guide)[0]);
-        let below = expectimax(&game, depth - 1, guide);
+        assert_close(choice.guess, expectimax(&game, depth, &guide)[0]);
+        let below = expectimax(&game, depth - 1, &guide);
         let best = keeping(&game[0], choice.guess, |at| below[at]);
         assert!(
             choice.best.map_or(best.is_empty(), |mv| best.contains(&mv)),
@@ -309,14 +354,14 @@ fn moves_left_is_the_soonest_win_against_the_latest_loss() {
         let game = random_game(&mut rng, 25, &with_loops(PLAYERS, 0..=0, -2..=2));
         let rules = as_rules(&game, |score| score as i32);
         let table = table(&rules);
-        let values = expectimax(&game, 25, |_| 0.0);
+        let values = expectimax(&game, 25, &|_| 0.0);
         let mut kept = game.clone();
         for (node, &value) in kept.iter_mut().zip(&values) {
             node.edges.retain(|edge| values[edge.next] == value);
         }
         // With a horizon of 0, a win shows in full once the search is deep enough to force it.
         let ahead: Vec<_> = (0..25)
-            .map(|depth| expectimax(&kept, depth, |_| 0.0))
+            .map(|depth| expectimax(&kept, depth, &|_| 0.0))
             .collect();
         for (&state, value) in table.iter() {
             let at = state as usize;
