@@ -261,7 +261,7 @@ fn bidirectional<'a, P: Problem>(
     _: &Plan<P>,
 ) -> Result<Boxed<'a, P>, Error> {
     Ok(if const { P::Objective::UNIT } {
-        breadth_first::bidirectional(task, cx, (u64::MAX, u64::MAX))
+        breadth_first::bidirectional(task, cx, None)
     } else {
         best_first::bidirectional(task, cx)
     })

@@ -10,13 +10,16 @@ use super::layers::{Advance, Layers, Scan, Spot};
 use crate::engine::expander::Expander;
 use crate::engine::task::{Boxed, Engine, Task};
 use crate::problem::{Problem, Value};
-use crate::runtime::{Context, Direction, Halt, checks};
+use crate::runtime::{Context, Direction, Halt, Limit, checks};
 
 struct Side<'a, P: Problem> {
     layers: Hashed<'a, P, 1>,
     scan: Scan<'a, P>,
     /// The size of the current layer, once the side is seeded.
     width: Option<u64>,
+    /// The size of the layer before, and of all the layers before.
+    previous: u64,
+    earlier: u64,
 }
 
 struct Bidirectional<'a, P: Problem> {
@@ -24,19 +27,25 @@ struct Bidirectional<'a, P: Problem> {
     sides: [Side<'a, P>; 2],
     /// How many starts are known not to be goals.
     tested: usize,
-    room: (u64, u64),
+    most: Option<u64>,
 }
 
-/// It is unsuited once it would hold more states or bytes than `room` has.
+/// With fewer states than this, another loop would not fit in memory either.
+const TINY: u64 = 1 << 10;
+
+/// With `most`, it is unsuited once memory ends, or its layers grow fast and are about to hold more
+/// states than that.
 pub(crate) fn bidirectional<'a, P: Problem>(
     task: &Task<'a, P>,
     cx: &Context,
-    room: (u64, u64),
+    most: Option<u64>,
 ) -> Boxed<'a, P> {
     let side = |direction, back, seeks_goal| Side {
         layers: Hashed::new(u64::MAX, false, cx),
         scan: Scan::new(Expander::two_way(task.problem, direction, back), seeks_goal),
         width: None,
+        previous: 0,
+        earlier: 0,
     };
     let sides = [
         side(Direction::Forward, task.way_back, true),
@@ -45,7 +54,7 @@ pub(crate) fn bidirectional<'a, P: Problem>(
     Box::new(Bidirectional {
         sides,
         tested: 0,
-        room,
+        most,
     })
 }
 
@@ -53,6 +62,21 @@ impl<P: Problem> Bidirectional<'_, P> {
     /// The fewest moves that a solution can have.
     fn floor(&self) -> usize {
         self.sides[0].scan.depth + self.sides[1].scan.depth + 1
+    }
+
+    /// How many states it will soon hold, if the narrower side grows by half or more with each layer.
+    fn forecast(&self) -> Option<u64> {
+        let side = self.sides.iter().min_by_key(|side| side.width)?;
+        let (width, growth) = (side.width?, side.width?.checked_div(side.previous)?);
+        // The next layer, or a quarter of the one after.
+        let coming = width.saturating_mul(growth * (growth / 4).clamp(1, 4));
+        (2 * width > 3 * side.previous).then(|| self.held().saturating_add(coming))
+    }
+
+    /// The states in the finished layers.
+    fn held(&self) -> u64 {
+        let held = |side: &Side<P>| side.earlier + side.width.unwrap_or(0);
+        self.sides.iter().map(held).sum()
     }
 
     /// Expands the rest of the narrower layer, and returns a solution if the sides have met.
@@ -69,7 +93,9 @@ impl<P: Problem> Bidirectional<'_, P> {
         cx.hold(own.layers.stored() + other.stored());
         let goal = match own.layers.conclude(problem, result, cx)? {
             Advance::Layer(width) => {
-                (own.width, own.scan.depth) = (Some(width), own.scan.depth + 1);
+                own.previous = own.width.replace(width).unwrap_or(0);
+                own.earlier += own.previous;
+                own.scan.depth += 1;
                 return Ok(None);
             }
             Advance::Goal(goal) => goal,
@@ -103,23 +129,17 @@ impl<P: Problem> Engine<P> for Bidirectional<'_, P> {
         while self.sides.iter().all(|side| side.width != Some(0))
             && task.bounds.admits(moves::<P>(self.floor()))
         {
-            // A layer can be far larger than all before it, so the room is checked within it too.
-            let stored: u64 = self.sides.iter().map(|side| side.layers.stored()).sum();
-            if stored > self.room.0 || cx.account.used() > self.room.1 {
+            if self.most.is_some() && self.forecast() > self.most {
                 return Err(Halt::Unsuited);
             }
-            let until = cx.until;
-            if self.room != (u64::MAX, u64::MAX) {
-                cx.until = until.min(cx.expanded + stored / 256 + 16);
-            }
-            let met = self.expand(task.problem, cx);
-            cx.until = until;
-            match met {
+            match self.expand(task.problem, cx) {
                 Ok(Some(path)) => {
                     finish(task, path);
                     break;
                 }
-                Err(Halt::Pause) if cx.allowance() > 0 => {}
+                Err(Halt::Limit(Limit::Memory)) if self.most.is_some() && self.held() >= TINY => {
+                    return Err(Halt::Unsuited);
+                }
                 met => _ = met?,
             }
         }
