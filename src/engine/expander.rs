@@ -228,6 +228,39 @@ impl<'a, P: Problem> Expander<'a, P> {
         taken
     }
 
+    /// Adds to `to` what a function makes of each listed move. `maker` gives that function, which may
+    /// borrow the items that `to` had. With each item comes whether to keep it, which costs no branch.
+    /// `to` must have room for all, and is as it was after a halt.
+    #[inline(always)]
+    pub(crate) fn each_into<'t, T, F>(
+        &mut self,
+        to: &'t mut Vec<T>,
+        is_canonical: bool,
+        cx: &mut Context,
+        maker: impl FnOnce(&'t [T]) -> F,
+    ) -> Result<(), Halt>
+    where
+        F: FnMut(P::Move, P::State, Value<P>) -> Result<Option<(T, bool)>, Halt>,
+    {
+        let (listed, problem, list) = (self.list.len() as u64, self.problem, &mut self.list);
+        // SAFETY: `to` is borrowed for all of `'t`, and `filter_into` touches only its spare room. So the
+        // items neither move nor change.
+        let mut make = maker(unsafe { std::slice::from_raw_parts(to.as_ptr(), to.len()) });
+        list.filter_into::<false, T, Halt>(to, |mv, mut next, weight, room| {
+            cx.watch.poll()?;
+            if is_canonical {
+                next = problem.canonical(next);
+            }
+            if let Some((item, keep)) = make(mv, next, checked_weight::<P::Objective>(weight)?)? {
+                room.put(item, keep);
+            }
+            Ok(())
+        })?;
+        cx.expanded += 1;
+        cx.generated += listed;
+        Ok(())
+    }
+
     /// Lists the successors of many states in one list, which spares each state a loop of its own. It
     /// takes states from the end of `block` until more than `room` moves are listed, and expands those
     /// that `enter` accepts. A problem that replaces its list is [`Halt::Unsuited`].

@@ -40,6 +40,15 @@ pub(crate) struct Share<W> {
     tally: Tally,
 }
 
+/// Stops the other threads, also after a panic, unless it is forgotten.
+pub(super) struct Alarm<'a>(pub(super) &'a CancelToken);
+
+impl Drop for Alarm<'_> {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
 type Work<'w> = &'w mut dyn FnMut(&mut Items, &mut Context) -> Result<(), Halt>;
 
 /// What a share has done. It is not generic, so that it is compiled once.
@@ -66,14 +75,6 @@ impl Tally {
     }
 
     fn run_apart(&mut self, cx: &Context, abort: &CancelToken, work: Work) {
-        /// Stops the other shares, unless it is forgotten.
-        struct Alarm<'a>(&'a CancelToken);
-        impl Drop for Alarm<'_> {
-            fn drop(&mut self) {
-                self.0.cancel();
-            }
-        }
-
         let (mut own, alarm) = (cx.fork(abort), Alarm(abort));
         self.halt = work(&mut self.items, &mut own).err();
         if !matches!(self.halt, Some(Halt::Error(_))) {

@@ -212,7 +212,7 @@ impl<'a, P: Problem> BreadthFirst<'a, P> {
 }
 
 /// The value of a path of this many moves.
-pub(super) fn moves<P: Problem>(count: usize) -> Sum<Value<P>> {
+pub(crate) fn moves<P: Problem>(count: usize) -> Sum<Value<P>> {
     Sum::exact(Arithmetic::from_f64(count as f64))
 }
 
