@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::plan::Plan;
 use super::scale::Placement;
-use crate::engine::{Boxed, Engine, Goals, OldBoxed, OldTask, Task, beam, depth_first, memo};
-use crate::problem::{Problem, Rules, Value};
+use crate::engine::{Boxed, Engine, OldBoxed, OldTask, Task, beam, memo};
+use crate::problem::{Problem, Value};
 use crate::runtime::{Context, Error, Flow, Halt, Limits};
 
 type Made<'a, P> = Result<Boxed<'a, P>, Error>;
@@ -73,42 +73,6 @@ pub(super) fn memo_attempt<'a, P: Problem>(
     _: &Plan<P>,
 ) -> Made<'a, P> {
     Ok(Box::new(Legacy(memo::attempt(old(task)))))
-}
-
-// Depth first
-
-pub(super) fn ida_star<'a, P: Problem>(
-    task: &Task<'a, P>,
-    _: &Context,
-    plan: &Plan<P>,
-) -> Made<'a, P> {
-    Ok(Box::new(Legacy(depth_first::ida_star(
-        old(task),
-        plan.memo_slots.unwrap_or(0),
-    ))))
-}
-
-pub(super) fn backtrack<'a, P: Problem>(
-    task: &Task<'a, P>,
-    _: &Context,
-    _: &Plan<P>,
-) -> Made<'a, P> {
-    Ok(Box::new(Legacy(depth_first::backtrack(old(task)))))
-}
-
-pub(super) fn perimeter<'a, P: Problem>(
-    task: &Task<'a, P>,
-    _: &Context,
-    _: &Plan<P>,
-) -> Made<'a, P> {
-    if const { !P::Objective::UNIT } {
-        return Err(Error::Overflow);
-    }
-    let goals = Goals {
-        states: Arc::new(task.goals.clone().into()),
-        way_back: task.way_back,
-    };
-    Ok(Box::new(Legacy(depth_first::perimeter(old(task), goals))))
 }
 
 // Beam

@@ -6,7 +6,7 @@ use super::legacy;
 use super::scale::Placement;
 use crate::engine::best_first::{self, BestFirst, Heuristic, Order, Settings};
 use crate::engine::breadth_first::{self, BreadthFirst};
-use crate::engine::{Boxed, Task};
+use crate::engine::{Boxed, Task, depth_first};
 use crate::problem::{Estimate, Problem, Rules};
 use crate::runtime::{Context, Direction, Error, Limits, Stepper, Strategy};
 
@@ -173,9 +173,17 @@ impl<P: Problem> Plan<P> {
 pub(super) fn loops_of<P: Problem>(strategy: Strategy) -> Option<Loops<P>> {
     match strategy {
         Strategy::Memo => Some(|plan| plan.exact.push(legacy::memo)),
-        Strategy::IdaStar => Some(|plan| plan.exact.push(legacy::ida_star)),
-        Strategy::Backtrack => Some(|plan| plan.exact.push(legacy::backtrack)),
-        Strategy::Perimeter => Some(|plan| plan.exact.push(legacy::perimeter)),
+        Strategy::IdaStar => Some(|plan| plan.exact.push(ida_star)),
+        Strategy::Backtrack => Some(|plan| {
+            plan.exact
+                .push(|task, cx, _| Ok(depth_first::backtrack(task, cx)));
+        }),
+        Strategy::Perimeter if const { P::Objective::UNIT } => Some(|plan| {
+            plan.exact
+                .push(|task, cx, _| Ok(depth_first::before_perimeter(task, cx)));
+            plan.exact
+                .push(|task, cx, _| Ok(depth_first::perimeter(task, cx)));
+        }),
         Strategy::Beam => Some(|plan| {
             let widening = plan.lns.unwrap_or(widening);
             plan.exact.push(if plan.beam_width.is_some() {
@@ -232,6 +240,15 @@ fn best_first<'a, P: Problem>(
             depth_matters,
         },
     )
+}
+
+fn ida_star<'a, P: Problem>(
+    task: &Task<'a, P>,
+    cx: &Context,
+    plan: &Plan<P>,
+) -> Result<Boxed<'a, P>, Error> {
+    let memo_slots = plan.memo_slots.unwrap_or(0);
+    Ok(depth_first::ida_star(task, cx, memo_slots))
 }
 
 fn breadth_first<'a, P: Problem>(

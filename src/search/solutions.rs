@@ -7,7 +7,8 @@ use crate::runtime::{Error, Solution, Strategy};
 
 impl<'a, P: Problem> Search<'a, P> {
     /// Every solution, whatever its value, in the order of the starts and the successors. The search
-    /// goes only as far as the items taken need, on one thread and in the memory of one path.
+    /// goes only as far as the items taken need, on one thread. It stores one path, and a bounded number
+    /// of states from which it has failed to reach a goal, so that it does not try them in every order.
     ///
     /// A solution is a path of real states from a start to a goal that repeats no state. It may pass
     /// through other goals. Parallel moves and symmetric moves make different solutions. Dead ends,
@@ -53,7 +54,7 @@ impl<'a, P: Problem> Search<'a, P> {
         let mut monitor = self.take_monitor(Strategy::Backtrack);
         let mut listing = Some(Listing::new(
             self.problem,
-            &self.take_starts(),
+            self.take_starts(),
             self.bounds(),
         ));
         Ok(std::iter::from_fn(move || {

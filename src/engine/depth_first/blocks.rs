@@ -39,7 +39,7 @@ impl<'a, P: Problem> BlockCounter<'a, P> {
         starts: impl IntoIterator<Item = P::State>,
         cx: &Context,
     ) -> Result<(), Halt> {
-        self.0.begin(Levels::new(starts, cx)?, cx);
+        self.0.begin(Levels::new(starts, cx)?);
         Ok(())
     }
 
@@ -90,7 +90,7 @@ struct Counter<'a, P: Problem> {
 
 impl<P: Problem> Walker for Counter<'_, P> {
     type Stack = Levels<P::State>;
-    const SLICE: u64 = threshold(1 << 14, 2) as u64;
+    const SLICE: u64 = threshold(1 << 13, 2) as u64;
 
     fn walk(&mut self, levels: &mut Self::Stack, _: Ids, cx: &mut Context) -> Result<(), Halt> {
         let problem = self.expander.problem;

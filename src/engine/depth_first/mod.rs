@@ -1,29 +1,31 @@
-//! Depth-first search, in the memory of a path.
+//! Depth-first search, in the memory of a path. Read `dfs.rs` first.
 //!
-//! One [`Walker`](walker::Walker) does all the walking, and a [`Crew`](crew::Crew) shares its walk
-//! among threads. A [`Visitor`](walker::Visitor) makes it a strategy:
+//! | For | Driver | Visitor of `dfs` |
+//! | --- | --- | --- |
+//! | `IdaStar` and `Backtrack` | `ida_star` | `branch_and_bound` |
+//! | `Perimeter` | `perimeter` | `fixed_depth` |
+//! | `solutions`, and counts under `Backtrack` | `enumerate` | `simple_paths` |
 //!
-//! | Visitor | For |
-//! | --- | --- |
-//! | `Solver` | `IdaStar` and `Backtrack` |
-//! | `Counter`, `Lister` | `count_solutions` under `Backtrack`, and `solutions` |
-//! | `Prober` | `Perimeter` |
+//! `blocks` is a second loop, for counts with neither cycles nor bounds. `parallel` puts either loop on
+//! all threads.
 
+mod blocked;
 mod blocks;
-mod crew;
+mod branch_and_bound;
+mod dfs;
 mod enumerate;
+mod fixed_depth;
 mod ida_star;
-mod log;
 mod parallel;
 mod perimeter;
 mod schedule;
-mod solver;
+mod simple_paths;
 mod stack;
-mod trail;
 mod transpositions;
-mod walker;
+mod tree;
+mod visitor;
 
 pub(crate) use blocks::BlockCounter;
 pub(crate) use enumerate::{Listing, count};
 pub(crate) use ida_star::{backtrack, ida_star};
-pub(crate) use perimeter::perimeter;
+pub(crate) use perimeter::{before_perimeter, perimeter};

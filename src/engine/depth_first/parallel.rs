@@ -1,19 +1,23 @@
 //! Depth-first search on all threads, by splitting stacks (Rao and Kumar).
 //!
-//! The work is a list of stacks in depth-first order. A thread takes the earliest that is free, works
-//! on it for a slice of expansions, and splits it in two. So the threads stay near the front, where one
-//! thread would be. A [`Round`](crate::engine::Round) cannot serve: it needs items of a known size, and
-//! does them again after a stop, while a subtree may take hours.
+//! The work is a list of stacks in depth-first order. In a round, the threads spend slices of expansions on
+//! the earliest stacks, and one that outlasts the round is split. So the threads stay near the front, where
+//! one thread would be. A [`Round`](crate::engine::Round) cannot serve: it does its items again after a
+//! stop, and a stack may take hours.
 //!
 //! Invariant: a walker halts for a solution, or as unsuited, only in the first stack and on the calling
 //! thread. Elsewhere its stack waits at that node. So those halts come in the order of one thread.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::runtime::{CancelToken, Context, Halt, Limit, lock, threshold};
+use crate::engine::round::Alarm;
+use crate::runtime::{CancelToken, Context, Halt, lock, threshold};
 
-/// A search stays on one thread for this many expansions, at first and after each solution.
+/// Threads start after this many expansions in all.
 const ALONE: u64 = threshold(10_000, 2) as u64;
+/// The most slices for each thread in a round.
+const SLICES: u64 = 256;
 /// A stack is split only while this much memory is left, and there are few for each thread.
 const SPARE: u64 = threshold(1 << 19, 1 << 12) as u64;
 const STACKS: usize = 32;
@@ -23,7 +27,7 @@ pub(super) const DEEPEST: usize = 256;
 /// One thread's means of searching.
 pub(super) trait Walker: Send + Sized {
     type Stack: Send;
-    /// The expansions between two splits.
+    /// The expansions in a slice. A search takes one alone, at first and after each solution.
     const SLICE: u64;
 
     /// Works until `stack` is empty. After a halt, it meets the same node again.
@@ -44,82 +48,92 @@ pub(super) struct Ids {
     pub(super) is_first: bool,
 }
 
+/// The alignment keeps two threads from sharing a cache line.
+#[repr(align(128))]
+struct Part<S> {
+    stack: S,
+    ids: Ids,
+    progress: Progress,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Progress {
+    Ready,
+    /// It has outlasted a round.
+    Long,
+    /// It has to become the first, and no later one is worth working on.
+    Waiting,
+    Finished,
+}
+
 pub(super) struct Parallel<W: Walker> {
     /// The first is the calling thread's.
     pub(super) walkers: Vec<W>,
-    work: Work<W>,
-    alone_until: u64,
-}
-
-struct Work<W: Walker> {
-    /// Each with its id. A stack is missing while a thread has it.
-    stacks: Vec<(u64, Option<W::Stack>)>,
-    root: u64,
+    parts: Vec<Part<W::Stack>>,
     last_id: u64,
-}
-
-/// What the threads share until they meet again.
-struct Meeting<'w, W: Walker> {
-    work: &'w mut Work<W>,
-    /// The expansions that are left to hand out, and how many go at once.
-    left: u64,
-    slice: u64,
-    /// The earliest stack that waits. No later one is worth working on.
-    waiting: Option<u64>,
-    halt: Option<Halt>,
+    /// The expansions in this search, and their number at its last solution.
+    pub(super) spent: u64,
+    solved: u64,
 }
 
 impl<W: Walker> Parallel<W> {
     pub(super) fn new(walker: W) -> Self {
         Self {
             walkers: vec![walker],
-            work: Work {
-                stacks: Vec::new(),
-                root: 0,
-                last_id: 0,
-            },
-            alone_until: 0,
+            parts: Vec::new(),
+            last_id: 0,
+            spent: 0,
+            solved: 0,
         }
     }
 
     /// Drops any work that is left, and takes on `stack`.
-    pub(super) fn begin(&mut self, stack: W::Stack, cx: &Context) {
-        self.work.last_id += 1;
-        self.work.root = self.work.last_id;
-        self.work.stacks.clear();
-        self.work.stacks.push((self.work.root, Some(stack)));
-        self.alone_until = cx.expanded + ALONE;
+    pub(super) fn begin(&mut self, stack: W::Stack) {
+        self.parts.clear();
+        self.insert(0, stack, self.last_id + 1);
+        (self.spent, self.solved) = (0, 0);
     }
 
     pub(super) fn stacks(&self) -> impl Iterator<Item = &W::Stack> {
-        self.work.stacks.iter().flat_map(|(_, stack)| stack)
+        self.parts.iter().map(|part| &part.stack)
     }
 
     /// Works until no stack is left.
     pub(super) fn advance(&mut self, cx: &mut Context) -> Result<(), Halt> {
-        while !self.work.stacks.is_empty() {
-            if cx.expanded >= self.alone_until && cx.allowance() > 1 && self.recruit(cx) > 1 {
-                self.walk_together(cx)?;
+        while let Some(first) = self.parts.first_mut() {
+            first.ids.is_first = true;
+            let is_alone = first.progress == Progress::Waiting
+                || cx.expanded < ALONE
+                || self.spent - self.solved < W::SLICE;
+            let (threads, before) = (if is_alone { 1 } else { self.recruit(cx) }, cx.expanded);
+            let result = if threads > 1 {
+                self.walk_together(threads, cx)
             } else {
-                self.walk_alone(cx)?;
+                self.walk_alone(cx)
+            };
+            self.spent += cx.expanded - before;
+            self.parts
+                .retain(|part| part.progress != Progress::Finished);
+            if let Err(Halt::Solved) = result {
+                self.solved = self.spent;
             }
+            result?;
         }
         Ok(())
     }
 
     fn walk_alone(&mut self, cx: &mut Context) -> Result<(), Halt> {
-        let (ids, until) = (self.work.ids(0), cx.until);
-        cx.until = until.min(self.alone_until.max(cx.expanded + W::SLICE));
-        let stack = self.work.stacks[0].1.as_mut();
-        let result = stack.map_or(Ok(()), |stack| self.walkers[0].walk(stack, ids, cx));
+        // After a solution, the stacks that wait with a worse one can go on.
+        for part in &mut self.parts {
+            part.progress = Progress::Ready;
+        }
+        let (first, until) = (&mut self.parts[0], cx.until);
+        cx.until = until.min(cx.expanded + W::SLICE);
+        let result = self.walkers[0].walk(&mut first.stack, first.ids, cx);
         cx.until = until;
         match result {
-            Ok(()) => _ = self.work.stacks.remove(0),
+            Ok(()) => first.progress = Progress::Finished,
             Err(Halt::Pause) if cx.allowance() > 0 => {}
-            Err(Halt::Solved) => {
-                self.alone_until = cx.expanded + ALONE;
-                return result;
-            }
             Err(_) => return result,
         }
         Ok(())
@@ -127,140 +141,117 @@ impl<W: Walker> Parallel<W> {
 
     /// Finds work and a walker for more threads, and returns how many have both.
     fn recruit(&mut self, cx: &Context) -> usize {
-        let threads = cx.workers.count();
-        while self.walkers.len() < threads
+        while self.walkers.len() < cx.workers.count()
             && let Some(walker) = self.walkers[0].fork(cx)
         {
             self.walkers.push(walker);
         }
-        if self.walkers.len() > 1 {
-            self.work.split(0, threads, cx);
+        for at in (0..self.parts.len()).rev() {
+            if self.parts[at].progress == Progress::Long {
+                self.split(at, cx);
+            }
         }
-        self.walkers.len().min(self.work.stacks.len())
+        let threads = self.walkers.len().min(cx.allowance());
+        while threads > 1 && workable(&mut self.parts).count() < 4 * threads && self.split(0, cx) {}
+        threads.min(workable(&mut self.parts).count())
     }
 
-    #[inline(never)]
-    fn walk_together(&mut self, cx: &mut Context) -> Result<(), Halt> {
-        let (all, busy) = (self.walkers.len(), self.work.stacks.len());
-        // While some threads have no stack, the others soon come back with more.
-        let slices = if busy < all { busy } else { 256 * all };
-        let left = (slices as u64 * W::SLICE).min(cx.allowance() as u64);
-        let meeting = Mutex::new(Meeting {
-            work: &mut self.work,
-            left,
-            slice: (left / all as u64).clamp(1, W::SLICE),
-            waiting: None,
-            halt: None,
-        });
-        let (abort, counts) = (CancelToken::new(), Mutex::new([0; 3]));
-        cx.workers
-            .each(self.walkers.iter_mut().take(busy), |walker| {
-                let (mut own, alarm) = (cx.fork(&abort), Alarm(&abort));
-                own.since = cx.since;
-                if take_turns(walker, &meeting, all, &mut own) {
-                    std::mem::forget(alarm);
+    /// One round, which is short beside the work so far. Threads that keep to equal shares lose a third,
+    /// so they draw on one stock of slices.
+    fn walk_together(&mut self, threads: usize, cx: &mut Context) -> Result<(), Halt> {
+        let (allowance, each) = (
+            cx.until - cx.expanded,
+            (self.spent - self.solved) / (8 * W::SLICE),
+        );
+        let slice = W::SLICE.min(allowance / threads as u64);
+        let slices =
+            AtomicU64::new((allowance / slice).min(threads as u64 * each.clamp(1, SLICES)));
+        let draw = || {
+            slices
+                .fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1))
+                .is_ok()
+        };
+        let (queue, abort) = (Mutex::new(workable(&mut self.parts)), CancelToken::new());
+        let (counts, failure) = (Mutex::new([0; 3]), Mutex::new(None));
+        let next = || lock(&queue).next();
+        let work = |walker: &mut W| {
+            let (mut own, alarm) = (cx.fork(&abort), Alarm(&abort));
+            let mut held = next();
+            own.since = cx.since;
+            while let Some(part) = &mut held
+                && draw()
+            {
+                own.until = own.expanded + slice;
+                part.progress = match walker.walk(&mut part.stack, part.ids, &mut own) {
+                    Ok(()) => Progress::Finished,
+                    Err(Halt::Pause) => Progress::Long,
+                    Err(Halt::Solved | Halt::Unsuited) => Progress::Waiting,
+                    Err(halt) => {
+                        // The first to halt cancels the others.
+                        let mut failure = lock(&failure);
+                        if failure.is_none() || matches!(halt, Halt::Error(_)) {
+                            *failure = Some(halt);
+                        }
+                        abort.cancel();
+                        Progress::Ready
+                    }
+                };
+                match part.progress {
+                    Progress::Finished => held = next(),
+                    Progress::Long => {}
+                    _ => break,
                 }
-                let [expanded, generated, stored] = &mut *lock(&counts);
-                *expanded += own.expanded - cx.expanded;
-                *generated += own.generated;
-                *stored += own.stored;
-            });
+            }
+            // A thread with nothing to do ends the round.
+            slices.store(0, Relaxed);
+            std::mem::forget(alarm);
+            let [expanded, generated, stored] = &mut *lock(&counts);
+            *expanded += own.expanded - cx.expanded;
+            *generated += own.generated;
+            *stored += own.stored;
+        };
+        cx.workers.each(self.walkers[..threads].iter_mut(), work);
         let [expanded, generated, stored] = *lock(&counts);
         cx.expanded += expanded;
         cx.generated += generated;
         cx.hold(stored);
-        let meeting = &mut *lock(&meeting);
-        if meeting.waiting == meeting.work.stacks.first().map(|first| first.0) {
-            self.alone_until = cx.expanded + 1;
-        }
-        meeting.halt.take().map_or(Ok(()), Err)
-    }
-}
-
-/// Stops the other threads after an error or a panic.
-struct Alarm<'a>(&'a CancelToken);
-
-impl Drop for Alarm<'_> {
-    fn drop(&mut self) {
-        self.0.cancel();
-    }
-}
-
-/// One thread's work until the threads meet. Returns false if it has met a limit or an error.
-fn take_turns<W: Walker>(
-    walker: &mut W,
-    meeting: &Mutex<Meeting<W>>,
-    threads: usize,
-    cx: &mut Context,
-) -> bool {
-    let mut shared = lock(meeting);
-    while let Some((mut stack, ids, slice)) = shared.take() {
-        drop(shared);
-        cx.until = cx.expanded + slice;
-        let result = walker.walk(&mut stack, ids, cx);
-        shared = lock(meeting);
-        let at = shared.work.position(ids.own);
-        shared.work.stacks[at].1 = Some(stack);
-        match result {
-            Ok(()) => _ = shared.work.stacks.remove(at),
-            Err(Halt::Pause) if cx.watch.is_overdue() => break,
-            Err(Halt::Pause) => shared.work.split(at, threads, cx),
-            Err(Halt::Solved | Halt::Unsuited) => {
-                if shared
-                    .waiting
-                    .is_none_or(|id| at < shared.work.position(id))
-                {
-                    shared.waiting = Some(ids.own);
-                }
-            }
-            Err(halt) => {
-                // The first to halt has set off the alarm, and so cancelled the others.
-                if matches!(halt, Halt::Error(_)) || shared.halt.is_none() {
-                    shared.halt = Some(halt);
-                }
-                return false;
-            }
-        }
-    }
-    shared.left = 0;
-    true
-}
-
-impl<W: Walker> Meeting<'_, W> {
-    /// The earliest stack that is free, and the expansions that it may take.
-    fn take(&mut self) -> Option<(W::Stack, Ids, u64)> {
-        let slice = Some(self.slice.min(self.left)).filter(|&slice| slice > 0)?;
-        let stacks = self.work.stacks.iter_mut();
-        let (at, stack) = stacks
-            .take_while(|(id, _)| Some(*id) != self.waiting)
-            .enumerate()
-            .find_map(|(at, (_, stack))| Some((at, stack.take()?)))?;
-        self.left -= slice;
-        Some((stack, self.work.ids(at), slice))
-    }
-}
-
-impl<W: Walker> Work<W> {
-    fn ids(&self, at: usize) -> Ids {
-        Ids {
-            root: self.root,
-            own: self.stacks[at].0,
-            is_first: at == 0,
-        }
+        lock(&failure).take().map_or(Ok(()), Err)
     }
 
-    fn position(&self, id: u64) -> usize {
-        self.stacks.iter().take_while(|stack| stack.0 != id).count()
-    }
-
-    fn split(&mut self, at: usize, threads: usize, cx: &Context) {
-        if self.stacks.len() < STACKS * threads
+    /// Returns whether the stack at `at` has become two.
+    fn split(&mut self, at: usize, cx: &Context) -> bool {
+        self.parts[at].progress = Progress::Ready;
+        if self.parts.len() < STACKS * self.walkers.len()
             && cx.account.limit().saturating_sub(cx.account.used()) > SPARE
-            && let Some(stack) = &mut self.stacks[at].1
-            && let Ok(Some(rest)) = W::split(stack, cx)
+            && let Ok(Some(rest)) = W::split(&mut self.parts[at].stack, cx)
         {
-            self.last_id += 1;
-            self.stacks.insert(at + 1, (self.last_id, Some(rest)));
+            self.insert(at + 1, rest, self.parts[at].ids.root);
+            return true;
         }
+        false
     }
+
+    fn insert(&mut self, at: usize, stack: W::Stack, root: u64) {
+        self.last_id += 1;
+        let ids = Ids {
+            root,
+            own: self.last_id,
+            is_first: false,
+        };
+        let progress = Progress::Ready;
+        self.parts.insert(
+            at,
+            Part {
+                stack,
+                ids,
+                progress,
+            },
+        );
+    }
+}
+
+fn workable<S>(parts: &mut [Part<S>]) -> impl Iterator<Item = &mut Part<S>> {
+    parts
+        .iter_mut()
+        .take_while(|part| part.progress != Progress::Waiting)
 }

@@ -1,5 +1,6 @@
 //! Counting, listing and measuring.
 
+mod backtracking;
 mod brute_force;
 mod cases;
 mod limits;
