@@ -24,4 +24,4 @@ pub(crate) use pareto::{Group, Pareto};
 pub(crate) use prefetch::{LINE, prefetch, prefetch_owned, warm};
 pub(crate) use slots::{HashIndex, Key, Vacancy};
 pub(crate) use states::{Key as OldKey, Slot, StateIndex};
-pub(crate) use table::{HASHED, Table};
+pub(crate) use table::{HASHED, Table, are_worth_ranking};

@@ -358,10 +358,8 @@ impl<S: Eq + Hash, T> Table<S, T> {
 
     /// Returns false if the ranks are too many for `needed` states, or for the memory.
     fn move_to_ranks(&mut self, rule: &impl Ranking<S>, needed: usize) -> Result<bool, Halt> {
-        // A small array is quick to clear, so it may be emptier than a large one.
-        let needed = needed.min(1 << 27) as u64;
         let size = rule.size();
-        if !(1..=16 * needed + (256 * needed).min(1 << 20)).contains(&size)
+        if !are_worth_ranking(needed, size)
             || self
                 .account
                 .refill(&mut self.ranked, size as usize, 0)
@@ -391,6 +389,13 @@ impl<S: Eq + Hash, T> Table<S, T> {
         out_of_range
             .unwrap_or_else(|| checks::shared_rank(rank, state, twin.map_or(state, |twin| &twin.0)))
     }
+}
+
+/// Whether so many `states` would fill enough of an array of `ranks`.
+pub(crate) fn are_worth_ranking(states: usize, ranks: u64) -> bool {
+    // A small array is quick to clear, so it may be emptier than a large one.
+    let states = states.min(1 << 27) as u64;
+    (1..=16 * states + (256 * states).min(1 << 20)).contains(&ranks)
 }
 
 impl<S, T> Deref for Table<S, T> {
