@@ -42,11 +42,13 @@ impl HeapScale {
         hashed_bytes(state) * self.factor.load(Relaxed) / ONE
     }
 
-    /// Whether a search that holds `used` of its `limit` should weigh states.
+    /// Whether a search that holds `used` of its `limit` should weigh states. It does so as it grows,
+    /// and once it has dropped most of what it held, since its next states may be unlike the last.
     #[inline]
     pub(crate) fn is_due(&self, used: u64, limit: u64) -> bool {
         let last = self.weighed_at.load(Relaxed);
-        used > (last + last / 4).max((limit / 128).clamp(1 << 16, 16 << 20))
+        used > (limit / 128).clamp(1 << 16, 16 << 20)
+            && !(last / 8..=last + last / 4).contains(&used)
     }
 
     /// Weighs the successors of `state`.
@@ -79,6 +81,9 @@ impl HeapScale {
             let before = allocated();
             samples.clear();
             let freed = before.wrapping_sub(allocated()).max(0) as u64;
+            if used < self.weighed_at.load(Relaxed) {
+                readings.clear();
+            }
             readings.push((freed * ONE).div_ceil(hashed).clamp(ONE, 64 * ONE));
             self.factor.store(recent_median(&readings), Relaxed);
             self.weighed_at.store(used, Relaxed);

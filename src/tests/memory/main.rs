@@ -151,6 +151,28 @@ fn the_limit_holds_for_states_that_own_memory() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn a_count_keeps_the_limit_as_its_states_change_shape() {
+    // The first layers hold small sets, of one node each. Depth first, the sets are trees.
+    let subsets = FewestMoves::problem(
+        BTreeSet::<u32>::new(),
+        |set, out| {
+            for member in (0..40).filter(|member| !set.contains(member)) {
+                let mut next = set.clone();
+                next.insert(member);
+                out.push((), next);
+            }
+        },
+        |set| set.len() == 40,
+    );
+    let _turn = turn();
+    let search = Search::new(&subsets).memory_limit(50 * MIB);
+    let (count, real) = measured(|| search.count_solutions());
+    assert!(matches!(count, Err(Error::Stopped(Limit::Memory))));
+    assert!((25 * MIB..=50 * MIB).contains(&real), "{real}");
+}
+
+#[test]
 fn rounds_are_bounded_in_successors() {
     let funnel = FewestMoves::problem(
         0u32,
