@@ -39,6 +39,11 @@ impl<O: Objective> Bounds<O> {
         }
     }
 
+    /// Whether the user has set a cost bound or a depth limit.
+    pub(crate) fn is_bounded(&self) -> bool {
+        self.bound.is_some() || self.depth_limit.is_some()
+    }
+
     /// The `f` and `h` of a path of value `g`, if it could end in a solution that
     /// [is admitted](Self::admits).
     #[inline(always)]

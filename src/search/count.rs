@@ -1,9 +1,10 @@
 //! Counting solutions.
 
 use super::{Extra, Search};
-use crate::engine::{OldReach, depth_first, memo};
+use crate::engine::{Starts, depth_first, memo};
+use crate::index::{HASHED, Table};
 use crate::problem::Problem;
-use crate::runtime::{Count, Error, Flow, Strategy};
+use crate::runtime::{Count, Error, Halt, Monitor, Strategy};
 
 impl<P: Problem> Search<'_, P> {
     /// The exact number of solutions, whatever their values, without storing any move.
@@ -15,7 +16,7 @@ impl<P: Problem> Search<'_, P> {
     ///
     /// | Strategy | Stores | Needs |
     /// | --- | --- | --- |
-    /// | none named | a count for each real state, or for a few if paths seldom meet | no cycles |
+    /// | none named | a count for each real state, or next to nothing if paths seldom meet | no cycles |
     /// | [`Memo`](Strategy::Memo) | a count for each canonical state | no cycles, and the condition of [`class_graph`](Self::class_graph) |
     /// | [`Backtrack`](Strategy::Backtrack) | one path for each thread | the time to walk every path |
     ///
@@ -40,13 +41,12 @@ impl<P: Problem> Search<'_, P> {
     /// [`solve`](Self::solve).
     #[doc(alias("count_paths", "unique"))]
     pub fn count_solutions(mut self) -> Result<Count, Error> {
-        self.check_options("`count_solutions`", |extra| {
-            matches!(
-                extra,
-                Extra::Strategy | Extra::CostBound | Extra::DepthLimit
-            )
-        })?;
         let named = self.options.strategy;
+        self.check_options("`count_solutions`", |extra| match extra {
+            Extra::Strategy | Extra::CostBound | Extra::DepthLimit => true,
+            Extra::Reserve => named != Strategy::Backtrack,
+            _ => false,
+        })?;
         let strategy = match named {
             Strategy::Auto | Strategy::Memo => Strategy::Memo,
             Strategy::Backtrack => named,
@@ -56,25 +56,49 @@ impl<P: Problem> Search<'_, P> {
                 )));
             }
         };
-        let (mut monitor, mut starts) = (self.take_monitor(strategy), self.take_starts());
+        let (mut monitor, starts) = (self.take_monitor(strategy), self.take_starts());
         let (problem, bounds) = (self.problem, self.bounds());
         if strategy == Strategy::Backtrack {
             return Ok(depth_first::count(problem, starts, bounds, &mut monitor)?);
         }
-        if starts.len() > 1 {
-            // Equal starts begin the same solutions.
-            let (mut distinct, mut given) = (OldReach::new(), starts.into_iter());
-            monitor.old_run(&mut |cx| {
-                for start in &mut given {
-                    cx.watch.poll()?;
-                    distinct.insert(start, cx)?;
-                }
-                Ok(Flow::Finished)
-            })?;
-            starts = distinct.into_states(&monitor.cx).into();
-        }
         let by_class = named == Strategy::Memo;
-        let count = memo::count(problem, &starts, bounds, by_class, &mut monitor);
-        Ok(count?)
+        let starts = &stored_starts(problem, starts, by_class, &mut monitor)?;
+        let space = memo::Space {
+            problem,
+            starts,
+            by_class,
+            bounds,
+        };
+        Ok(memo::count(space, &mut monitor)?)
     }
+}
+
+/// Drops equal starts, which begin the same solutions. Symmetric ones begin different solutions.
+fn stored_starts<P: Problem>(
+    problem: &P,
+    starts: Starts<P::State>,
+    by_class: bool,
+    monitor: &mut Monitor,
+) -> Result<Starts<P::State>, Halt> {
+    if starts.len() == 1 && !by_class {
+        return Ok(starts);
+    }
+    let (mut given, mut stored) = (starts.into_iter(), Starts::new());
+    let mut distinct = Table::new(&monitor.cx.account);
+    monitor.run(&mut |cx| {
+        for start in &mut given {
+            cx.watch.poll()?;
+            if distinct.add(HASHED, start.clone(), ())?.1 {
+                cx.account
+                    .charge(2 * size_of::<P::State>() as u64 + cx.account.owned_by(&start))?;
+                stored.push(if by_class {
+                    problem.canonical(start)
+                } else {
+                    start
+                });
+            }
+        }
+        Ok(())
+    })?;
+    Ok(stored)
 }

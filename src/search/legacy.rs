@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::plan::Plan;
 use super::scale::Placement;
-use crate::engine::{Boxed, Engine, Goals, OldBoxed, OldTask, Task, beam, depth_first, memo};
+use crate::engine::{Boxed, Engine, Goals, OldBoxed, OldTask, Task, beam, depth_first};
 use crate::problem::{Problem, Rules, Value};
 use crate::runtime::{Context, Error, Flow, Halt, Limits};
 
@@ -59,20 +59,6 @@ pub(super) fn placed<'a, P: Problem>(
     Ok(Box::new(Legacy(Box::new(
         placement.search::<true>(old(task), limits)?,
     ))))
-}
-
-// Memo
-
-pub(super) fn memo<'a, P: Problem>(task: &Task<'a, P>, _: &Context, _: &Plan<P>) -> Made<'a, P> {
-    Ok(Box::new(Legacy(memo::solve(old(task)))))
-}
-
-pub(super) fn memo_attempt<'a, P: Problem>(
-    task: &Task<'a, P>,
-    _: &Context,
-    _: &Plan<P>,
-) -> Made<'a, P> {
-    Ok(Box::new(Legacy(memo::attempt(old(task)))))
 }
 
 // Depth first

@@ -6,7 +6,7 @@ use super::legacy;
 use super::scale::Placement;
 use crate::engine::best_first::{self, BestFirst, Heuristic, Order, Settings};
 use crate::engine::breadth_first::{self, BreadthFirst};
-use crate::engine::{Boxed, Task};
+use crate::engine::{Boxed, Task, memo};
 use crate::problem::{Estimate, Problem, Rules};
 use crate::runtime::{Context, Direction, Error, Limits, Stepper, Strategy};
 
@@ -144,7 +144,7 @@ impl<P: Problem> Plan<P> {
                 self.push_best_first(task);
             }
             if const { P::Objective::MAXIMISE } && task.bounds.depth_limit.is_none() {
-                self.memo = Some(legacy::memo_attempt);
+                self.memo = Some(|task, cx, _| Ok(Box::new(memo::Best::new(task.problem, cx))));
             }
             self.beams = self.lns.or(parts.anytime).filter(|_| is_picked);
         }
@@ -172,7 +172,10 @@ impl<P: Problem> Plan<P> {
 #[inline(always)]
 pub(super) fn loops_of<P: Problem>(strategy: Strategy) -> Option<Loops<P>> {
     match strategy {
-        Strategy::Memo => Some(|plan| plan.exact.push(legacy::memo)),
+        Strategy::Memo => Some(|plan| {
+            plan.exact
+                .push(|task, cx, _| Ok(Box::new(memo::solve(task, cx))))
+        }),
         Strategy::IdaStar => Some(|plan| plan.exact.push(legacy::ida_star)),
         Strategy::Backtrack => Some(|plan| plan.exact.push(legacy::backtrack)),
         Strategy::Perimeter => Some(|plan| plan.exact.push(legacy::perimeter)),

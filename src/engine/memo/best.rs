@@ -1,312 +1,254 @@
 //! Bellman's equation: the best way from a state to a goal is a move, and the best way from there.
 //!
 //! A stored value has to hold however the state is reached. So a move is pruned only against its
-//! siblings, never against the incumbent, and dominance is not used. For the same reason, a depth
-//! limit that binds and a sum that overflows are left to another loop.
+//! siblings, never against the incumbent, and dominance is not used. For the same reason, a bound or a
+//! depth limit that binds and a sum that overflows are left to the next loop of the plan.
 
+use std::hint::select_unpredictable;
+use std::iter::successors;
+use std::mem::take;
 use std::ops::Range;
-use std::sync::Arc;
 
-use super::Stop;
-use super::table::{Place, Recurrence, Table};
-use crate::engine::{Found, OldBoxed, OldEngine, OldTask, Starts};
-use crate::problem::{Absent, Arithmetic, Estimate, Number, Problem, Rules, Value};
+use super::recursion::{Recursion, Step};
+use crate::engine::{Engine, Task};
+use crate::problem::{Estimate, Problem, Ranking, Rules, Value};
 use crate::runtime::{
-    Bounds, Context, Error, Flow, Halt, Nearest, Prospect, Sum, SumOf, Watch, beats, extend,
-    is_unbounded, join, prospect, threshold,
+    Context, Error, Halt, Nearest, Prospect, Sum, SumOf, beats, extend, is_unbounded, join,
+    prospect, threshold,
 };
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
-    /// A cycle is an error.
-    Named,
-    /// The same, but it makes way for a sweep if the problem is not small and has no estimate.
-    Scout,
-    /// A cycle makes it unsuited.
-    Attempt,
+/// The best way from a state to a goal: its value, and the entry that it leads to first or one of the
+/// constants below.
+type Way<P> = (SumOf<P>, u32);
+const STOP_HERE: u32 = u32::MAX - 2;
+const NO_WAY: u32 = u32::MAX - 1;
+const PENDING: u32 = u32::MAX;
+
+/// A loop that is quicker unless it is [unsuited](Halt::Unsuited), but has no solution before its end
+/// and cannot prune by an estimate. If it is unsuited, the recursion goes on where it was.
+type Shortcut<'a, P> = Box<dyn FnMut(&mut Task<P>, &mut Context) -> Result<(), Halt> + Send + 'a>;
+/// It gets its chance only at these numbers of entries. Later, too much would be done twice.
+const EARLY: Range<usize> = threshold(1 << 10, 2)..1 << 13;
+
+pub(crate) struct Best<'a, P: Problem> {
+    /// Only under a depth limit: the number of states on each entry's way.
+    lengths: Vec<u32>,
+    /// A tally is the value of the path on the stack up to its frame, and the best way on so far.
+    pub(super) memo: Recursion<'a, P, P::State, Way<P>, (SumOf<P>, Way<P>)>,
+    /// Whether a cycle is an error, or only makes the loop unsuited.
+    pub(super) refuses_cycles: bool,
+    pub(super) shortcut: Option<Shortcut<'a, P>>,
+    /// The incumbent or, until there is one, the path to the `nearest` state.
+    record: Record,
+    nearest: Nearest<Value<P>, ()>,
+    /// Whether the record is an incumbent that the task does not have yet.
+    is_new: bool,
 }
 
-/// A scout with a solution makes way at these numbers of entries. Later, too much would be lost.
-const SCOUTED: Range<u32> = threshold(1 << 10, 2) as u32..1 << 13;
-
-pub(super) fn boxed<P: Problem>(task: OldTask<'_, P>, role: Role) -> OldBoxed<'_, P> {
-    let (problem, bounds) = (task.problem, task.bounds);
-    let most_moves = match bounds.bound {
-        Some(bound) if P::Objective::UNIT => Some(bound.to_f64() as usize),
-        _ => bounds.depth_limit.map(|moves| moves as usize),
-    };
-
-    let rule = Best {
-        problem,
-        role,
-        bounds,
-        incumbent: None,
-        nearest: Nearest(None),
-        beyond: Vec::new(),
-        most_moves,
-        lengths: Vec::new(),
-    };
-    let (g, best) = (Sum::ZERO, Way::empty(NO_WAY));
-    Box::new(Memo {
-        table: Table::new(problem, rule, Tally { g, best }),
-        starts: task.starts,
-        begun: 0,
-    })
-}
-
-/// The best way from a state to a goal.
-#[derive(Clone, Copy)]
-struct Way<V: Number> {
-    value: Sum<V>,
-    /// The entry that it leads to first, or one of the constants below.
+/// A path that follows the stack up to `depth`, then the entries that have `left` it, last first, and
+/// then the way from `next`. A copy of the stack for each record would make a deep search quadratic.
+#[derive(Default)]
+struct Record {
+    depth: usize,
+    left: Vec<u32>,
     next: u32,
 }
 
-impl<V: Number> Way<V> {
-    const fn empty(next: u32) -> Self {
-        let value = Sum::ZERO;
-        Self { value, next }
-    }
-}
-
-const STOP_HERE: u32 = u32::MAX - 2;
-const NO_WAY: u32 = u32::MAX - 1;
-const UNSOLVED: u32 = u32::MAX;
-
-#[derive(Clone, Copy)]
-struct Tally<V: Number> {
-    /// The value of the path on the stack, up to here.
-    g: Sum<V>,
-    best: Way<V>,
-}
-
-/// Paths are kept as a depth up to which they follow the stack, and the rest. That makes a new
-/// record free, where a copy of the stack would make a deep search quadratic.
-struct Best<'a, P: Problem> {
-    problem: &'a P,
-    role: Role,
-    bounds: Bounds<P::Objective>,
-    /// The incumbent goes on with the best way from this entry.
-    incumbent: Option<(usize, u32)>,
-    /// The path to the lowest estimate goes on with the entries in `beyond`, last first.
-    nearest: Nearest<Value<P>, usize>,
-    beyond: Vec<u32>,
-    /// The most moves that a path may have, and if so the states on each entry's best way.
-    most_moves: Option<usize>,
-    lengths: Vec<u32>,
-}
-
-impl<P: Problem> Best<'_, P> {
-    fn length(&self, next: u32) -> u32 {
-        self.lengths.get(next as usize).copied().unwrap_or(0)
-    }
-
-    /// Whether a move of `weight` could be the best from a state with the way `best`.
-    #[inline(always)]
-    fn is_promising(
-        &mut self,
-        weight: SumOf<P>,
-        estimate: Estimate<Value<P>>,
-        best: Way<Value<P>>,
-    ) -> Result<bool, Halt> {
-        Ok(match prospect::<P::Objective>(weight, estimate)? {
-            Prospect::Open { f, .. } if is_unbounded::<P::Objective>(f.value) => true,
-            // No way here costs less than nothing, so the cost bound holds for the rest alone.
-            Prospect::Open { f, .. } => {
-                (P::Objective::MAXIMISE || self.bounds.may_meet(f))
-                    && (best.next == NO_WAY || beats::<P::Objective>(f, best.value))
+impl<'a, P: Problem> Best<'a, P> {
+    fn recurse(&mut self, task: &mut Task<P>, cx: &mut Context) -> Result<(), Halt> {
+        let (problem, ranking) = (task.problem, task.problem.ranking());
+        while !(self.is_new && cx.eager || self.takes_shortcut(task)) {
+            let child = |_: &_, next, _| problem.canonical(next);
+            let memo = &mut self.memo;
+            match memo.next::<true>(&task.starts, &ranking, cx, |state| state, child)? {
+                Step::New(weight) => self.open(task, &ranking, weight, cx)?,
+                Step::Known(entry, weight) => match memo.table[entry as usize].1 {
+                    (_, PENDING) if self.refuses_cycles => return Err(cycle()),
+                    (_, PENDING) => return Err(Halt::Unsuited),
+                    (_, NO_WAY) => {}
+                    (rest, _) => {
+                        let way = self.add(weight, (rest, entry))?;
+                        self.offer(task, way)?;
+                    }
+                },
+                Step::Return => self.close()?,
+                Step::Done => return Ok(()),
             }
-            Prospect::DeadEnd => false,
-            Prospect::Overflow => {
-                self.bounds.overflowed = true;
-                false
-            }
-        })
-    }
-}
-
-impl<P: Problem> Recurrence<P> for Best<'_, P> {
-    type Node = P::State;
-    type Answer = Way<Value<P>>;
-    type Tally = Tally<Value<P>>;
-    const PENDING: Self::Answer = Way::empty(UNSOLVED);
-
-    fn is_pending(way: Self::Answer) -> bool {
-        way.next == UNSOLVED
+        }
+        Err(Halt::Pause)
     }
 
-    fn state(node: &P::State) -> &P::State {
-        node
-    }
-
-    #[inline(always)]
-    fn child(&self, _: &Self::Tally, next: P::State, _: Value<P>) -> P::State {
-        self.problem.canonical(next)
-    }
-
+    /// Enters the new state that a move of `weight` leads to, unless an earlier move is as good.
     #[inline(always)]
     fn open(
         &mut self,
-        parent: &Self::Tally,
-        state: &P::State,
+        task: &mut Task<P>,
+        ranking: &Option<impl Ranking<P::State>>,
         weight: Value<P>,
-        place: Place,
-        cx: &Context,
-    ) -> Result<Option<(Self::Tally, bool)>, Stop> {
-        if SCOUTED.contains(&place.entry)
-            && self.role == Role::Scout
-            && self.incumbent.is_some()
-            && self.nearest.0.is_none()
-        {
-            return Err(Stop::Unsuited);
-        }
-        let is_goal = self.problem.is_goal(state);
+        cx: &mut Context,
+    ) -> Result<(), Halt> {
+        let (state, bounds) = (self.memo.node(), &mut task.bounds);
+        let (g, (best, next)) = self.memo.top.tally;
+        let is_goal = task.problem.is_goal(state);
         // Going on from a goal can only add cost.
         let goes_on = !is_goal || P::Objective::MAXIMISE;
         let estimate = if goes_on {
-            self.problem.estimate(state)
+            task.problem.estimate(state)
         } else {
             Estimate::Unknown
         };
-        if !self.is_promising(Sum::exact(weight), estimate, parent.best)? {
-            return Ok(None);
-        }
-        let g = extend::<P::Objective>(parent.g, weight).ok_or(Stop::Unsuited)?;
-        if let Some(most) = self.most_moves {
-            if place.depth - 1 > most {
-                return Err(Stop::Unsuited);
-            }
-            cx.budget.push(&mut self.lengths, 0)?;
-        }
-        if self.nearest.would_take(estimate) {
-            self.nearest.offer(estimate, || place.depth);
-            self.beyond.clear();
-        }
-        let best = Way::empty(if is_goal { STOP_HERE } else { NO_WAY });
-        Ok(Some((Tally { g, best }, goes_on)))
-    }
-
-    #[inline(always)]
-    fn add(
-        &mut self,
-        tally: &mut Self::Tally,
-        weight: Value<P>,
-        next: u32,
-        way: Self::Answer,
-        _: &Context,
-    ) -> Result<(), Stop> {
-        if way.next != NO_WAY {
-            let value = extend::<P::Objective>(way.value, weight).ok_or(Stop::Unsuited)?;
-            let wins = (tally.best.next == NO_WAY)
-                | P::Objective::better(value.value, tally.best.value.value);
-            tally.best = std::hint::select_unpredictable(wins, Way { value, next }, tally.best);
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn note(
-        &mut self,
-        &Tally { g, best }: &Self::Tally,
-        depth: usize,
-        cx: &Context,
-    ) -> Result<(), Stop> {
-        if best.next == NO_WAY {
-            return Ok(());
-        }
-        let moves = || depth + self.length(best.next) as usize - 1;
-        if self.most_moves.is_some_and(|most| moves() > most) {
-            return Err(Stop::Unsuited);
-        }
-        let total = join::<P::Objective>(g, best.value).ok_or(Stop::Unsuited)?;
-        if self.bounds.improves(total) {
-            self.incumbent = Some((depth, best.next));
-            if cx.eager {
-                return Err(Stop::Pause);
+        match prospect::<P::Objective>(Sum::exact(weight), estimate)? {
+            Prospect::Open { f, .. }
+                if next == NO_WAY
+                    || is_unbounded::<P::Objective>(f.value)
+                    || beats::<P::Objective>(f, best) => {}
+            pruned => {
+                bounds.overflowed |= matches!(pruned, Prospect::Overflow);
+                self.memo.skip();
+                return Ok(());
             }
         }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn close(
-        &mut self,
-        tally: &Self::Tally,
-        Place { depth, entry }: Place,
-        cx: &Context,
-    ) -> Result<(Self::Answer, bool), Stop> {
-        if let Some((_, shared)) = &mut self.nearest.0
-            && *shared == depth
+        let g = extend::<P::Objective>(g, weight).ok_or(Halt::Unsuited)?;
+        if !bounds.allows(self.memo.stack.len()) || !(P::Objective::MAXIMISE || bounds.may_meet(g))
         {
-            cx.budget.push(&mut self.beyond, entry)?;
-            *shared -= 1;
+            return Err(Halt::Unsuited);
         }
-        if self.incumbent.is_some_and(|(shared, _)| shared == depth) {
-            self.incumbent = Some((depth - 1, entry));
+        if bounds.depth_limit.is_some() {
+            self.memo.table.account().push(&mut self.lengths, 0)?;
         }
-        if self.most_moves.is_some() {
-            self.lengths[entry as usize] = 1 + self.length(tally.best.next);
+        let way = (Sum::ZERO, if is_goal { STOP_HERE } else { NO_WAY });
+        self.memo
+            .enter(ranking, (Sum::ZERO, PENDING), (g, way), goes_on, cx)?;
+        if self.nearest.would_take(estimate) {
+            self.nearest.offer(estimate, || ());
+            if bounds.best.is_none() {
+                self.set_record(STOP_HERE);
+            }
         }
-        Ok((tally.best, true))
-    }
-}
-
-struct Memo<'a, P: Problem> {
-    table: Table<'a, P, Best<'a, P>>,
-    starts: Arc<Starts<P::State>>,
-    begun: usize,
-}
-
-impl<P: Problem> Memo<'_, P> {
-    /// The states on the stack up to `depth`, and then those of the entries in `rest`.
-    fn path(&self, depth: usize, rest: &mut dyn Iterator<Item = u32>) -> Vec<P::State> {
-        let stacked = self.table.stack[1..=depth].iter().map(|frame| frame.entry);
-        stacked
-            .chain(rest)
-            .map(|entry| self.table.entries[entry as usize].0.clone())
-            .collect()
-    }
-}
-
-impl<P: Problem> OldEngine<P> for Memo<'_, P> {
-    fn advance(&mut self, cx: &mut Context) -> Result<Flow, Halt> {
-        let lookup = (self.table.rule.problem.ranking(), None::<Absent>);
-        let result = self.table.run(&lookup, &self.starts, &mut self.begun, cx);
-        // A depth limit unrolls any cycle.
-        let rule = &self.table.rule;
-        let refuses = rule.role != Role::Attempt && rule.most_moves.is_none();
-        match result {
-            Err(Stop::Cycle) if refuses => Err(cycle()),
-            result => Stop::flow(result),
+        if is_goal {
+            self.offer(task, way)?;
         }
+        Ok(())
     }
 
-    fn bounds(&mut self) -> &mut Bounds<P::Objective> {
-        &mut self.table.rule.bounds
+    /// Stores the top frame's way, and hands it to the frame below.
+    #[inline(always)]
+    fn close(&mut self) -> Result<(), Halt> {
+        let frame = self.memo.leave();
+        let (entry, (rest, next)) = (frame.entry, frame.tally.1);
+        self.memo.table[entry as usize].1 = (rest, next);
+        if !self.lengths.is_empty() {
+            self.lengths[entry as usize] = 1 + self.length(next);
+        }
+        if self.record.depth > self.memo.stack.len() {
+            self.record.depth -= 1;
+            self.record.left.push(entry);
+        }
+        if next != NO_WAY {
+            self.add(frame.weight, (rest, entry))?;
+        }
+        Ok(())
     }
 
-    fn solution(&mut self) -> Found<P> {
-        let next = |&entry: &u32| Some(self.table.entries.get(entry as usize)?.1.next);
-        let way = |first| {
-            std::iter::successors(Some(first), next).take_while(|&entry| entry != STOP_HERE)
+    /// Takes in a move of `weight` to the entry `next`, whose way is worth `rest`.
+    #[inline(always)]
+    fn add(&mut self, weight: Value<P>, (rest, next): Way<P>) -> Result<Way<P>, Halt> {
+        let sum = extend::<P::Objective>(rest, weight).ok_or(Halt::Unsuited)?;
+        let (_, best) = &mut self.memo.top.tally;
+        let wins = (best.1 == NO_WAY) | P::Objective::better(sum.value, best.0.value);
+        *best = select_unpredictable(wins, (sum, next), *best);
+        Ok((sum, next))
+    }
+
+    /// Makes the incumbent of the path on the stack and a way on from there, if that is better.
+    #[inline(always)]
+    fn offer(&mut self, task: &mut Task<P>, (rest, next): Way<P>) -> Result<(), Halt> {
+        let total = join::<P::Objective>(self.memo.top.tally.0, rest).ok_or(Halt::Unsuited)?;
+        if task.bounds.would_win(total) {
+            let states = self.memo.stack.len() + self.length(next) as usize;
+            if !task.bounds.allows(states.saturating_sub(1)) {
+                return Err(Halt::Unsuited);
+            }
+            self.is_new = task.bounds.improves(total);
+            self.set_record(next);
+        }
+        Ok(())
+    }
+
+    fn takes_shortcut(&self, task: &Task<P>) -> bool {
+        self.shortcut.is_some()
+            && EARLY.contains(&self.memo.table.len())
+            && task.bounds.best.is_some()
+            && self.nearest.0.is_none()
+    }
+
+    fn length(&self, entry: u32) -> u32 {
+        *self.lengths.get(entry as usize).unwrap_or(&0)
+    }
+
+    fn set_record(&mut self, next: u32) {
+        self.record = Record {
+            depth: self.memo.stack.len(),
+            left: Vec::new(),
+            next,
         };
-        let incumbent = self.table.rule.incumbent;
-        Ok(incumbent.map(|(depth, first)| self.path(depth, &mut way(first))))
     }
 
-    fn partial(&mut self, _: &Watch) -> Found<P> {
-        let rule = &self.table.rule;
-        let mut rest = rule.beyond.iter().rev().copied();
-        let depth = rule.nearest.place();
-        Ok(depth.map(|&depth| self.path(depth, &mut rest)))
+    fn recorded_path(&self) -> Vec<P::State> {
+        let Self { memo, record, .. } = self;
+        let frames = memo.stack.iter().chain([&memo.top]).skip(1);
+        let entries = frames.take(record.depth).map(|frame| &frame.entry);
+        let at = |&entry: &u32| memo.table.get(entry as usize);
+        let way = successors(at(&record.next), |(_, (_, next))| at(next));
+        let path = entries
+            .chain(record.left.iter().rev())
+            .filter_map(at)
+            .chain(way);
+        path.map(|(state, _)| state.clone()).collect()
+    }
+
+    /// Recursion alone, which a cycle makes unsuited.
+    pub(crate) fn new(problem: &'a P, cx: &Context) -> Self {
+        Self {
+            lengths: Vec::new(),
+            memo: Recursion::new(problem, (Sum::ZERO, (Sum::ZERO, NO_WAY)), cx),
+            refuses_cycles: false,
+            shortcut: None,
+            record: Record::default(),
+            nearest: Nearest(None),
+            is_new: false,
+        }
+    }
+}
+
+impl<P: Problem> Engine<P> for Best<'_, P> {
+    fn advance(&mut self, task: &mut Task<P>, cx: &mut Context) -> Result<(), Halt> {
+        if self.takes_shortcut(task)
+            && let Some(shortcut) = &mut self.shortcut
+        {
+            match shortcut(task, cx) {
+                Err(Halt::Unsuited) => self.shortcut = None,
+                result => return result,
+            }
+        }
+        let result = self.recurse(task, cx);
+        if take(&mut self.is_new) {
+            task.path = self.recorded_path();
+        }
+        result
     }
 
     fn bound(&self) -> Option<Value<P>> {
         None
     }
+
+    fn nearest(&mut self, _: &Task<P>, _: &Context) -> Result<Option<Vec<P::State>>, Halt> {
+        Ok(self.nearest.0.map(|_| self.recorded_path()))
+    }
 }
 
+#[cold]
 fn cycle() -> Halt {
-    Error::Unsupported("Memo needs a problem without cycles, and met one; use AStar or Bfs".into())
-        .into()
+    let text = "Memo needs a problem without cycles, and met one; use AStar or Bfs";
+    Error::Unsupported(text.into()).into()
 }

@@ -1,111 +1,56 @@
 //! Whole numbers of any size, each in one word.
 //!
-//! A number below 2^63 is itself. A larger one is that bit, how many digits it has in base 2^64, and
-//! in the low 40 bits where they begin in a shared list. So no number has a heap block of its own.
-
-use std::ops::Range;
+//! A number below 2^63 is itself. A larger one is that bit and a place in a shared list, which holds
+//! how many digits it has and then those, in base 2^32. So no stored number has a heap block of its own.
 
 use num_bigint::BigUint;
 
-use crate::runtime::{Budget, Count, Limit};
+use crate::runtime::{Account, Limit};
 
+/// A word that is no number.
+pub(super) const PENDING: u64 = u64::MAX;
 const LARGE: u64 = 1 << 63;
-const OFFSET_BITS: u32 = 40;
 
-/// A sum in the making: a small part, and the addends from this place on.
-#[derive(Clone, Copy)]
-pub(super) struct Total {
-    small: u64,
-    first: usize,
-}
+/// A sum in the making: a word, and the addends that did not fit it.
+pub(super) type Total = (u64, BigUint);
 
-/// Sums nest like calls: only the latest unfinished one can be added to.
-#[derive(Default)]
 pub(super) struct Numbers {
-    digits: Vec<u64>,
-    addends: Vec<u64>,
+    digits: Vec<u32>,
+    account: Account,
 }
 
 impl Numbers {
-    #[inline(always)]
-    pub(super) fn begin(&self, small: bool) -> Total {
-        Total {
-            small: small.into(),
-            first: self.addends.len(),
+    pub(super) fn new(account: Account) -> Self {
+        let digits = Vec::new();
+        Self { digits, account }
+    }
+
+    #[inline]
+    pub(super) fn add(&self, (word, rest): &mut Total, number: u64) {
+        match word.saturating_add(number) {
+            sum if sum < LARGE || *word == 0 => *word = sum,
+            _ => *rest += self.value(number),
         }
     }
 
-    #[inline(always)]
-    pub(super) fn add(
-        &mut self,
-        total: &mut Total,
-        number: u64,
-        budget: &Budget,
-    ) -> Result<(), Limit> {
-        match total.small.saturating_add(number) {
-            sum @ ..LARGE => total.small = sum,
-            _ => budget.push(&mut self.addends, number)?,
+    #[inline]
+    pub(super) fn finish(&mut self, (word, rest): Total) -> Result<u64, Limit> {
+        if rest.bits() == 0 {
+            return Ok(word);
         }
-        Ok(())
+        let (sum, place) = (rest + self.value(word), self.digits.len());
+        let digits = sum.iter_u32_digits();
+        self.account.reserve(&mut self.digits, 1 + digits.len())?;
+        self.digits.push(digits.len() as u32);
+        self.digits.extend(digits);
+        Ok(LARGE + place as u64)
     }
 
-    #[inline(always)]
-    pub(super) fn finish(&mut self, total: Total, budget: &Budget) -> Result<u64, Limit> {
-        if self.addends.len() == total.first {
-            Ok(total.small)
-        } else {
-            self.finish_large(total, budget)
-        }
-    }
-
-    fn finish_large(
-        &mut self,
-        Total { small, first }: Total,
-        budget: &Budget,
-    ) -> Result<u64, Limit> {
-        if let (0, &[only]) = (small, &self.addends[first..]) {
-            self.addends.pop();
-            return Ok(only);
-        }
-        let longest = self.addends[first..]
-            .iter()
-            .map(|&number| span(number).len())
-            .fold(1, usize::max);
-        let offset = self.digits.len();
-        budget.reserve(&mut self.digits, longest + 1)?;
-        let mut carry = u128::from(small);
-        for place in 0..longest {
-            for &number in &self.addends[first..] {
-                carry += u128::from(match span(number).nth(place) {
-                    Some(at) => self.digits[at],
-                    None if place == 0 => number,
-                    None => 0,
-                });
-            }
-            self.digits.push(carry as u64);
-            carry >>= 64;
-        }
-        if carry > 0 {
-            self.digits.push(carry as u64);
-        }
-        self.addends.truncate(first);
-        Ok(LARGE | ((self.digits.len() - offset) as u64) << OFFSET_BITS | offset as u64)
-    }
-
-    pub(super) fn to_count(&self, number: u64) -> Count {
-        if number < LARGE {
+    pub(super) fn value(&self, number: u64) -> BigUint {
+        let Some(place) = number.checked_sub(LARGE) else {
             return number.into();
-        }
-        let halves = self.digits[span(number)]
-            .iter()
-            .flat_map(|&digit| [digit as u32, (digit >> 32) as u32]);
-        Count(BigUint::new(halves.collect()))
+        };
+        let stored = &self.digits[place as usize..];
+        BigUint::from_slice(&stored[1..=stored[0] as usize])
     }
-}
-
-/// Where the digits of `number` are, least first. A small number has none.
-fn span(number: u64) -> Range<usize> {
-    let fields = number.saturating_sub(LARGE);
-    let offset = (fields & ((1 << OFFSET_BITS) - 1)) as usize;
-    offset..offset + (fields >> OFFSET_BITS) as usize
 }

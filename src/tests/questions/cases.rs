@@ -289,8 +289,9 @@ fn layered() -> Costs {
 #[test]
 fn memo_gives_the_same_moves_on_a_large_program_however_it_is_stopped() {
     let mut net = layered();
-    // The second time, a late move skips a layer.
-    for skips in [0, 90] {
+    // In the end, a late move skips a layer.
+    for (skips, ranked) in [(0, false), (0, true), (90, false)] {
+        net.ranked = ranked;
         (5000..5000 + skips).for_each(|from| net.edges[from].push((from as u32 + 200, 0)));
         let optimum = Search::new(&net).graph().unwrap().optimum();
         let mut announced = Vec::new();
@@ -302,7 +303,8 @@ fn memo_gives_the_same_moves_on_a_large_program_however_it_is_stopped() {
         assert_eq!((whole.status, whole.bound), (Status::Optimal, optimum));
         assert_eq!(announced.last().copied(), optimum);
 
-        let (mut run, mut states, mut bytes) = (search().begin().unwrap(), 0, 0);
+        let (mut states, mut bytes) = (0, 0);
+        let mut run = search().memory_limit(bytes).begin().unwrap();
         let resumed = loop {
             run.set_state_limit(states);
             run.set_memory_limit(bytes);
@@ -316,6 +318,82 @@ fn memo_gives_the_same_moves_on_a_large_program_however_it_is_stopped() {
         };
         assert_eq!(resumed.solution, whole.solution);
     }
+}
+
+#[test]
+fn watching_memo_does_not_change_a_tie_with_a_parallel_move() {
+    // The first way to the goal costs 5 by its first move, and 2 by its best. So does the way by 1.
+    let net = Costs::new(3, [(0, 2, 5), (0, 1, 1), (1, 2, 1), (0, 2, 2)], &[2]);
+    let search = || Search::new(&net).strategy(Strategy::Memo);
+    for search in [search(), search().on_solution(|_, _| ())] {
+        assert_eq!(search.solve().unwrap().solution.unwrap().moves, [2]);
+    }
+}
+
+#[test]
+fn the_later_memo_is_stopped_the_better_its_solution() {
+    let mut net = layered();
+    let optimum = Search::new(&net).graph().unwrap().optimum();
+    // An estimate at every other state is inconsistent, and keeps the search depth first.
+    for is_informed in [false, true] {
+        for state in (0..5900).step_by(2).filter(|_| is_informed) {
+            let least = net.edges[state].iter().map(|edge| edge.1).min();
+            net.estimates[state] = Estimate::Bound(least.unwrap());
+        }
+        let mut run = Search::new(&net).strategy(Strategy::Memo).begin().unwrap();
+        let mut values = Vec::new();
+        for states in (100..).step_by(3) {
+            run.set_state_limit(states);
+            let outcome = run.solve().unwrap();
+            values.extend(outcome.solution.map(|solution| solution.value));
+            if outcome.status == Status::Optimal {
+                break;
+            }
+        }
+        assert!(values.is_sorted_by(|earlier, later| earlier >= later));
+        assert_eq!(values.last().copied(), optimum);
+    }
+}
+
+#[test]
+fn memo_and_counts_take_linear_work_where_paths_differ_in_length() {
+    let n = 6000;
+    let moves = (0..n).flat_map(|from| [(from, from + 2, 1), (from, from + 1, 1)]);
+    let line = Net::<MaxGain<i32>>::new(n + 1, moves.filter(|edge| edge.1 <= n), &[n]);
+    let search = || Search::new(&line).state_limit(2 * u64::from(n));
+    let outcome = search().strategy(Strategy::Memo).solve().unwrap();
+    assert_eq!(
+        (outcome.status, outcome.bound),
+        (Status::Optimal, Some(6000))
+    );
+    let first = (BigUint::ZERO, BigUint::from(1u8));
+    let (_, fibonacci) = (0..n).fold(first, |(a, b), _| (b.clone(), a + b));
+    let count = search().count_solutions().unwrap();
+    assert_eq!(count.to_bytes_le(), fibonacci.to_bytes_le());
+}
+
+#[test]
+fn an_overflow_on_the_way_to_no_goal_leaves_memo_unsolvable() {
+    let chain = |goals| Costs::new(70_001, (0..70_000).map(|at| (at, at + 1, u32::MAX)), goals);
+    let solve = |net| Search::new(&net).strategy(Strategy::Memo).solve();
+    assert_eq!(solve(chain(&[])).unwrap().status, Status::Unsolvable);
+    assert!(matches!(solve(chain(&[70_000])), Err(Error::Overflow)));
+}
+
+#[test]
+fn a_reserved_memo_does_not_grow() {
+    let net = layered();
+    let optimum = Search::new(&net).graph().unwrap().optimum();
+    let search = || Search::new(&net).strategy(Strategy::Memo).reserve(6000);
+    // The stack is at its deepest after the first dive.
+    let early = search().state_limit(200).solve().unwrap();
+    let whole = search().solve().unwrap();
+    assert_eq!((whole.status, whole.bound), (Status::Optimal, optimum));
+    assert_eq!(whole.stats.peak_bytes, early.stats.peak_bytes);
+
+    let count = |search: Search<_>| search.depth_limit(59).count_solutions().unwrap();
+    let greedy = search().reserve(usize::MAX).memory_limit(1 << 20);
+    assert_eq!(count(greedy), count(Search::new(&net)));
 }
 
 #[test]
