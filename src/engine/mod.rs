@@ -16,6 +16,7 @@ mod cycles;
 pub(crate) mod depth_first;
 mod expander;
 pub(crate) mod memo;
+mod nodes;
 mod old_reach;
 mod reach;
 mod relay;

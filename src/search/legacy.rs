@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::plan::Plan;
 use super::scale::Placement;
-use crate::engine::{Boxed, Engine, Goals, OldBoxed, OldTask, Task, beam, depth_first, memo};
+use crate::engine::{Boxed, Engine, Goals, OldBoxed, OldTask, Task, depth_first, memo};
 use crate::problem::{Problem, Rules, Value};
 use crate::runtime::{Context, Error, Flow, Halt, Limits};
 
@@ -109,37 +109,4 @@ pub(super) fn perimeter<'a, P: Problem>(
         way_back: task.way_back,
     };
     Ok(Box::new(Legacy(depth_first::perimeter(old(task), goals))))
-}
-
-// Beam
-
-pub(super) fn single<'a, P: Problem>(
-    task: &Task<'a, P>,
-    _: &Context,
-    plan: &Plan<P>,
-) -> Made<'a, P> {
-    Ok(Box::new(Legacy(beam::single(
-        old(task),
-        plan.beam_width.unwrap_or(1),
-    ))))
-}
-
-pub(super) fn widening<'a, P: Problem>(
-    task: &Task<'a, P>,
-    _: &Context,
-    _: &Plan<P>,
-) -> Made<'a, P> {
-    Ok(Box::new(Legacy(beam::widening(old(task)))))
-}
-
-pub(super) fn with_lns<'a, P: Problem<Move: PartialEq>>(
-    task: &Task<'a, P>,
-    _: &Context,
-    _: &Plan<P>,
-) -> Made<'a, P> {
-    let mut engine = beam::with_lns(old(task));
-    if task.bounds.best.is_some() {
-        engine.suggest(&task.path);
-    }
-    Ok(Box::new(Legacy(engine)))
 }

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::legacy;
 use super::scale::Placement;
+use crate::engine::beam::{self, Beams};
 use crate::engine::best_first::{self, BestFirst, Heuristic, Order, Settings};
 use crate::engine::breadth_first::{self, BreadthFirst};
 use crate::engine::{Boxed, Task};
@@ -176,14 +177,7 @@ pub(super) fn loops_of<P: Problem>(strategy: Strategy) -> Option<Loops<P>> {
         Strategy::IdaStar => Some(|plan| plan.exact.push(legacy::ida_star)),
         Strategy::Backtrack => Some(|plan| plan.exact.push(legacy::backtrack)),
         Strategy::Perimeter => Some(|plan| plan.exact.push(legacy::perimeter)),
-        Strategy::Beam => Some(|plan| {
-            let widening = plan.lns.unwrap_or(widening);
-            plan.exact.push(if plan.beam_width.is_some() {
-                legacy::single
-            } else {
-                widening
-            });
-        }),
+        Strategy::Beam => Some(|plan| plan.exact.push(plan.lns.unwrap_or(widening))),
         _ => None,
     }
 }
@@ -193,15 +187,15 @@ pub(super) fn widening<'a, P: Problem>(
     cx: &Context,
     plan: &Plan<P>,
 ) -> Result<Boxed<'a, P>, Error> {
-    legacy::widening(task, cx, plan)
+    Ok(Box::new(Beams::new(task, cx, plan.beam_width)))
 }
 
 pub(super) fn with_lns<'a, P: Problem<Move: PartialEq>>(
     task: &Task<'a, P>,
     cx: &Context,
-    plan: &Plan<P>,
+    _: &Plan<P>,
 ) -> Result<Boxed<'a, P>, Error> {
-    legacy::with_lns(task, cx, plan)
+    Ok(beam::with_lns(task, cx))
 }
 
 fn best_first<'a, P: Problem>(

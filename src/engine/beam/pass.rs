@@ -3,446 +3,326 @@
 //! Invariant: any solution better than the incumbent passes through the current layer, or through a
 //! dropped state, whose best `f` is on record.
 //!
-//! Unlike the textbook, it never holds all the children of a layer. Parents are expanded in blocks,
-//! best first. When about twice `width` candidates have gathered, the best are chosen, and their rank
-//! cuts later children before these are stored. Blocks are sized by counts alone, and nothing that one
-//! parent finds affects another of its block, so threads and steps can split a block anywhere.
+//! Unlike the textbook, it does not hold all the children of a layer. Parents are expanded best first,
+//! in blocks of doubling size. After each block, the best priority that finds no room becomes the
+//! cutoff for the next. Nothing that one parent finds affects another of its block, so threads and
+//! steps can split a block anywhere.
 //!
 //! Earlier layers are forgotten until states are seen to recur. The test is that two layers agree on
-//! their state of least hash, which is likely once they overlap much, and certain in the end in a finite space.
+//! their least hash, which is likely once they overlap much, and certain in the end in a finite space.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::mem::{replace, swap, take};
+use super::layer::{Child, Layer};
+use super::pruning::{Cutoff, Findings, Goal, Pruning, best, signed};
+use super::tree::Tree;
+use crate::engine::nodes::{NO_PARENT, Node, Nodes};
+use crate::engine::{Expander, Round, Task, cycles::gainful_cycle};
+use crate::index::{HASHED, Table, hash};
+use crate::problem::{Arithmetic, Dominance, Problem, Rules};
+use crate::runtime::{Account, Context, Halt, Sum, SumOf, extend, threshold};
 
-use super::lane::{Block, Filter, Findings, Lane, NO_ESTIMATES};
-use super::layer::{Least, Selection, truncate};
-use super::trail::{Link, Trail};
-use crate::engine::{Found, OldReach, OldTask};
-use crate::index::{Lookup, NO_PARENT, Node, NodeTable};
-use crate::problem::{Dominance, Problem, Rules};
-use crate::runtime::{Bounds, Context, Error, Halt, Nearest, SumOf, Watch, threshold};
+/// The most successors that a round lists.
+const ROUND: u64 = 1 << 14;
 
-/// The fewest successors that are worth a lane, and the most parents that lanes take at once.
-const SHARE: usize = threshold(512, 1);
-const ROUND: usize = 1 << 13;
-/// The most successors that a block is planned to have, beyond those that there is room for.
-const EXCESS: usize = 1 << 17;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
-    Reset,
-    Seed,
-    Plan,
-    Expand,
-    Choose,
-    /// The new layer is chosen, and this many of its states are closed.
-    Descend(usize),
-    Ended,
-}
-
-/// How far a pass goes.
-#[derive(Clone, Copy)]
-pub(super) struct Shape {
+pub(super) struct Pass<'a, P: Problem> {
     pub(super) width: usize,
     /// A pass that has dropped a state also drops this layer, lest an endless branch trap it.
     pub(super) depth_cap: usize,
-    /// Whether to keep the states of earlier layers, even if none has recurred.
-    pub(super) closes: bool,
+    /// The `g` and `f` of the current layer, best first. Its states are the last of the tree.
+    parents: Vec<(SumOf<P>, SumOf<P>)>,
+    /// The next parent to expand, and the end of its block.
+    next: usize,
+    block_end: usize,
+    layer: Layer<P>,
+    pub(super) tree: Tree<P::State>,
+    pub(super) pruning: Pruning<'a, P>,
+    pub(super) found: Findings<P>,
+    /// The least hash of each layer.
+    samples: Table<u64>,
+    /// The incumbent, until its path is handed over.
+    solution: Option<Goal<P>>,
+    /// The expansions so far when a solution last ended a step.
+    shown: u64,
+    has_ended: bool,
+    /// The best `f` of the current layer and of the dropped states, if that might beat the incumbent.
+    pub(super) frontier: Option<SumOf<P>>,
+    /// The tightest dual bound of any pass so far.
+    pub(super) bound: Option<SumOf<P>>,
+    round: Round<Scratch<'a, P>>,
+    account: Account,
 }
 
-pub(super) struct Pass<'a, P: Problem> {
-    pub(super) bounds: Bounds<P::Objective>,
-    pub(super) shape: Shape,
-    stage: Stage,
-    block: Block<'a, P>,
-    /// The first holds the candidates and findings of all that has been expanded.
-    lanes: Vec<Lane<P>>,
-    /// How many lanes the current round has.
-    busy: usize,
-    selection: Selection,
-    trail: Trail,
-    /// The fingerprint of one state of each layer.
-    samples: OldReach<u64>,
-    pub(super) recurs: bool,
-    /// The block's first parent, the first that no lane has been given, and its end.
-    span: (usize, usize, usize),
-    /// How many candidates there were when the block began, and how many it added.
-    harvest: (usize, usize),
-    /// The last move of the best solution found here, and its number of moves.
-    pub(super) incumbent: Option<(Link, usize)>,
-    /// The expansions since a better solution last ended a step, and whether another is waiting.
-    news: (usize, bool),
-    /// The tightest dual bound of any pass without a filter.
-    pub(super) bound: Option<SumOf<P>>,
-    /// Whether a state of the current layer, or a dropped one, might lead to a better solution.
-    pub(super) is_open: bool,
+/// What a thread finds in its share of a block.
+struct Scratch<'a, P: Problem> {
+    expander: Expander<'a, P>,
+    found: Findings<P>,
+    children: Vec<Child<P>>,
+    account: Account,
 }
 
 impl<'a, P: Problem> Pass<'a, P> {
-    pub(super) fn new(task: OldTask<'a, P>, shape: Shape) -> Self {
-        let (bounds, lanes) = (task.bounds.clone(), vec![Lane::new(task.bounds.clone())]);
-        let (parents, order) = Default::default();
-        Self {
-            block: Block {
-                task,
-                parents,
-                order,
-                first: 0,
-                depth: 0,
-                cutoff: None,
-                low_estimate: 0.0,
-                is_guided: false,
-                closed: None,
-            },
-            bounds,
-            shape,
-            stage: Stage::Reset,
-            lanes,
-            busy: 0,
-            selection: Selection::default(),
-            trail: Trail::default(),
-            samples: OldReach::new(),
-            recurs: false,
-            span: (0, 0, 0),
-            harvest: (0, 0),
-            incumbent: None,
-            news: (0, false),
-            bound: None,
-            is_open: true,
-        }
-    }
-
-    /// Begins another pass, once this one has ended.
-    pub(super) fn restart(&mut self, shape: Shape) {
-        (self.shape, self.stage) = (shape, Stage::Reset);
-    }
-
-    pub(super) fn task(&self) -> &OldTask<'a, P> {
-        &self.block.task
-    }
-
-    /// The number of layers so far.
-    pub(super) fn depth(&self) -> usize {
-        self.block.depth
-    }
-
-    /// Works until the pass has ended, and then returns true, or until the step is over.
-    pub(super) fn run(&mut self, filter: Filter<P>, cx: &mut Context) -> Result<bool, Halt> {
-        let problem = self.block.task.problem;
-        let lookup = &(problem.ranking(), problem.dominance());
-        loop {
-            let stage = self.stage;
-            self.stage = match stage {
-                Stage::Reset => self.reset(cx),
-                Stage::Seed => {
-                    self.lanes[0].seed(&self.block, lookup, cx)?;
-                    self.end_block()
-                }
-                Stage::Plan if cx.allowance() == 0 || cx.eager && self.has_news() => {
-                    return Ok(false);
-                }
-                Stage::Plan => self.plan(),
-                Stage::Expand if cx.allowance() == 0 && !self.is_gathering() => return Ok(false),
-                Stage::Expand => self.expand(lookup, filter, cx)?,
-                Stage::Choose => self.choose(lookup, cx)?,
-                Stage::Descend(closed) => self.descend(closed, filter.is_none(), lookup, cx)?,
-                Stage::Ended => return Ok(true),
-            };
-        }
-    }
-
-    /// Whether to show a better solution now. That walks its path, so as much work must come between.
-    fn has_news(&mut self) -> bool {
-        let is_due = self.news.1
-            && self
-                .incumbent
-                .is_some_and(|(_, moves)| self.news.0 >= moves);
-        if is_due {
-            self.news = (0, false);
-        }
-        is_due
-    }
-
-    #[cold]
-    fn reset(&mut self, cx: &Context) -> Stage {
-        let block = &mut self.block;
-        replace(&mut self.samples, OldReach::new()).free(cx);
-        block
-            .closed
-            .take()
-            .into_iter()
-            .for_each(|closed| closed.free(&cx.budget));
-        block.closed = (self.recurs || self.shape.closes).then(|| NodeTable::new(false, false));
-        block.order.clear();
-        (block.depth, block.cutoff, self.span, self.harvest) = (0, None, (0, 0, 0), (0, 0));
-        // Only the pass that ends the search says why paths were given up.
-        (self.bounds.cut, self.bounds.overflowed) = (false, false);
-        block.task.bounds = self.bounds.clone();
-        let lane = &mut self.lanes[0];
-        lane.bounds = self.bounds.clone();
-        lane.found = Findings {
-            nearest: Nearest(lane.found.nearest.0.take()),
-            branching: lane.found.branching,
-            ..Findings::new()
-        };
-        Stage::Seed
-    }
-
-    /// Sizes a block to bring the candidates to twice the width. The first of a layer is a probe.
-    #[inline]
-    fn plan(&mut self) -> Stage {
-        let ((begin, _, end), (width, held)) =
-            (self.span, (self.shape.width, self.lanes[0].children.len()));
-        let left = self.block.order.len() - end;
-        let room = width.saturating_mul(2).saturating_sub(held);
-        let size = match end {
-            0 => 1 + left / 256,
-            _ => 1 + room.saturating_mul(end - begin) / (self.harvest.1 + 1),
-        };
-        let size = if size < left - left / 4 { size } else { left };
-        let most = 1 + room.saturating_add(EXCESS) / self.lanes[0].found.branching;
-        self.span = (end, end, end + size.min(most));
-        self.harvest.0 = held;
-        self.block.task.bounds.best = self.bounds.best;
-        Stage::Expand
-    }
-
-    fn is_gathering(&self) -> bool {
-        self.busy > 0
-            && self.lanes[..self.busy]
-                .iter()
-                .all(|lane| lane.parents.is_empty())
-    }
-
-    /// Has the lanes expand a round of the block's parents, or finish the round that they began.
-    #[inline]
-    fn expand(
-        &mut self,
-        lookup: &impl Lookup<P::State>,
-        filter: Filter<P>,
-        cx: &mut Context,
-    ) -> Result<Stage, Halt> {
-        if self.busy == 0 {
-            self.deal(cx);
-        }
-        let (block, lanes, shared) = (&self.block, &mut self.lanes[..self.busy], &*cx);
-        let waiting =
-            |lanes: &[Lane<P>]| lanes.iter().map(|lane| lane.parents.len()).sum::<usize>();
-        let before = waiting(lanes);
-        let work =
-            |lane: &mut Lane<P>| lane.halt = lane.expand(block, lookup, filter, shared).err();
-        match lanes {
-            [lane] => work(lane),
-            _ => cx.workers.each(lanes.iter_mut(), work),
-        }
-        let (left, mut halt) = (waiting(lanes), None);
-        for lane in lanes.iter_mut().rev() {
-            cx.generated += take(&mut lane.generated);
-            halt = lane.halt.take().or(halt);
-        }
-        cx.expanded += (before - left) as u64;
-        self.news.0 += before - left;
-        halt.map_or(Ok(()), Err)?;
-        if left > 0 {
-            return Ok(Stage::Expand);
-        }
-        if let [all, later @ ..] = lanes {
-            for lane in later {
-                cx.budget.reserve(&mut all.children, lane.children.len())?;
-                all.children.append(&mut lane.children);
-                all.found.merge(&mut lane.found);
-                all.bounds.merge(&lane.bounds);
+    fn search(&mut self, task: &mut Task<P>, cx: &mut Context) -> Result<(), Halt> {
+        let rule = &self.pruning.problem.dominance();
+        while !self.has_ended {
+            if self.parents.is_empty() {
+                self.seed(rule, task, cx)?;
             }
-        }
-        self.busy = 0;
-        Ok(if self.span.1 < self.span.2 {
-            Stage::Expand
-        } else {
-            self.end_block()
-        })
-    }
-
-    #[inline]
-    fn deal(&mut self, cx: &Context) {
-        let (first, threads) = (self.span.1, cx.workers.count());
-        let size = (self.span.2 - first).min(cx.allowance()).min(ROUND);
-        self.busy = 1;
-        if threads > 1 && size > 1 {
-            let successors = size * (1 + cx.generated / (cx.expanded + 1)).min(1 << 16) as usize;
-            self.busy = (successors / SHARE).clamp(1, size.min(8 * threads));
-        }
-        while self.lanes.len() < self.busy {
-            self.lanes.push(Lane::new(self.bounds.clone()));
-        }
-        let mut start = first;
-        for (left, lane) in (1..=self.busy).rev().zip(&mut self.lanes) {
-            let end = start + (first + size - start) / left;
-            lane.parents = replace(&mut start, end)..end;
-            self.block.task.bounds.merge(&lane.bounds);
-            lane.bounds = self.block.task.bounds.clone();
-        }
-        self.span.1 += size;
-    }
-
-    #[inline]
-    fn end_block(&mut self) -> Stage {
-        let (all, width) = (&mut self.lanes[0], self.shape.width);
-        self.bounds.merge(&all.bounds);
-        if let Some((value, link)) = all.found.goal.take()
-            && self.bounds.improves(value)
-        {
-            (self.incumbent, self.news.1) = (Some((link, self.block.depth)), true);
-        }
-        self.block.is_guided |= all.found.is_guided;
-        self.harvest.1 = all.children.len() - self.harvest.0;
-        let is_full = all.children.len() > width.saturating_add(width / 2);
-        if is_full || self.span.2 == self.block.order.len() {
-            Stage::Choose
-        } else {
-            Stage::Plan
-        }
-    }
-
-    #[inline]
-    fn choose(&mut self, lookup: &impl Lookup<P::State>, cx: &mut Context) -> Result<Stage, Halt> {
-        let (all, block) = (&mut self.lanes[0], &mut self.block);
-        let closed = block.closed.as_ref().map_or(0, |closed| closed.len());
-        cx.hold((closed + block.parents.len() + all.children.len()) as u64);
-        let cutoff = self.selection.choose(
-            &all.children,
-            self.shape.width,
-            &mut all.found.dropped,
-            lookup,
-            cx,
-        )?;
-        if self.span.2 < block.order.len() {
-            self.selection.retain(&mut all.children, &cx.budget);
-            block.cutoff = cutoff.or(block.cutoff);
-            let (least, greatest) = all.found.estimates;
-            block.low_estimate = (least - (greatest - least).abs() / 4.0).max(0.0);
-            return Ok(Stage::Plan);
-        }
-        self.selection.sort();
-        all.found.estimates = NO_ESTIMATES;
-        truncate(&mut block.parents, 0, &cx.budget);
-        swap(&mut block.parents, &mut all.children);
-        swap(&mut block.order, &mut self.selection.chosen);
-        Ok(Stage::Descend(0))
-    }
-
-    /// Makes the chosen candidates the parents, or ends the pass.
-    #[inline]
-    fn descend(
-        &mut self,
-        closed: usize,
-        is_whole: bool,
-        lookup: &impl Lookup<P::State>,
-        cx: &Context,
-    ) -> Result<Stage, Halt> {
-        if self.block.closed.is_some() {
-            self.close(closed, lookup, cx)?;
-        }
-        let (found, block) = (&mut self.lanes[0].found, &mut self.block);
-        self.trail.reserve(block.order.len(), &cx.budget)?;
-        if block.closed.is_none()
-            && let Some(sample) = block.parents.iter().min_by_key(|parent| parent.hash)
-            && !self
-                .samples
-                .insert(fingerprint(block.task.problem, &sample.state), cx)?
-        {
-            self.recurs = true;
-            return Ok(Stage::Reset);
-        }
-        let mut frontier = Least::<P>(found.dropped.0);
-        let layer = block.order.iter().map(|&ticket| {
-            let parent = &block.parents[ticket as u32 as usize];
-            frontier.note(parent.f);
-            parent.link
-        });
-        let kept = [
-            self.incumbent.as_mut().map(|(link, _)| link),
-            found.nearest.0.as_mut().map(|(_, link)| link),
-        ];
-        block.first = self.trail.push(layer, kept);
-        let frontier = frontier.0.map(|f| {
-            self.bound
-                .filter(|bound| P::Objective::better(f.value, bound.value))
-                .unwrap_or(f)
-        });
-        self.bound = frontier.filter(|_| is_whole).or(self.bound);
-        self.is_open = frontier.is_some_and(|f| self.bounds.admits(f));
-        if !self.is_open
-            || block.order.is_empty()
-            || found.dropped.0.is_some() && block.depth >= self.shape.depth_cap
-        {
-            return Ok(Stage::Ended);
-        }
-        (block.depth, block.cutoff, self.span) = (block.depth + 1, None, (0, 0, 0));
-        Ok(Stage::Plan)
-    }
-
-    /// Enters the new layer in the table of earlier ones, all but the first `done` of it.
-    #[inline(never)]
-    fn close(
-        &mut self,
-        done: usize,
-        lookup: &impl Lookup<P::State>,
-        cx: &Context,
-    ) -> Result<(), Halt> {
-        let (block, mut beaten) = (&mut self.block, Vec::new());
-        let Some(closed) = &mut block.closed else {
-            return Ok(());
-        };
-        for (at, &ticket) in block.order.iter().enumerate().skip(done) {
-            self.stage = Stage::Descend(at);
-            cx.watch.poll()?;
-            closed.reserve(lookup, 1, &cx.budget)?;
-            let parent = &block.parents[ticket as u32 as usize];
-            let node = Node::open(parent.state.clone(), parent.g, NO_PARENT);
-            let key = closed.index().key(lookup, &node.state);
-            let place = closed.place(lookup, &node, key, Some(&mut beaten), &cx.watch)?;
-            if closed.is_gain(place, node.g) {
-                closed.charge(&node.state, place, &cx.budget)?;
-                closed.store(lookup, node, place, &beaten);
+            while self.next < self.parents.len() {
+                if self.next == self.block_end {
+                    // This comes first, or where a step ends would decide when the beam learns of
+                    // another loop's solution.
+                    cx.may_expand()?;
+                    self.found.bounds.best = task.bounds.best;
+                    self.begin_block()?;
+                }
+                self.expand(rule, cx)?;
             }
-        }
-        // A path comes back to a closed state only with a gain. Such paths go on for ever, so looking at
-        // one of them ever more seldom will do.
-        if const { P::Objective::MAXIMISE }
-            && block.depth.is_power_of_two()
-            && let Some(&best) = block.order.first()
-        {
-            let path = self.trail.states(
-                &block.task,
-                block.parents[best as u32 as usize].link,
-                &cx.watch,
-            )?;
-            if path.iter().collect::<fxhash::FxHashSet<_>>().len() < path.len() {
-                return Err(Error::PositiveCycle.into());
+            if let Some(goal) = self.found.goal.take()
+                && task.bounds.improves(goal.0)
+            {
+                self.found.bounds.best = task.bounds.best;
+                self.solution = Some(goal);
+            }
+            self.descend(rule, cx)?;
+            // To show a solution takes a walk along it, so as much work must come in between.
+            let is_due = cx.expanded + 1 >= self.shown + self.pruning.depth as u64;
+            if cx.eager && self.solution.is_some() && self.frontier.is_some() && is_due {
+                self.shown = cx.expanded;
+                return Err(Halt::Pause);
             }
         }
         Ok(())
     }
 
-    pub(super) fn solution(&self, watch: &Watch) -> Found<P> {
-        self.incumbent
-            .map(|(link, _)| self.trail.states(self.task(), link, watch))
-            .transpose()
+    /// Works until the pass has ended, and hands over any better solution.
+    pub(super) fn run(&mut self, task: &mut Task<P>, cx: &mut Context) -> Result<(), Halt> {
+        let result = self.search(task, cx);
+        if let Some((_, last, left)) = self.solution.take() {
+            task.path = self.tree.path(&last);
+            if let Some(stretch) = &self.pruning.stretch {
+                stretch.splice(&mut task.path, left);
+            }
+        }
+        result
     }
 
-    pub(super) fn partial(&self) -> Found<P> {
-        let nearest = self.lanes[0].found.nearest.place();
-        nearest
-            .map(|&link| self.trail.states(self.task(), link, &Watch::default()))
-            .transpose()
+    pub(super) fn new(task: &Task<'a, P>, cx: &Context, width: usize, depth_cap: usize) -> Self {
+        Self {
+            width,
+            depth_cap,
+            parents: Vec::new(),
+            next: 0,
+            block_end: 0,
+            layer: Layer::new(&cx.account),
+            tree: Tree::new(&cx.account),
+            pruning: Pruning {
+                problem: task.problem,
+                depth: 0,
+                cutoff: None,
+                closed: None,
+                stretch: None,
+            },
+            found: Findings::new(&task.bounds),
+            samples: Table::new(&cx.account),
+            solution: None,
+            shown: 0,
+            has_ended: false,
+            frontier: None,
+            bound: None,
+            round: Round::new(threshold(32, 1), 4),
+            account: cx.account.open(),
+        }
     }
-}
 
-/// A strong hash of the dominance key, or of the state. The tables' hash often collides on bit sets.
-fn fingerprint<P: Problem>(problem: &P, state: &P::State) -> u64 {
-    let sip = BuildHasherDefault::<DefaultHasher>::new();
-    match problem.dominance() {
-        Some(rule) => sip.hash_one(rule.key(state)),
-        None => sip.hash_one(state),
+    /// Begins again at the starts. Once it `closes` the earlier layers, it always will.
+    pub(super) fn restart(&mut self, closes: bool) {
+        if closes || self.pruning.closed.is_some() {
+            self.pruning.closed = Some(Nodes::new(false, false, &self.account));
+        }
+        self.samples = Table::new(&self.account);
+        // Only the pass that ends the search says why paths were given up.
+        (self.found.bounds.cut, self.found.bounds.overflowed) = (false, false);
+        (self.found.dropped, self.has_ended) = (None, false);
+        self.parents.clear();
+    }
+
+    /// Makes the starts the candidates for the first layer.
+    fn seed(
+        &mut self,
+        rule: &Option<impl Dominance<P::State>>,
+        task: &Task<P>,
+        cx: &Context,
+    ) -> Result<(), Halt> {
+        let (starts, g, depth) = match &self.pruning.stretch {
+            Some(stretch) => stretch.origin(),
+            None => (&task.starts[..], Sum::ZERO, 0),
+        };
+        self.pruning.depth = depth;
+        for start in starts {
+            cx.watch.poll()?;
+            let path = (start.clone(), Node::open(g, NO_PARENT), g);
+            if let Some(child) = self.pruning.test(rule, path, &mut self.found, &cx.watch)? {
+                self.layer.add(rule, child, &cx.watch)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn begin_block(&mut self) -> Result<(), Halt> {
+        if self.layer.nodes.len() > self.width
+            && let Some((f, priority)) = self.layer.select(self.width)?
+        {
+            // Under a guide, `f` says nothing about a priority.
+            let is_guided = priority.0 != signed::<P>(f.value.to_f64());
+            let f = if is_guided { f64::INFINITY } else { priority.0 };
+            let adds = !P::Objective::BOTTLENECK && !P::Objective::MAXIMISE;
+            let cost = if adds {
+                f - self.layer.low_estimate()
+            } else {
+                f
+            };
+            self.pruning.cutoff = Some(Cutoff { priority, f, cost });
+        }
+        let size = self.next.max(1 + self.parents.len() / 128);
+        self.block_end = self.parents.len().min(self.next + size);
+        Ok(())
+    }
+
+    /// Expands some parents of the block, and adds their children to the layer.
+    fn expand(
+        &mut self,
+        rule: &Option<impl Dominance<P::State>>,
+        cx: &mut Context,
+    ) -> Result<(), Halt> {
+        let (pruning, bounds) = (&self.pruning, &self.found.bounds);
+        let (links, parents) = (&self.tree.links, &self.parents);
+        let scratch = |account| Scratch {
+            expander: Expander::new(pruning.problem),
+            found: Findings::new(bounds),
+            children: Vec::new(),
+            account,
+        };
+        let block = self.next..self.block_end;
+        let shares = self
+            .round
+            .list(block, ROUND, cx, scratch, |own, items, cx| {
+                own.found = Findings::new(bounds);
+                own.children.clear();
+                while let Some(number) = items.next(cx) {
+                    let ((g, f), at) = (parents[number], links.len() - parents.len() + number);
+                    let is_late = |cutoff: Cutoff| signed::<P>(f.value.to_f64()) > cutoff.f;
+                    if pruning.cutoff.is_some_and(is_late) {
+                        own.found.drop(f);
+                    } else if own.found.bounds.admits(f) {
+                        let listed = own.expander.list(&links[at].0, cx)?;
+                        own.account.reserve(&mut own.children, listed)?;
+                        own.expander.each_real(cx, |mv, next, weight, cx| {
+                            if let Some(stretch) = &pruning.stretch
+                                && !stretch.allows(pruning.depth - 1, &mv)
+                            {
+                                return Ok(());
+                            }
+                            let Some(g) = extend::<P::Objective>(g, weight) else {
+                                return own.found.bounds.overflow();
+                            };
+                            let path =
+                                (pruning.problem.canonical(next), Node::open(g, at as u32), f);
+                            own.children.extend(pruning.test(
+                                rule,
+                                path,
+                                &mut own.found,
+                                &cx.watch,
+                            )?);
+                            Ok(())
+                        })?;
+                    }
+                }
+                Ok(())
+            })?;
+        for share in shares {
+            self.found.merge(&mut share.scratch.found);
+            for child in share.scratch.children.drain(..) {
+                self.layer.add(rule, child, &cx.watch)?;
+            }
+        }
+        self.next = self.round.finish(cx);
+        Ok(())
+    }
+
+    /// Makes the best candidates the parents, or ends the pass. After a limit it is done again.
+    fn descend(
+        &mut self,
+        rule: &Option<impl Dominance<P::State>>,
+        cx: &mut Context,
+    ) -> Result<(), Halt> {
+        let (layer, found, pruning) = (&mut self.layer, &mut self.found, &mut self.pruning);
+        layer.select(self.width)?;
+        let kept = layer.order.len().min(self.width);
+        layer.order[..kept].sort_unstable();
+        let ranked = layer.order.iter().map(|&key| {
+            let at = key as u32 as usize;
+            (&layer.nodes[at], layer.prospects[at].0)
+        });
+        ranked.clone().skip(kept).for_each(|(_, f)| found.drop(f));
+        let chosen = ranked.take(kept);
+
+        let mut sample = u64::MAX;
+        for ((state, node), _) in chosen.clone() {
+            cx.watch.poll()?;
+            match (&mut pruning.closed, rule) {
+                (Some(closed), _) => _ = closed.offer(rule, (state.clone(), *node), &cx.watch)?,
+                (None, Some(rule)) => sample = sample.min(hash(&rule.key(state))),
+                (None, None) => sample = sample.min(hash(state)),
+            }
+        }
+        let closed = pruning.closed.as_ref().map(|closed| closed.len());
+        cx.hold((closed.unwrap_or(self.tree.links.len()) + layer.nodes.len()) as u64);
+        self.samples.reserve(HASHED, 1)?;
+        let more = kept.saturating_sub(self.parents.len());
+        self.account.reserve(&mut self.parents, more)?;
+        let links = chosen
+            .clone()
+            .map(|((state, node), _)| (state, node.parent()));
+        let solution = self.solution.as_mut().map(|(_, link, _)| &mut link.1);
+        let nearest = found.nearest.0.as_mut().map(|(_, link)| &mut link.1);
+        self.tree.push(links, &mut [solution, nearest])?;
+
+        self.parents.clear();
+        self.parents
+            .extend(chosen.map(|(entry, f)| (entry.1.g(), f)));
+        let frontier = self.parents.iter().map(|parent| parent.1);
+        let frontier = frontier.fold(found.dropped, best::<P>);
+        self.frontier = frontier.filter(|&f| found.bounds.admits(f));
+        let is_tighter =
+            |old: &SumOf<P>| frontier.is_none_or(|f| P::Objective::better(f.value, old.value));
+        self.bound = self.bound.filter(is_tighter).or(frontier);
+        let is_capped = found.dropped.is_some() && pruning.depth >= self.depth_cap;
+        self.has_ended = self.frontier.is_none() || kept == 0 || is_capped;
+        layer.clear();
+        (self.next, self.block_end, pruning.cutoff) = (0, 0, None);
+        pruning.depth += 1;
+        if self.has_ended {
+            return Ok(());
+        }
+        if closed.is_none() && !self.samples.add(HASHED, sample, ())?.1 {
+            cx.reopened += 1;
+            self.restart(true);
+        } else if P::Objective::MAXIMISE && closed.is_some() && self.has_lapped()? {
+            return Err(Halt::Unsuited);
+        }
+        Ok(())
+    }
+
+    /// Whether a path has come back to one of its states, which it can only do with a gain. Such paths
+    /// go on for ever, so looking at one of them ever more seldom will do.
+    fn has_lapped(&self) -> Result<bool, Halt> {
+        if !self.pruning.depth.is_power_of_two() {
+            return Ok(false);
+        }
+        let links = &self.tree.links;
+        let path = self
+            .tree
+            .ancestors(&links[links.len() - self.parents.len()]);
+        let gains = (0i64..).map(|moves| Sum::exact(-moves));
+        Ok(gainful_cycle(path.zip(gains), &self.account)?.is_some())
     }
 }

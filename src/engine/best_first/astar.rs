@@ -11,10 +11,10 @@
 use super::batch::Batch;
 use super::frontier::{Frontier, LAST, Settings};
 use super::keys::value_of;
-use super::nodes::{NO_PARENT, Node};
 use super::open::Order;
 use super::safeguards::{SMALL, Safeguards};
 use crate::engine::expander::Expander;
+use crate::engine::nodes::{NO_PARENT, Node};
 use crate::engine::task::{Boxed, Engine, Task};
 use crate::problem::{Arithmetic, Dominance, Problem, Ranking, Rules, Value};
 use crate::runtime::{Bounds, Context, Halt, Sum, extend, is_unbounded};

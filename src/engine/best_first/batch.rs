@@ -7,10 +7,10 @@
 
 use super::frontier::{Child, Frontier};
 use super::keys::tie_of;
-use super::nodes::Node;
 use super::radix::Entry;
 use super::safeguards::{SMALL, Safeguards};
 use crate::engine::expander::Expander;
+use crate::engine::nodes::Node;
 use crate::engine::round::{Items, Round};
 use crate::index::prefetch;
 use crate::problem::{Arithmetic, Dominance, Estimate, Problem, Ranking, Rules, Value};

@@ -1,9 +1,9 @@
 //! The nodes and the open list together, and relaxation: what becomes of a new path to a state.
 
 use super::keys::{has_own_key, key_of, tie_of, value_of};
-use super::nodes::{Node, Nodes, Place};
 use super::open::{OpenList, Order};
 use super::radix::Entry;
+use crate::engine::nodes::{Node, Nodes, Place};
 use crate::engine::task::Task;
 use crate::index::Key;
 use crate::problem::{Arithmetic, Dominance, Estimate, Problem, Ranking, Rules, Value};

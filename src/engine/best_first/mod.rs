@@ -6,16 +6,15 @@ mod bidirectional;
 mod frontier;
 mod goals;
 mod keys;
-mod nodes;
 mod open;
 mod optimal;
 mod radix;
 mod safeguards;
 
+pub(crate) use super::nodes::Nodes;
 pub(crate) use astar::BestFirst;
 pub(crate) use bidirectional::bidirectional;
 pub(crate) use frontier::{Heuristic, Settings};
 pub(crate) use goals::GoalStream;
-pub(crate) use nodes::Nodes;
 pub(crate) use open::Order;
 pub(crate) use optimal::OptimalClasses;

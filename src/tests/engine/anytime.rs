@@ -147,6 +147,45 @@ fn neighbourhoods_improve_on_beams_alone() {
 }
 
 #[test]
+fn a_stretch_is_replaced_by_one_of_fewer_moves() {
+    let flip = |mut stack: [u8; 16], size: usize| {
+        stack[..size].reverse();
+        stack
+    };
+    let sorted: [u8; 16] = std::array::from_fn(|at| at as u8);
+    // The first has two flips that cancel. The second visits no stack twice, but its flips
+    // 3 2 3 2 3 come to the one flip 2.
+    let cases: [(&[usize], usize); 2] = [
+        (&[9, 14, 3, 16, 7, 12, 4, 5, 5, 11, 2, 15, 6, 13, 8, 10], 14),
+        (&[9, 14, 16, 7, 12, 3, 2, 3, 2, 3, 11, 15, 6, 13, 8, 10], 12),
+    ];
+    for (flips, most) in cases {
+        let start = flips.iter().copied().rfold(sorted, flip);
+        let pancakes = FewestMoves::problem(
+            start,
+            |&stack, out| (2..=16).for_each(|size| out.push(size, flip(stack, size))),
+            |&stack| stack == sorted,
+        );
+        for strategy in [Strategy::Auto, Strategy::Beam] {
+            let search = Search::new(&pancakes).strategy(strategy).lns();
+            let search = search.initial_solution(flips.to_vec()).state_limit(10_000);
+            let moves = search.solve().unwrap().solution.unwrap().moves;
+            assert!(moves.len() <= most, "{strategy:?} {moves:?}");
+            assert_eq!(moves.into_iter().fold(start, flip), sorted);
+        }
+    }
+}
+
+#[test]
+fn a_beam_of_the_greatest_width_proves_its_answer() {
+    let line = chain::<FewestMoves>(3);
+    let search = Search::new(&line).beam_width(usize::MAX).time_limit(LONG);
+    let outcome = search.solve().unwrap();
+    assert_eq!(outcome.status, Status::Optimal);
+    assert_eq!(outcome.solution.unwrap().states, [0, 1, 2]);
+}
+
+#[test]
 fn the_guide_decides_what_a_beam_keeps() {
     let mut table = Table::<MinCost<u32>>::lettered(&[("SA", 1), ("SB", 2), ("AG", 9), ("BG", 1)]);
     let narrow = |table: &Table<_>| {

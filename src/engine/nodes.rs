@@ -244,6 +244,54 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
         self.table.reserve(ranking, more)
     }
 
+    /// Where a path goes in a hashed table, unless a known path makes it needless.
+    #[inline]
+    pub(super) fn place_for(
+        &self,
+        dominance: &Option<impl Dominance<S>>,
+        (state, new): (&S, Node<O::Value>),
+        watch: &Watch,
+    ) -> Result<Option<Place>, Halt> {
+        if self.has_fronts(dominance) {
+            return self.front_for(dominance, (state, new), watch);
+        }
+        Ok(match self.find(HASHED, hash(state), state) {
+            Ok(at) => beats::<O>(new.g, self[at as usize].1.g).then_some(Place::Known(at)),
+            Err(vacancy) => Some(Place::Vacant(vacancy)),
+        })
+    }
+
+    /// Stores a path in a hashed table whose nodes have no children yet, unless it is needless. Returns
+    /// its node.
+    #[inline]
+    pub(super) fn offer(
+        &mut self,
+        dominance: &Option<impl Dominance<S>>,
+        (state, node): (S, Node<O::Value>),
+        watch: &Watch,
+    ) -> Result<Option<u32>, Halt> {
+        if !self.has_fronts(dominance) {
+            self.table.reserve(HASHED, 1)?;
+        }
+        let Some(place) = self.place_for(dominance, (&state, node), watch)? else {
+            return Ok(None);
+        };
+        Ok(Some(match place {
+            Place::Vacant(vacancy) => self.table.insert(HASHED, vacancy, state, node)?,
+            Place::Known(at) => {
+                self[at as usize].1 = node;
+                at
+            }
+            Place::Front(group) => self.enter_front(dominance, group, state, node, watch)?,
+        }))
+    }
+
+    /// Forgets all paths of a hashed table, and keeps their memory.
+    pub(super) fn clear(&mut self) {
+        self.table.forget(self.table.len());
+        self.pareto.iter_mut().for_each(|pareto| pareto.clear());
+    }
+
     /// Whether no node has taken the place of this one, in a search without fronts or a ranking.
     pub(crate) fn is_current(&self, at: u32) -> bool {
         self.reopened == 0 || self.position(HASHED, &self[at as usize].0) == Some(at)
