@@ -108,6 +108,11 @@ impl<W: Send> Round<W> {
         }
     }
 
+    /// Sets the fewest items of a share to as many as have had this many successors of late.
+    pub(crate) fn share_by_successors(&mut self, successors: usize) {
+        self.grain = ((successors as f64 / self.fanout) as usize).max(1);
+    }
+
     /// Runs `work` on consecutive shares of the first of `items`, which must not be empty. It takes as
     /// many as the step allows, at one expansion each, and as generate about `room` successors.
     ///
