@@ -245,7 +245,7 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
     }
 
     /// Where a path goes in a hashed table, unless a known path makes it needless.
-    #[inline]
+    #[inline(always)]
     pub(super) fn place_for(
         &self,
         dominance: &Option<impl Dominance<S>>,
@@ -263,7 +263,7 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
 
     /// Stores a path in a hashed table whose nodes have no children yet, unless it is needless. Returns
     /// its node.
-    #[inline]
+    #[inline(always)]
     pub(super) fn offer(
         &mut self,
         dominance: &Option<impl Dominance<S>>,

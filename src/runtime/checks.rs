@@ -199,7 +199,11 @@ pub(crate) fn real_goal<P: Problem>(problem: &P, last: &P::State) -> Result<(), 
 /// The error for a state whose `class` does not pass the goal test as it does.
 #[cold]
 pub(crate) fn goal_changed(was_goal: bool, class: &impl Hash) -> Halt {
-    let (before, after) = if was_goal { ("a", "none") } else { ("no", "one") };
+    let (before, after) = if was_goal {
+        ("a", "none")
+    } else {
+        ("no", "one")
+    };
     broken(format!(
         "`canonical` maps a state that is {before} goal to {}, which is {after}",
         witness(class)

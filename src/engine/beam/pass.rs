@@ -20,7 +20,8 @@ use crate::index::{HASHED, Table, hash};
 use crate::problem::{Arithmetic, Dominance, Problem, Rules};
 use crate::runtime::{Account, Context, Halt, Sum, SumOf, extend, threshold};
 
-/// The most successors that a round lists.
+/// The fewest successors that are worth a thread's share, and the most that a round lists.
+const SHARE: usize = threshold(512, 1);
 const ROUND: u64 = 1 << 14;
 
 pub(super) struct Pass<'a, P: Problem> {
@@ -128,7 +129,7 @@ impl<'a, P: Problem> Pass<'a, P> {
             has_ended: false,
             frontier: None,
             bound: None,
-            round: Round::new(threshold(32, 1), 4),
+            round: Round::new(1, 8),
             account: cx.account.open(),
         }
     }
@@ -168,7 +169,7 @@ impl<'a, P: Problem> Pass<'a, P> {
     }
 
     fn begin_block(&mut self) -> Result<(), Halt> {
-        if self.layer.nodes.len() > self.width
+        if self.layer.nodes.len() > self.width.saturating_add(self.width / 2)
             && let Some((f, priority)) = self.layer.select(self.width)?
         {
             // Under a guide, `f` says nothing about a priority.
@@ -182,6 +183,7 @@ impl<'a, P: Problem> Pass<'a, P> {
             };
             self.pruning.cutoff = Some(Cutoff { priority, f, cost });
         }
+        self.round.share_by_successors(SHARE);
         let size = self.next.max(1 + self.parents.len() / 128);
         self.block_end = self.parents.len().min(self.next + size);
         Ok(())

@@ -77,8 +77,10 @@ impl<S: Clone + Hash> Tree<S> {
         self.live = 0;
         for at in 0..marks.len() {
             let is_live = std::mem::replace(&mut marks[at], self.live as u32);
-            follow(marks, &mut self.links[at].1);
+            let mut parent = self.links[at].1;
+            follow(marks, &mut parent);
             self.links.swap(self.live, at);
+            self.links[self.live].1 = parent;
             self.live += is_live as usize;
         }
         for leaf in leaves.iter_mut().flatten() {
