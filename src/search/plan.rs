@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::legacy;
 use super::scale::Placement;
+use crate::engine::beam::{self, Beams};
 use crate::engine::best_first::{self, BestFirst, Heuristic, Order, Settings};
 use crate::engine::breadth_first::{self, BreadthFirst};
 use crate::engine::{Boxed, Task, depth_first, memo};
@@ -187,14 +187,7 @@ pub(super) fn loops_of<P: Problem>(strategy: Strategy) -> Option<Loops<P>> {
             plan.exact
                 .push(|task, cx, _| Ok(depth_first::perimeter(task, cx)));
         }),
-        Strategy::Beam => Some(|plan| {
-            let widening = plan.lns.unwrap_or(widening);
-            plan.exact.push(if plan.beam_width.is_some() {
-                legacy::single
-            } else {
-                widening
-            });
-        }),
+        Strategy::Beam => Some(|plan| plan.exact.push(plan.lns.unwrap_or(widening))),
         _ => None,
     }
 }
@@ -204,15 +197,15 @@ pub(super) fn widening<'a, P: Problem>(
     cx: &Context,
     plan: &Plan<P>,
 ) -> Result<Boxed<'a, P>, Error> {
-    legacy::widening(task, cx, plan)
+    Ok(Box::new(Beams::new(task, cx, plan.beam_width)))
 }
 
 pub(super) fn with_lns<'a, P: Problem<Move: PartialEq>>(
     task: &Task<'a, P>,
     cx: &Context,
-    plan: &Plan<P>,
+    _: &Plan<P>,
 ) -> Result<Boxed<'a, P>, Error> {
-    legacy::with_lns(task, cx, plan)
+    Ok(beam::with_lns(task, cx))
 }
 
 fn best_first<'a, P: Problem>(
