@@ -20,10 +20,13 @@ const SIDE: u32 = 2048;
 fn main() {
     let costs = terrain();
     let (start, goal) = (SIDE + 1, SIDE * SIDE - SIDE - 2);
-    let left = move |cell: &u32| (cell % SIDE).abs_diff(goal % SIDE) + (cell / SIDE).abs_diff(goal / SIDE);
+    let left =
+        move |cell: &u32| (cell % SIDE).abs_diff(goal % SIDE) + (cell / SIDE).abs_diff(goal / SIDE);
     let steps = |cell: u32| {
         let around = [cell + 1, cell + SIDE, cell - 1, cell - SIDE].into_iter();
-        around.map(|next| (next, u32::from(costs[next as usize]))).filter(|step| step.1 > 0)
+        around
+            .map(|next| (next, u32::from(costs[next as usize])))
+            .filter(|step| step.1 > 0)
     };
     let weighted = MinCost::<u32>::problem(
         start,
@@ -39,7 +42,10 @@ fn main() {
     );
 
     println!("| Greedy on | Plain loop | Times as fast |\n| --- | ---: | ---: |");
-    greedy("FreeCell, 20 deals", &Vec::from_iter((1..=20).map(FreeCell::deal)));
+    greedy(
+        "FreeCell, 20 deals",
+        &Vec::from_iter((1..=20).map(FreeCell::deal)),
+    );
     greedy("a 2048x2048 grid", std::slice::from_ref(&weighted));
 
     println!("\n| `step_for(1 ms)` | Calls | 99% within | Longest | All, against one `solve` |");
@@ -62,7 +68,14 @@ fn terrain() -> Vec<u8> {
 fn greedy<P: Problem>(name: &str, problems: &[P]) {
     let ours = |problem| {
         let search = Search::new(problem).strategy(Strategy::Greedy).threads(1);
-        search.first_solution().solve().unwrap().solution.unwrap().moves.len()
+        search
+            .first_solution()
+            .solve()
+            .unwrap()
+            .solution
+            .unwrap()
+            .moves
+            .len()
     };
     let mut least = [Duration::MAX; 2];
     for _ in 0..7 {
@@ -70,9 +83,16 @@ fn greedy<P: Problem>(name: &str, problems: &[P]) {
         let plain: usize = problems.iter().map(plain_greedy).sum();
         let between = Instant::now();
         assert_eq!(problems.iter().map(ours).sum::<usize>(), plain);
-        least = [least[0].min(between - began), least[1].min(between.elapsed())];
+        least = [
+            least[0].min(between - began),
+            least[1].min(between.elapsed()),
+        ];
     }
-    println!("| {name} | {:.1?} | {:.2} |", least[0], least[0].div_duration_f64(least[1]));
+    println!(
+        "| {name} | {:.1?} | {:.2} |",
+        least[0],
+        least[0].div_duration_f64(least[1])
+    );
 }
 
 /// Finds the moves to the first goal, taking of equal guides the oldest, and returns how many they are.
@@ -126,5 +146,8 @@ fn frames(problem: &impl Problem, strategy: Strategy) {
     best.sort();
     let (calls, all) = (best.len(), best.iter().sum::<Duration>());
     let (most, longest) = (best[calls * 99 / 100], best[calls - 1]);
-    println!("| {strategy} | {calls} | {most:.2?} | {longest:.2?} | {:.2} |", all.div_duration_f64(whole));
+    println!(
+        "| {strategy} | {calls} | {most:.2?} | {longest:.2?} | {:.2} |",
+        all.div_duration_f64(whole)
+    );
 }

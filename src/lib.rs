@@ -41,7 +41,6 @@
 
 // Signatures spell out `Outcome<State, Move, Value>`, which an alias would hide from readers.
 #![allow(clippy::type_complexity)]
-#![allow(dead_code, unused_imports)]
 
 mod analysis;
 pub mod bits;

@@ -145,9 +145,8 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
         a: (&S, Node<O::Value>),
         b: (&S, Node<O::Value>),
     ) -> bool {
-        !beats::<O>(b.1.g, a.1.g)
-            && !(self.depth_matters
-                && self.depth_after(a.1.parent()) > self.depth_after(b.1.parent()))
+        let is_longer = || self.depth_after(a.1.parent()) > self.depth_after(b.1.parent());
+        !(beats::<O>(b.1.g, a.1.g) || (self.depth_matters && is_longer()))
             && dominance
                 .as_ref()
                 .is_none_or(|rule| rule.dominates(a.0, b.0) || a.0 == b.0)

@@ -5,15 +5,9 @@ use std::hash::{Hash, Hasher};
 /// The hash of `item`, with every bit depending on all of it.
 #[inline(always)]
 pub(crate) fn hash<T: Hash + ?Sized>(item: &T) -> u64 {
-    fold(rough_hash(item))
-}
-
-/// A quicker hash, of which only the top bits depend on all of `item`.
-#[inline(always)]
-pub(crate) fn rough_hash<T: Hash + ?Sized>(item: &T) -> u64 {
     let mut packer = Packer { word: 0, free: 64 };
     item.hash(&mut packer);
-    packer.finish()
+    fold(packer.finish())
 }
 
 /// fxhash is one multiplication, so its low bits ignore a key's high bits. Folding a full product

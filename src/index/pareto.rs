@@ -27,12 +27,6 @@ impl Pareto {
         }
     }
 
-    /// Starts loading what [`Self::group`] reads first.
-    #[inline]
-    pub(crate) fn prefetch(&self, hash: u64) {
-        self.fronts.prefetch(HASHED, self.fronts.key(HASHED, &hash));
-    }
-
     /// The group of the key with this `hash`. `has_key` says whether a path has that key.
     #[inline]
     pub(crate) fn group(&self, mut hash: u64, has_key: impl Fn(u32) -> bool) -> Group {

@@ -21,13 +21,6 @@ pub(crate) fn prefetch<T>(items: &[T], at: usize) {
     }
 }
 
-/// Starts loading all of `items`.
-#[inline]
-pub(crate) fn warm<T>(items: &[T]) {
-    let per_line = (LINE / size_of::<T>().max(1)).max(1);
-    (0..items.len() / per_line).for_each(|line| prefetch(items, line * per_line));
-}
-
 /// Starts loading what `state` owns on the heap: its `Hash` knows where that is.
 #[inline(always)]
 pub(crate) fn prefetch_owned<S: Hash>(state: &S) {

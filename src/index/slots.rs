@@ -180,9 +180,9 @@ impl HashIndex {
         let needed = i32::try_from(needed).map_err(|_| Limit::States)? as usize;
         let (room, slots_each) = match needed {
             _ if is_dense => (needed + needed / 2, 1.35),
-            ..=FIRST => (FIRST, 2.5),
-            ..=SMALL => (4 * needed, 3.0),
-            ..=LARGE => (2 * needed, 2.0),
+            _ if needed <= FIRST => (FIRST, 2.5),
+            _ if needed <= SMALL => (4 * needed, 3.0),
+            _ if needed <= LARGE => (2 * needed, 2.0),
             _ => (2 * needed, 1.4),
         };
         let mut reset = |room: usize, slots_each: f64| {

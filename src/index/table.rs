@@ -161,15 +161,6 @@ impl<S: Eq + Hash, T> Table<S, T> {
         candidates.truncate(first + kept);
     }
 
-    /// Whether the entry at `guess` has this state, and a payload that passes `test`.
-    #[inline(always)]
-    pub(crate) fn confirms(&self, guess: usize, state: &S, test: impl Fn(&T) -> bool) -> bool {
-        let last = self.entries.len() - 1;
-        let entry = &self.entries[guess.min(last)];
-        let known = select_unpredictable(guess <= last, &entry.0, state);
-        known == state && (guess <= last) & test(&entry.1)
-    }
-
     /// The position of `state`, or where it belongs.
     #[inline(always)]
     pub(crate) fn find<R>(&self, ranking: &Option<R>, key: Key, state: &S) -> Result<u32, Vacancy> {

@@ -3,7 +3,6 @@
 use std::sync::OnceLock;
 
 use super::account::Account;
-use super::budget::Budget;
 use super::error::Halt;
 use super::watch::{CancelToken, Watch};
 use super::workers::Workers;
@@ -11,7 +10,6 @@ use super::workers::Workers;
 /// The resources and counters of one search, or of one thread's share of it.
 #[derive(Debug)]
 pub(crate) struct Context {
-    pub(crate) budget: Budget,
     /// Pays for the starts. Loops [open](Account::open) their own accounts from it.
     pub(crate) account: Account,
     pub(crate) watch: Watch,
@@ -36,7 +34,6 @@ impl Context {
     #[inline]
     pub(super) fn new(account: Account, watch: Watch, threads: usize) -> Self {
         Self {
-            budget: Budget::new(account.limit()),
             account,
             watch,
             workers: Workers::new(threads),

@@ -2,7 +2,6 @@
 
 mod account;
 mod bounds;
-mod budget;
 pub(crate) mod checks;
 mod context;
 mod count;
@@ -30,23 +29,22 @@ pub use watch::CancelToken;
 
 pub(crate) use account::Account;
 pub(crate) use bounds::Bounds;
-pub(crate) use budget::Budget;
 pub(crate) use context::Context;
 pub(crate) use error::Halt;
 pub(crate) use heap::{hashed_bytes, prefer_huge_pages};
-pub(crate) use monitor::{Flow, Limits, Monitor, Reporter};
-pub(crate) use moves::{Direction, MoveList, generate};
+pub(crate) use monitor::{Limits, Monitor, Reporter};
+pub(crate) use moves::{Direction, generate};
 pub(crate) use nearest::Nearest;
 pub(crate) use outcome::SolutionOf;
 pub(crate) use paths::{
-    Prospect, SumOf, beats, checked_guide, checked_weight, extend, is_dead_end, is_unbounded, join,
-    prospect, tighter,
+    Prospect, SumOf, beats, checked_weight, extend, is_dead_end, is_unbounded, join, prospect,
+    tighter,
 };
-pub(crate) use replay::{Step, Stepper, no_move, replay, step_into};
+pub(crate) use replay::{Step, Stepper, replay, step_into};
 pub(crate) use sum::Sum;
 pub(crate) use sync::{is_unsupported, sync};
 pub(crate) use watch::{Ticking, Watch};
-pub(crate) use workers::{Workers, lock};
+pub(crate) use workers::lock;
 
 /// A size at which a loop changes its method. The crate's own tests take the `tiny` one, so that
 /// problems small enough for brute force reach every method.

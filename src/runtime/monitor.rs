@@ -11,15 +11,6 @@ use super::outcome::{Limit, Progress, Stats};
 use super::strategy::Strategy;
 use super::watch::{CancelToken, Ticking, Watch};
 
-/// Whether a loop has more to do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Flow {
-    Running,
-    Finished,
-    /// The problem has turned out not to suit the loop, and another must take over.
-    Unsuited,
-}
-
 /// What a search may use.
 #[derive(Clone, Debug)]
 pub(crate) struct Limits {
@@ -102,7 +93,6 @@ impl<'a> Monitor<'a> {
         let pause = slice.map(|slice| began + 2 * slice);
         cx.watch = Watch::new(deadline, self.limits.cancel.clone(), pause);
         cx.account.set_limit(self.limits.memory);
-        cx.budget.limit = self.limits.memory;
         (cx.since, cx.until) = (cx.expanded, self.limits.states);
         if let Some(slice) = slice {
             let (last, each) = self.pace;
@@ -138,34 +128,6 @@ impl<'a> Monitor<'a> {
         Ok(())
     }
 
-    pub(crate) fn old_step(
-        &mut self,
-        _: bool,
-        advance: &mut dyn FnMut(&mut Context) -> Result<Flow, Halt>,
-    ) -> Result<Flow, Halt> {
-        let mut flow = Flow::Running;
-        self.step(None, &mut |cx| {
-            cx.watch.check()?;
-            flow = advance(cx)?;
-            if flow == Flow::Running {
-                Err(Halt::Pause)
-            } else {
-                Ok(())
-            }
-        })?;
-        Ok(flow)
-    }
-
-    pub(crate) fn old_run(
-        &mut self,
-        advance: &mut dyn FnMut(&mut Context) -> Result<Flow, Halt>,
-    ) -> Result<(), Halt> {
-        while self.old_step(false, advance)? == Flow::Running {
-            self.report(None, None);
-        }
-        Ok(())
-    }
-
     #[inline]
     pub(crate) fn report_is_due(&self) -> bool {
         self.reporter
@@ -190,7 +152,7 @@ impl<'a> Monitor<'a> {
             expanded: self.cx.expanded,
             generated: self.cx.generated,
             stored: self.cx.stored,
-            peak_bytes: self.cx.account.peak().max(self.cx.budget.peak()),
+            peak_bytes: self.cx.account.peak(),
             elapsed: self.elapsed,
             strategy: self.strategy,
         }

@@ -107,15 +107,6 @@ pub(crate) fn prospect<O: Objective>(
     })
 }
 
-/// Passes on a guide that is a number.
-#[inline]
-pub(crate) fn checked_guide(guide: Option<f64>) -> Result<Option<f64>, Halt> {
-    match guide {
-        Some(guide) if guide.is_nan() => Err(bad_number("the guide", guide, "a number")),
-        guide => Ok(guide),
-    }
-}
-
 /// The more telling of two dual bounds.
 #[inline]
 pub(crate) fn tighter<O: Objective>(a: Option<O::Value>, b: Option<O::Value>) -> Option<O::Value> {

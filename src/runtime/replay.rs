@@ -70,12 +70,3 @@ pub(crate) fn step_into<P: Problem>(
 fn belongs<P: Problem>(problem: &P, state: &P::State, class: &P::State) -> bool {
     state == class || problem.canonical(state.clone()) == *class
 }
-
-pub(crate) fn no_move() -> Halt {
-    Error::Model(
-        "the path found cannot be replayed: `successors` is not pure, or `canonical`, \
-         `reversible`, `predecessors` or `ranking` is wrong; `Search::check` tells which"
-            .into(),
-    )
-    .into()
-}

@@ -124,10 +124,6 @@ impl Watch {
     pub(crate) fn is_overdue(&self) -> bool {
         !self.is_quiet() && is_past(self.pause)
     }
-
-    pub(crate) fn is_paused(&self) -> bool {
-        false
-    }
 }
 
 fn is_past(time: Option<Instant>) -> bool {

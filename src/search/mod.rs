@@ -7,7 +7,6 @@ mod count;
 mod distances;
 mod goals;
 mod initial;
-mod legacy;
 mod options;
 mod origins;
 mod plan;

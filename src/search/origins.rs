@@ -53,12 +53,6 @@ impl<S: Clone + Eq + std::hash::Hash> Origins<S> {
         Ok(())
     }
 
-    /// Whether all of these starts are in canonical form.
-    #[inline]
-    pub(super) fn has_prepared(&self, starts: &[S]) -> bool {
-        self.done >= starts.len()
-    }
-
     /// Replaces the form of a start by a real start.
     #[inline]
     pub(super) fn restore(&self, start: &mut S) {

@@ -64,7 +64,7 @@ struct Owner<P: Problem + 'static> {
 
 impl<P: Problem + Send> Holder<P> for Owner<P> {
     fn with(&mut self, action: &mut dyn FnMut(&mut Solver<P>)) {
-        self.with_solver_mut(|solver| action(solver));
+        self.with_solver_mut(action);
     }
 }
 

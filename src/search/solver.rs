@@ -337,13 +337,12 @@ impl<'a, P: Problem> Solving<'a, P> {
     /// the last word.
     #[inline]
     fn accept(&mut self, solution: SolutionOf<P>, sum: SumOf<P>, watch: &Watch) {
-        let is_better = self
-            .solution
-            .as_ref()
-            .is_none_or(|old| P::Objective::better(sum.value, old.value));
-        if is_better && self.task.bounds.is_met_by(sum) {
+        let old = self.solution.as_ref().map(|old| old.value);
+        // A replay takes the best of parallel moves, so a new incumbent may only tie with the last.
+        let is_worse = old.is_some_and(|old| P::Objective::better(old, sum.value));
+        if !is_worse && self.task.bounds.is_met_by(sum) {
             self.solution = Some(solution);
-            if self.listener.is_some() {
+            if self.listener.is_some() && old != Some(sum.value) {
                 let bound = self.bound(watch);
                 if let (Some(listener), Some(solution)) = (&mut self.listener, &self.solution) {
                     listener(solution, bound);

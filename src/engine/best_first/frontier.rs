@@ -8,8 +8,7 @@ use crate::engine::task::Task;
 use crate::index::Key;
 use crate::problem::{Arithmetic, Dominance, Estimate, Problem, Ranking, Rules, Value};
 use crate::runtime::{
-    Bounds, Context, Halt, Nearest, Prospect, Sum, SumOf, checked_guide, is_dead_end, is_unbounded,
-    prospect,
+    Bounds, Context, Halt, Nearest, Prospect, Sum, SumOf, is_dead_end, is_unbounded, prospect,
 };
 
 /// How much of the problem's estimate the loop uses.
@@ -44,7 +43,7 @@ impl Settings {
     }
 }
 
-/// The priority of a reopened node under `Greedy`.
+/// The priority of a better path to a known state, under `Greedy`.
 pub(super) const LAST: u64 = u64::MAX;
 
 /// A new path: its last state, where the look-up of that state begins, and its node.
@@ -185,29 +184,20 @@ impl<'a, P: Problem> Frontier<'a, P> {
             return Ok(());
         };
 
-        let mut priority = match self.open.order {
+        let priority = match self.open.order {
             Order::Weighted(weight) => (g.value.to_f64() + weight * h.to_f64()).to_order_key(),
+            // If the state is still open, its first entry holds its place.
+            Order::Greedy if matches!(place, Place::Known(_)) => LAST,
             Order::Greedy => {
-                let guide = checked_guide(self.problem.guide(&state))?.unwrap_or(h.to_f64());
-                (if P::Objective::MAXIMISE {
-                    -guide
-                } else {
-                    guide
-                })
-                .to_order_key()
+                let guide = self.problem.guide(&state).filter(|guide| !guide.is_nan());
+                let sign = if P::Objective::MAXIMISE { -1.0 } else { 1.0 };
+                (sign * guide.unwrap_or(h.to_f64())).to_order_key()
             }
             _ => 0,
         };
-        let reopened = self.nodes.reopened;
         let at = self
             .nodes
             .store(knowledge, place, (state, node), &cx.watch)?;
-        if self.open.order == Order::Greedy
-            && self.nodes.reopened > reopened
-            && matches!(place, Place::Known(_))
-        {
-            priority = LAST;
-        }
         let mut entry = self.entry(at, f, h);
         if is_unbounded::<P::Objective>(f.value) {
             entry.tie = !tie_of::<P::Objective>(g.value);

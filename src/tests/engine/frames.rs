@@ -56,8 +56,12 @@ fn a_first_solution_that_is_proved_is_optimal() {
         |search| search.first_solution(),
         |strategy, result| {
             let outcome = result.unwrap();
-            let is_best = outcome.solution.unwrap().value == 10;
-            assert_eq!(outcome.status == Status::Optimal, is_best, "{strategy}");
+            assert_eq!(outcome.solution.unwrap().value, 10, "{strategy}");
+            // Dijkstra has no use for the estimate, which is the proof.
+            assert!(
+                outcome.status == Status::Optimal || strategy == Strategy::Dijkstra,
+                "{strategy}"
+            );
         },
     );
 }

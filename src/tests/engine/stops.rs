@@ -67,6 +67,7 @@ fn no_strategy_and_no_knowledge_makes_an_acyclic_line_quadratic() {
         .iter_mut()
         .filter(|edges| edges.len() == 2)
         .for_each(|edges| edges[0].1 = 3);
+    costs.has_predecessors = false;
     for has_dominance in [false, true] {
         if has_dominance {
             (gains.levels, costs.levels) = (alike(), alike());
