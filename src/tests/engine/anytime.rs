@@ -80,7 +80,7 @@ fn auto_has_an_answer_only_if_an_early_one_is_wanted() {
 }
 
 #[test]
-fn beams_go_on_when_the_proof_runs_out_of_memory() {
+fn beams_go_on_when_the_exact_search_runs_out_of_memory() {
     let tour = Tour::random(40);
     let search = || Search::new(&tour).time_limit(LONG).memory_limit(1 << 20);
     let (run, solved) = (
@@ -113,6 +113,39 @@ fn a_proof_that_shares_its_work_takes_at_most_twice_as_much() {
         early.stats,
         plain.stats
     );
+}
+
+#[test]
+fn a_hopeless_exact_search_leaves_the_work_to_the_beams() {
+    let tour = Tour::random(40);
+    let search = |states| Search::new(&tour).time_limit(LONG).state_limit(states);
+    let auto = search(40_000).solve().unwrap();
+    let beam = search(37_000).strategy(Strategy::Beam).solve().unwrap();
+    assert!(tour.length(&auto) <= tour.length(&beam));
+    assert!(auto.stats.stored < 100_000, "{:?}", auto.stats);
+}
+
+#[test]
+fn a_first_solution_is_sought_evenly_by_greedy_search_and_by_beams() {
+    // Both lanes are endless. A greedy search takes the one that looks nearer, a beam the cheaper.
+    for (lane, strategy) in [(0, Strategy::Greedy), (1, Strategy::Beam)] {
+        let cost = [1000, 1];
+        let lanes = MinCost::<u32>::problem(
+            (0usize, 0u32),
+            |&(own, at), out| {
+                for next in (0..2).filter(|&next| at == 0 || next == own) {
+                    out.push((), (next, at + 1), cost[next]);
+                }
+            },
+            |&state| state == (lane, 5000),
+        )
+        .with_guide(|&(own, _)| own as f64);
+        let search = |states| Search::new(&lanes).first_solution().state_limit(states);
+        for search in [search(5001).strategy(strategy), search(11_000)] {
+            let solution = search.solve().unwrap().solution.unwrap();
+            assert_eq!(solution.value, 5000 * cost[lane]);
+        }
+    }
 }
 
 #[test]
