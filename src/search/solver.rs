@@ -13,7 +13,7 @@ use crate::engine::{Reach, Task};
 use crate::problem::{Arithmetic, Estimate, Problem, Rules, Value};
 use crate::runtime::{
     Context, Error, Halt, Limit, Monitor, Outcome, PartialPath, Prospect, SolutionOf, Status,
-    Strategy, Sum, SumOf, Watch, checks, is_unbounded, prospect, tighter,
+    Strategy, Sum, SumOf, Watch, beats, checks, is_unbounded, prospect, tighter,
 };
 
 pub(super) type OutcomeOf<P> = Outcome<<P as Problem>::State, <P as Problem>::Move, Value<P>>;
@@ -186,7 +186,7 @@ impl<'a, P: Problem> Solving<'a, P> {
             status = Some(Status::Stopped(Limit::States));
         }
         if status.is_some() || self.listener.is_some() {
-            self.replay(status.is_some() && !self.is_resumable, cx)?;
+            self.replay(status.is_some(), cx)?;
         }
         status.map(|status| self.outcome(status, cx)).transpose()
     }
@@ -317,17 +317,26 @@ impl<'a, P: Problem> Solving<'a, P> {
             .map(|_| Status::Stopped(Limit::Tolerance))
     }
 
-    /// Turns a new incumbent into real moves. Its path is needed no more if that `is_final`.
+    /// Turns a new incumbent into real moves, for an outcome or else for the listener.
     #[inline]
-    fn replay(&mut self, is_final: bool, cx: &Context) -> Result<(), Halt> {
-        if self.replayed != self.task.bounds.best_value() {
-            self.replayed = self.task.bounds.best_value();
-            let path = if is_final {
-                std::mem::take(&mut self.task.path)
-            } else {
-                self.task.path.clone()
-            };
-            let (solution, sum) = self.replayer.solution(path)?;
+    fn replay(&mut self, is_outcome: bool, cx: &Context) -> Result<(), Halt> {
+        let Some(best) = self
+            .task
+            .bounds
+            .best
+            .filter(|best| Some(best.value) != self.replayed)
+        else {
+            return Ok(());
+        };
+        let path = if is_outcome && !self.is_resumable {
+            std::mem::take(&mut self.task.path)
+        } else {
+            self.task.path.clone()
+        };
+        let (solution, sum) = self.replayer.solution(path)?;
+        // A replay takes the best of parallel moves. If the loop has not yet, it will soon.
+        if is_outcome || !beats::<P::Objective>(sum, best) {
+            self.replayed = Some(best.value);
             self.accept(solution, sum, &cx.watch);
         }
         Ok(())
@@ -338,7 +347,7 @@ impl<'a, P: Problem> Solving<'a, P> {
     #[inline]
     fn accept(&mut self, solution: SolutionOf<P>, sum: SumOf<P>, watch: &Watch) {
         let old = self.solution.as_ref().map(|old| old.value);
-        // A replay takes the best of parallel moves, so a new incumbent may only tie with the last.
+        // After a stop, a new incumbent may only tie with the replay of the last.
         let is_worse = old.is_some_and(|old| P::Objective::better(old, sum.value));
         if !is_worse && self.task.bounds.is_met_by(sum) {
             self.solution = Some(solution);

@@ -259,16 +259,17 @@ fn a_stop_offers_the_path_to_the_lowest_estimate() {
         |strategy, result| {
             let outcome = result.unwrap();
             assert_eq!(outcome.solution, None);
-            // Dijkstra's bound ignores the estimate, and half of a bidirectional search runs backwards.
+            // Dijkstra's bound ignores the estimate, and half of a search from both ends runs backwards.
             assert_eq!(
                 outcome.bound,
                 Some(if strategy == Strategy::Dijkstra { 2 } else { 4 })
             );
-            let expected: &[u32] = if strategy == Strategy::Bidirectional {
-                &[0, 1]
-            } else {
-                &[0, 1, 2]
-            };
+            let expected: &[u32] =
+                if matches!(strategy, Strategy::Bidirectional | Strategy::Perimeter) {
+                    &[0, 1]
+                } else {
+                    &[0, 1, 2]
+                };
             assert_eq!(outcome.partial.unwrap().states, expected);
         },
     );

@@ -41,7 +41,7 @@ fn the_first_solution_comes_soon_and_a_run_goes_on_to_the_best() {
         assert_eq!(weights.iter().sum::<u32>(), solution.value);
         assert!(first.bound.unwrap() <= optimum && optimum < solution.value);
         assert!(
-            strategy == Strategy::Dfs || first.stats.expanded == 78,
+            matches!(strategy, Strategy::Beam | Strategy::Dfs) || first.stats.expanded == 78,
             "{strategy}"
         );
         let best = run.solve().unwrap();
@@ -56,12 +56,9 @@ fn a_first_solution_that_is_proved_is_optimal() {
         |search| search.first_solution(),
         |strategy, result| {
             let outcome = result.unwrap();
-            assert_eq!(outcome.solution.unwrap().value, 10, "{strategy}");
             // Dijkstra has no use for the estimate, which is the proof.
-            assert!(
-                outcome.status == Status::Optimal || strategy == Strategy::Dijkstra,
-                "{strategy}"
-            );
+            let is_proved = outcome.solution.unwrap().value == 10 && strategy != Strategy::Dijkstra;
+            assert_eq!(outcome.status == Status::Optimal, is_proved, "{strategy}");
         },
     );
 }

@@ -6,8 +6,8 @@ mod cube;
 mod everyday;
 #[cfg(feature = "questions")]
 mod questions;
-#[cfg(feature = "released")]
-mod released;
+#[cfg(feature = "classic")]
+mod classic;
 
 use fastrand::Rng;
 
@@ -16,8 +16,8 @@ use crate::case::Case;
 type Group = (&'static str, fn() -> Vec<Case>);
 
 const GROUPS: &[Group] = &[
-    #[cfg(feature = "released")]
-    ("released", released::cases),
+    #[cfg(feature = "classic")]
+    ("classic", classic::cases),
     #[cfg(feature = "everyday")]
     ("everyday", everyday::cases),
     #[cfg(feature = "questions")]

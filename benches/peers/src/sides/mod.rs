@@ -2,8 +2,8 @@
 
 pub mod by_hand;
 pub mod on_pathfinding;
-#[cfg(feature = "released")]
+#[cfg(feature = "classic")]
 pub mod on_rpid;
-#[cfg(feature = "released")]
+#[cfg(feature = "classic")]
 pub mod on_stateright;
 pub mod ours;
