@@ -73,9 +73,19 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if let Some(old) = &old {
         inherit(file.as_file(), old);
     }
-    file.as_file().sync_all()?;
+    sync(file.as_file())?;
     file.persist(path)?;
     Ok(())
+}
+
+/// Passes over a file system that cannot sync, such as an SMB share on macOS.
+fn sync(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        Err(error) if error.kind() == io::ErrorKind::Unsupported => Ok(()),
+        #[cfg(unix)]
+        Err(error) if error.raw_os_error() == Some(libc::ENOTSUP) => Ok(()),
+        result => result,
+    }
 }
 
 /// Gives `file` the group, the owner and the mode of `old`, whatever the umask took away.
