@@ -17,6 +17,7 @@ mod replay;
 mod strategy;
 mod sum;
 mod sync;
+mod threshold;
 mod watch;
 mod workers;
 
@@ -43,11 +44,6 @@ pub(crate) use paths::{
 pub(crate) use replay::{Step, Stepper, replay, step_into};
 pub(crate) use sum::Sum;
 pub(crate) use sync::{is_unsupported, sync};
+pub(crate) use threshold::threshold;
 pub(crate) use watch::{Ticking, Watch};
 pub(crate) use workers::lock;
-
-/// A size at which a loop changes its method. The crate's own tests take the `tiny` one, so that
-/// problems small enough for brute force reach every method.
-pub(crate) const fn threshold(normal: usize, tiny: usize) -> usize {
-    if cfg!(test) { tiny } else { normal }
-}

@@ -6,9 +6,8 @@ use std::time::Duration;
 use smallvec::smallvec;
 
 use super::initial::Initial;
-use super::options::Options;
+use super::placement::Placement;
 use super::plan::{self, Parts};
-use super::scale::Placement;
 use super::step_cache;
 use crate::engine::breadth_first::OnState;
 use crate::engine::{Starts, Task};
@@ -18,6 +17,21 @@ use crate::runtime::{
 };
 
 pub(crate) type OnSolution<'a, P> = Box<dyn FnMut(&SolutionOf<P>, Option<Value<P>>) + Send + 'a>;
+
+/// The options that are plain data.
+#[derive(Clone)]
+pub(crate) struct Options<S, V> {
+    pub(crate) strategy: Strategy,
+    pub(crate) limits: Limits,
+    pub(crate) starts: Option<Starts<S>>,
+    pub(crate) cost_bound: Option<V>,
+    pub(crate) depth_limit: Option<u32>,
+    pub(crate) tolerance: Option<f64>,
+    pub(crate) memo_slots: Option<usize>,
+    pub(crate) beam_width: Option<usize>,
+    pub(crate) first_solution: bool,
+    pub(crate) reserve: Option<usize>,
+}
 
 /// A problem and the options to search it with.
 ///

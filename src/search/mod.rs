@@ -9,6 +9,7 @@ mod goals;
 mod initial;
 mod options;
 mod origins;
+mod placement;
 mod plan;
 mod replayer;
 mod run;

@@ -1,26 +1,10 @@
-//! What a search has been told, and the check that none of it is ignored.
+//! The check that no option is invalid or ignored.
 
 use std::fmt;
 
 use super::Search;
-use crate::engine::Starts;
 use crate::problem::{Arithmetic, Problem};
 use crate::runtime::{Error, Limits, Strategy};
-
-/// The options that are plain data.
-#[derive(Clone)]
-pub(crate) struct Options<S, V> {
-    pub(crate) strategy: Strategy,
-    pub(crate) limits: Limits,
-    pub(crate) starts: Option<Starts<S>>,
-    pub(crate) cost_bound: Option<V>,
-    pub(crate) depth_limit: Option<u32>,
-    pub(crate) tolerance: Option<f64>,
-    pub(crate) memo_slots: Option<usize>,
-    pub(crate) beam_width: Option<usize>,
-    pub(crate) first_solution: bool,
-    pub(crate) reserve: Option<usize>,
-}
 
 /// An option that only some methods take. All take limits, starts and progress.
 #[derive(Clone, Copy, PartialEq, Eq)]

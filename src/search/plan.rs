@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::scale::Placement;
+use super::placement::Placement;
 use crate::engine::beam::{self, Beams};
 use crate::engine::best_first::{self, BestFirst, Heuristic, Order, Settings};
 use crate::engine::breadth_first::{self, BreadthFirst};
