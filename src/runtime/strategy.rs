@@ -79,33 +79,14 @@ impl Strategy {
     ];
 }
 
-const NAMES: [(&str, Strategy); 12] = [
-    ("auto", Strategy::Auto),
-    ("bfs", Strategy::Bfs),
-    ("dfs", Strategy::Dfs),
-    ("memo", Strategy::Memo),
-    ("dijkstra", Strategy::Dijkstra),
-    ("astar", Strategy::AStar),
-    ("greedy", Strategy::Greedy),
-    ("idastar", Strategy::IdaStar),
-    ("beam", Strategy::Beam),
-    ("bidirectional", Strategy::Bidirectional),
-    ("backtrack", Strategy::Backtrack),
-    ("perimeter", Strategy::Perimeter),
-];
 const WEIGHTED: &str = "weighted-astar:";
 
 impl fmt::Display for Strategy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Self::WeightedAStar(weight) = self {
-            return f.pad(&format!("{WEIGHTED}{weight}"));
-        }
-        f.pad(
-            NAMES
-                .iter()
-                .find(|(_, strategy)| strategy == self)
-                .map_or("", |(name, _)| name),
-        )
+        f.pad(&match self {
+            Self::WeightedAStar(weight) => format!("{WEIGHTED}{weight}"),
+            plain => format!("{plain:?}").to_ascii_lowercase(),
+        })
     }
 }
 
@@ -114,17 +95,14 @@ impl FromStr for Strategy {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let lower = text.to_ascii_lowercase();
-        let plain = NAMES
-            .iter()
-            .find(|(name, _)| *name == lower)
-            .map(|&(_, strategy)| strategy);
-        let weighted = || {
-            Some(Self::WeightedAStar(
-                lower.strip_prefix(WEIGHTED)?.parse().ok()?,
-            ))
-        };
-        plain.or_else(weighted).ok_or_else(|| {
-            let names = NAMES.map(|(name, _)| name).join(", ");
+        if let Some(Ok(weight)) = lower.strip_prefix(WEIGHTED).map(str::parse) {
+            return Ok(Self::WeightedAStar(weight));
+        }
+        let is_plain = |strategy: &&Self| !matches!(strategy, Self::WeightedAStar(_));
+        let plain = Self::ALL.iter().filter(is_plain);
+        let named = plain.clone().find(|plain| plain.to_string() == lower);
+        named.copied().ok_or_else(|| {
+            let names = Vec::from_iter(plain.map(Self::to_string)).join(", ");
             Error::Unsupported(format!(
                 "found strategy {text:?}, expected {names} or {WEIGHTED}W"
             ))
