@@ -1,5 +1,6 @@
 //! Counting solutions.
 
+use super::plan::refusal;
 use super::{Extra, Search};
 use crate::engine::{Starts, depth_first, memo};
 use crate::index::{HASHED, Table};
@@ -51,9 +52,11 @@ impl<P: Problem> Search<'_, P> {
             Strategy::Auto | Strategy::Memo => Strategy::Memo,
             Strategy::Backtrack => named,
             _ => {
-                return Err(Error::Unsupported(format!(
-                    "{named:?} cannot count solutions; use Memo or Backtrack"
-                )));
+                return Err(refusal(
+                    named,
+                    "cannot count solutions",
+                    "Memo or Backtrack",
+                ));
             }
         };
         let (mut monitor, starts) = (self.take_monitor(strategy), self.take_starts());

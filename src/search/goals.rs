@@ -3,6 +3,7 @@
 use super::builder::Search;
 use super::options::Extra;
 use super::origins::Origins;
+use super::plan::refusal;
 use super::replayer::Replayer;
 use super::step_cache;
 use crate::engine::Engine;
@@ -43,11 +44,7 @@ impl<'a, P: Problem> Search<'a, P> {
             Strategy::Dijkstra if !P::Objective::MAXIMISE => {
                 (Strategy::Dijkstra, Heuristic::DeadEnds)
             }
-            other => {
-                return Err(Error::Unsupported(format!(
-                    "{other:?} cannot give these goals in order; use AStar"
-                )));
-            }
+            other => return Err(refusal(other, "cannot give these goals in order", "AStar")),
         };
         let (mut task, mut monitor) = (self.take_task(), self.take_monitor(strategy));
         let mut replayer = Replayer {

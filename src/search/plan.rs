@@ -334,6 +334,6 @@ fn check_objective(
     })
 }
 
-fn refusal(strategy: Strategy, reason: &str, others: &str) -> Error {
+pub(super) fn refusal(strategy: Strategy, reason: &str, others: &str) -> Error {
     Error::Unsupported(format!("{strategy:?} {reason}; use {others}"))
 }

@@ -1,5 +1,6 @@
 //! Every solution, one at a time.
 
+use super::plan::refusal;
 use super::{Extra, Search};
 use crate::engine::depth_first::Listing;
 use crate::problem::{Problem, Value};
@@ -47,9 +48,7 @@ impl<'a, P: Problem> Search<'a, P> {
         })?;
         let strategy = self.options.strategy;
         if !matches!(strategy, Strategy::Auto | Strategy::Backtrack) {
-            return Err(Error::Unsupported(format!(
-                "{strategy:?} cannot list solutions; use Backtrack"
-            )));
+            return Err(refusal(strategy, "cannot list solutions", "Backtrack"));
         }
         let mut monitor = self.take_monitor(Strategy::Backtrack);
         let mut listing = Some(Listing::new(
