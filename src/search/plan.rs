@@ -121,7 +121,11 @@ impl<P: Problem> Plan<P> {
                     placement.0.refusal("moves with weights"),
                 ));
             }
-            self.exact.push(placed);
+            self.exact.push(|task, _, plan| {
+                let (placement, limits) =
+                    &**plan.placement.as_ref().expect("the plan has a placement");
+                Ok(Box::new(placement.search::<true>(task, limits)?))
+            });
         } else if let Some(loops) = if is_picked {
             parts.implied
         } else {
@@ -134,12 +138,21 @@ impl<P: Problem> Plan<P> {
             }
         } else {
             if strategy == Strategy::Bidirectional {
-                self.exact.push(bidirectional);
+                self.exact.push(|task, cx, _| {
+                    Ok(if const { P::Objective::UNIT } {
+                        breadth_first::bidirectional(task, cx, None)
+                    } else {
+                        best_first::bidirectional(task, cx)
+                    })
+                });
             } else if const { P::Objective::UNIT }
                 && strategy == Strategy::Bfs
                 && task.problem.dominance().is_none()
             {
-                self.exact.push(breadth_first);
+                self.exact.push(|task, cx, _| {
+                    let search = BreadthFirst::new::<true>(task.problem, Direction::Forward, cx);
+                    Ok(Box::new(search))
+                });
             } else {
                 self.push_best_first(task);
             }
@@ -176,7 +189,12 @@ pub(super) fn loops_of<P: Problem>(strategy: Strategy) -> Option<Loops<P>> {
             plan.exact
                 .push(|task, cx, _| Ok(Box::new(memo::solve(task, cx))))
         }),
-        Strategy::IdaStar => Some(|plan| plan.exact.push(ida_star)),
+        Strategy::IdaStar => Some(|plan| {
+            plan.exact.push(|task, cx, plan| {
+                let memo_slots = plan.memo_slots.unwrap_or(0);
+                Ok(depth_first::ida_star(task, cx, memo_slots))
+            });
+        }),
         Strategy::Backtrack => Some(|plan| {
             plan.exact
                 .push(|task, cx, _| Ok(depth_first::backtrack(task, cx)));
@@ -236,48 +254,6 @@ fn best_first<'a, P: Problem>(
             depth_matters,
         },
     )
-}
-
-fn ida_star<'a, P: Problem>(
-    task: &Task<'a, P>,
-    cx: &Context,
-    plan: &Plan<P>,
-) -> Result<Boxed<'a, P>, Error> {
-    let memo_slots = plan.memo_slots.unwrap_or(0);
-    Ok(depth_first::ida_star(task, cx, memo_slots))
-}
-
-fn breadth_first<'a, P: Problem>(
-    task: &Task<'a, P>,
-    cx: &Context,
-    _: &Plan<P>,
-) -> Result<Boxed<'a, P>, Error> {
-    Ok(Box::new(BreadthFirst::new::<true>(
-        task.problem,
-        Direction::Forward,
-        cx,
-    )))
-}
-
-fn placed<'a, P: Problem>(
-    task: &Task<'a, P>,
-    _: &Context,
-    plan: &Plan<P>,
-) -> Result<Boxed<'a, P>, Error> {
-    let (placement, limits) = &**plan.placement.as_ref().expect("the plan has a placement");
-    Ok(Box::new(placement.search::<true>(task, limits)?))
-}
-
-fn bidirectional<'a, P: Problem>(
-    task: &Task<'a, P>,
-    cx: &Context,
-    _: &Plan<P>,
-) -> Result<Boxed<'a, P>, Error> {
-    Ok(if const { P::Objective::UNIT } {
-        breadth_first::bidirectional(task, cx, None)
-    } else {
-        best_first::bidirectional(task, cx)
-    })
 }
 
 /// Whether a start has an estimate, or a guide if that `will_do`.
