@@ -14,7 +14,7 @@ pub(crate) struct Items {
     left: Range<usize>,
     first: usize,
     /// The share ends early once it has generated more successors than this.
-    room: u64,
+    quota: u64,
 }
 
 impl Items {
@@ -27,7 +27,7 @@ impl Items {
     /// The items that are left, to take a few from, unless the share has done enough.
     #[inline(always)]
     pub(crate) fn rest(&mut self, cx: &Context) -> Option<&mut Range<usize>> {
-        let is_full = cx.generated > self.room || cx.watch.is_overdue();
+        let is_full = cx.generated > self.quota || cx.watch.is_overdue();
         let goes_on = !is_full || self.left.start == self.first;
         (goes_on && !self.left.is_empty()).then_some(&mut self.left)
     }
@@ -115,20 +115,21 @@ impl<W: Send> Round<W> {
     }
 
     /// Runs `work` on consecutive shares of the first of `items`, which must not be empty. It takes as
-    /// many as the step allows, at one expansion each, and as generate about `room` successors.
+    /// many as the step allows, at one expansion each, and as generate about `quota` successors.
     ///
-    /// `scratch` makes a share's scratch, with an account to pay for it. `work` begins by clearing its scratch, and may end its share with [`Halt::Solved`]. Returned are
-    /// the shares up to the first that ended early. Commit them, and then call [`Self::finish`].
+    /// `scratch` makes a share's scratch, with an account to pay for it. `work` begins by clearing its
+    /// scratch, and may end its share with [`Halt::Solved`]. Returned are the shares up to the first that
+    /// ended early. Commit them, and then call [`Self::finish`].
     pub(crate) fn list(
         &mut self,
         items: Range<usize>,
-        room: u64,
+        quota: u64,
         cx: &mut Context,
         scratch: impl Fn(Account) -> W,
         work: impl Fn(&mut W, &mut Items, &mut Context) -> Result<(), Halt> + Sync,
     ) -> Result<&mut [Share<W>], Halt> {
         cx.may_expand()?;
-        let fitting = (room as f64 / self.fanout) as usize;
+        let fitting = (quota as f64 / self.fanout) as usize;
         let size = items
             .len()
             .min(cx.allowance())
@@ -156,7 +157,7 @@ impl<W: Send> Round<W> {
             share.tally.items = Items {
                 left: edge(at)..edge(at + 1),
                 first: edge(at),
-                room: room.saturating_mul(2) / count as u64,
+                quota: quota.saturating_mul(2) / count as u64,
             };
         }
 

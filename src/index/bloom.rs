@@ -14,7 +14,7 @@ pub(crate) struct Bloom {
 }
 
 impl Bloom {
-    /// Sets aside the room for about `words` words, which [`Self::zero_some`] then makes usable.
+    /// Reserves about `words` words, which [`Self::zero_some`] then makes usable.
     pub(crate) fn with_room(words: usize, account: &Account) -> Result<Self, Limit> {
         let (mut list, mut account) = (Vec::new(), account.open());
         account.reserve(&mut list, words.max(1))?;
@@ -24,13 +24,13 @@ impl Bloom {
         })
     }
 
-    /// Returns false once all the room is zeroed. A large filter takes long enough to meet a limit, so
+    /// Returns false once all the capacity is zeroed. A large filter takes long enough to meet a limit, so
     /// poll between the calls.
     pub(crate) fn zero_some(&mut self) -> bool {
-        let room = self.words.capacity();
-        let len = room.min(self.words.len() + (1 << 16));
+        let capacity = self.words.capacity();
+        let len = capacity.min(self.words.len() + (1 << 16));
         self.words.resize_with(len, AtomicU64::default);
-        len < room
+        len < capacity
     }
 
     #[inline(always)]

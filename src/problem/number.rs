@@ -55,7 +55,7 @@ pub trait Arithmetic: Sized {
     fn from_order_key(key: u64) -> Self;
 }
 
-/// How far rounding can have moved a sum. For integers it takes no room.
+/// How far rounding can have moved a sum. For integers it takes no memory.
 pub trait Rounding: Copy + Debug + Send + Sync {
     #[doc(hidden)]
     const NONE: Self;

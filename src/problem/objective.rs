@@ -79,7 +79,7 @@ impl<T: Number> Objective for MaxGain<T> {
 
 /// How the engine compares paths. It is not exported, which seals [`Objective`].
 pub trait Rules<V: Number> {
-    /// A weight as stored, which takes no room when every move weighs 1.
+    /// A weight as stored, which takes no memory when every move weighs 1.
     #[doc(hidden)]
     type Weight: Copy + Send + Sync;
     #[doc(hidden)]

@@ -139,20 +139,20 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
         Ok(())
     }
 
-    /// Empties the list into the spare room of `to`. `make` may put an item there for each move. After
+    /// Empties the list into the spare capacity of `to`. `make` may put an item there for each move. After
     /// an error, `to` is as it was.
     #[inline(always)]
     pub(crate) fn filter_into<const BACKWARD: bool, T, E>(
         &mut self,
         to: &mut Vec<T>,
-        mut make: impl FnMut(M, S, O::Value, Room<T>) -> Result<(), E>,
+        mut make: impl FnMut(M, S, O::Value, Slot<T>) -> Result<(), E>,
     ) -> Result<(), E> {
         let (before, mut kept) = (to.len(), 0);
         let spare = to.spare_capacity_mut()[..self.items.len()].as_mut_ptr();
         let made = self.consume::<BACKWARD, E>(|mv, next, weight| {
             // SAFETY: there is a spare place for each move, and each moves `kept` on by at most one.
             let place = unsafe { &mut *spare.add(kept) };
-            make(mv, next, weight, Room(place, &mut kept))
+            make(mv, next, weight, Slot(place, &mut kept))
         });
         // SAFETY: `kept` has only moved past places that were filled.
         unsafe { to.set_len(before + kept) };
@@ -181,9 +181,9 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
 }
 
 /// The place for one item of [`SuccessorList::filter_into`], and the count of those kept.
-pub(crate) struct Room<'a, T>(&'a mut MaybeUninit<T>, &'a mut usize);
+pub(crate) struct Slot<'a, T>(&'a mut MaybeUninit<T>, &'a mut usize);
 
-impl<T> Room<'_, T> {
+impl<T> Slot<'_, T> {
     /// Dropping the item this way costs no branch.
     #[inline(always)]
     pub(crate) fn put(self, item: T, keep: bool) {

@@ -22,7 +22,7 @@ struct Ledger {
     limit: AtomicU64,
     used: AtomicU64,
     peak: AtomicU64,
-    /// The system is known to have room for this much.
+    /// The system is known to have this much to give.
     backed: AtomicU64,
     /// What lists have left behind, since the allocator last gave any of it back.
     outgrown: AtomicU64,
@@ -114,7 +114,7 @@ impl Account {
         }
     }
 
-    /// Makes room for `more` items, or leaves `list` as it was.
+    /// Reserves capacity for `more` items, or leaves `list` as it was.
     #[inline]
     pub(crate) fn reserve<T>(&mut self, list: &mut Vec<T>, more: usize) -> Result<(), Limit> {
         if list.capacity() - list.len() >= more {
@@ -155,7 +155,7 @@ impl Account {
         Ok(())
     }
 
-    /// Drops `list`, whose room came from this account.
+    /// Drops `list`, whose capacity came from this account.
     pub(crate) fn free<T>(&mut self, list: Vec<T>) {
         let bytes = list.capacity() * size_of::<T>();
         drop(list);

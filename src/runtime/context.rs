@@ -19,7 +19,7 @@ pub(crate) struct Context {
     pub(crate) until: u64,
     /// Whether a loop must also pause when it finds a better solution.
     pub(crate) eager: bool,
-    /// How many states the tables should have room for from the start.
+    /// How many states the tables should be sized for from the start.
     pub(crate) reserve: usize,
     pub(crate) expanded: u64,
     pub(crate) generated: u64,
@@ -87,7 +87,7 @@ impl Context {
         usize::try_from(self.until.saturating_sub(self.expanded)).unwrap_or(usize::MAX)
     }
 
-    /// Has `reserve` make room for as many states as the user expects, or as fit the memory limit.
+    /// Has `reserve` size a table for as many states as the user expects, or as fit the memory limit.
     #[inline]
     pub(crate) fn presize(&self, mut reserve: impl FnMut(usize) -> Result<(), Halt>) {
         // The rest of the memory is for all that is not a table.

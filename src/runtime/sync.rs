@@ -9,8 +9,8 @@ pub(crate) fn sync(file: &File) -> io::Result<()> {
     // On macOS that asks for more than `fsync` does, which an SMB share refuses.
     #[cfg(unix)]
     let synced = match synced {
-        // SAFETY: `fsync` takes no pointer, and `file` keeps its descriptor open.
         Err(error) if is_unsupported(&error) => {
+            // SAFETY: `fsync` takes no pointer, and `file` keeps its descriptor open.
             match unsafe { libc::fsync(std::os::fd::AsRawFd::as_raw_fd(file)) } {
                 0 => Ok(()),
                 _ => Err(io::Error::last_os_error()),

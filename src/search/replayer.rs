@@ -13,7 +13,7 @@ pub(super) struct Replayer<'a, P: Problem> {
     pub(super) origins: Origins<P::State>,
     /// For a search that replays many paths.
     pub(super) cache: Option<Box<Stepper<'a, P>>>,
-    /// Dijkstra is what one uses with an estimate that cannot be trusted.
+    /// Dijkstra is what one uses with an estimate that may be wrong.
     pub(super) trusts_estimate: bool,
 }
 

@@ -133,7 +133,7 @@ impl<'a, P: Problem> Schedule<'a, P> {
                 self.drop_loop(self.turn)
             }
             Halt::Limit(Limit::Memory)
-                if self.may_drop && self.turn == 0 && self.make_room(task, cx) => {}
+                if self.may_drop && self.turn == 0 && self.free_memory(task, cx) => {}
             halt => return halt,
         }
         self.next_turn(task);
@@ -141,7 +141,7 @@ impl<'a, P: Problem> Schedule<'a, P> {
     }
 
     /// The exact search has the first claim on memory. If all of it is too little, it leaves it to beams.
-    fn make_room(&mut self, task: &Task<P>, cx: &Context) -> bool {
+    fn free_memory(&mut self, task: &Task<P>, cx: &Context) -> bool {
         let is_crowded = self.sides[1..].iter().any(|side| side.engine.is_some());
         (1..self.sides.len()).for_each(|side| self.drop_loop(side));
         if !is_crowded && self.plan.beams.is_some() {
