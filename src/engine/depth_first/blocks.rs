@@ -11,7 +11,7 @@ use super::stack::Stack;
 use crate::engine::expander::Expander;
 use crate::index::{HASHED, Table};
 use crate::problem::Problem;
-use crate::runtime::{Context, Halt, is_dead_end, threshold};
+use crate::runtime::{Context, Halt, Monitor, is_dead_end, threshold};
 
 /// The most states in a block, the most bytes of them, and the moves after which it ends early.
 const STATES: usize = threshold(256, 3);
@@ -21,40 +21,25 @@ const MOVES: usize = threshold(1 << 11, 4);
 /// Sees each block, and may find the count [unsuited](Halt::Unsuited).
 type Inspector<'a, S> = &'a (dyn Fn(&[S], &Context) -> Result<(), Halt> + Sync);
 
-/// Counts paths of real states. Dead ends prune, and there is no cost bound or depth limit.
-pub(crate) struct BlockCounter<'a, P: Problem>(Parallel<Counter<'a, P>>);
-
-impl<'a, P: Problem> BlockCounter<'a, P> {
-    pub(crate) fn new(problem: &'a P, inspect: Inspector<'a, P::State>) -> Self {
-        Self(Parallel::new(Counter {
-            expander: Expander::new(problem),
-            inspect,
-            goals: 0,
-        }))
-    }
-
-    /// Takes on the paths from each of `starts`, once any earlier ones have been counted.
-    pub(crate) fn add(
-        &mut self,
-        starts: impl IntoIterator<Item = P::State>,
-        cx: &Context,
-    ) -> Result<(), Halt> {
-        self.0.begin(Levels::new(starts, cx)?);
-        Ok(())
-    }
-
-    /// Counts, on all threads once there is much to count. After a pause or a limit it can go on.
-    ///
-    /// [`Halt::Unsuited`] says that there may be a cycle, and voids the total. Every cycle leads to it, and
-    /// so may a state that paths of two lengths reach.
-    pub(crate) fn advance(&mut self, cx: &mut Context) -> Result<(), Halt> {
-        self.0.advance(cx)
-    }
-
-    /// The paths so far from all the starts, including those of no moves.
-    pub(crate) fn total(&self) -> u64 {
-        self.0.walkers.iter().map(|counter| counter.goals).sum()
-    }
+/// The paths of real states from `starts` to goals, counted on all threads once there is much to count.
+/// Dead ends prune, and there is no cost bound or depth limit.
+///
+/// [`Halt::Unsuited`] says that there may be a cycle. Every cycle leads to it, and so may a state that
+/// paths of two lengths reach.
+pub(crate) fn count_in_blocks<P: Problem>(
+    problem: &P,
+    starts: &[P::State],
+    inspect: Inspector<P::State>,
+    monitor: &mut Monitor,
+) -> Result<u64, Halt> {
+    let mut search = Parallel::new(Counter {
+        expander: Expander::new(problem),
+        inspect,
+        goals: 0,
+    });
+    search.begin(Levels::new(starts, &monitor.cx)?);
+    monitor.run(&mut |cx| search.advance(cx))?;
+    Ok(search.walkers.iter().map(|counter| counter.goals).sum())
 }
 
 struct Levels<S> {
@@ -65,12 +50,11 @@ struct Levels<S> {
     samples: Table<S>,
 }
 
-impl<S: Eq + std::hash::Hash> Levels<S> {
-    fn new(starts: impl IntoIterator<Item = S>, cx: &Context) -> Result<Self, Halt> {
+impl<S: Clone + Eq + std::hash::Hash> Levels<S> {
+    fn new(starts: &[S], cx: &Context) -> Result<Self, Halt> {
         let (mut states, mut waiting) = (Stack::new(&cx.account), Stack::new(&cx.account));
         for start in starts {
-            let owned = cx.account.owned_by(&start);
-            states.add(start, owned)?;
+            states.add(start.clone(), cx.account.owned_by(start))?;
         }
         waiting.add(0..states.len(), 0)?;
         Ok(Self {
@@ -141,7 +125,7 @@ impl<P: Problem> Walker for Counter<'_, P> {
         if middle == start {
             return Ok(None);
         }
-        let mut rest = Levels::new(levels.states[start..middle].iter().cloned(), cx)?;
+        let mut rest = Levels::new(&levels.states[start..middle], cx)?;
         // Without the samples, a cycle that is split off at every turn would never show.
         for (sample, ()) in &levels.samples[..depth] {
             rest.samples.add(HASHED, sample.clone(), ())?;

@@ -1,6 +1,6 @@
 //! `solutions`, and `count_solutions` under `Backtrack`.
 
-use super::blocks::BlockCounter;
+use super::blocks::count_in_blocks;
 use super::dfs::Dfs;
 use super::parallel::{Ids, Parallel, Walker};
 use super::simple_paths::SimplePaths;
@@ -29,12 +29,10 @@ pub(crate) fn count<P: Problem>(
 ) -> Result<Count, Halt> {
     let starts = distinct(&starts, &monitor.cx)?;
     // A bound would end a cycle before the blocks could notice it.
-    if bounds.bound.is_none() && bounds.depth_limit.is_none() {
-        let mut blocks = BlockCounter::new(problem, &|_, _| Ok(()));
-        blocks.add(starts.iter().cloned(), &monitor.cx)?;
-        match monitor.run(&mut |cx| blocks.advance(cx)) {
+    if !bounds.is_bounded() {
+        match count_in_blocks(problem, &starts, &|_, _| Ok(()), monitor) {
             Err(Halt::Unsuited | Halt::Limit(Limit::Memory)) => {}
-            result => return result.map(|()| blocks.total().into()),
+            total => return total.map(Count::from),
         }
     }
     let mut search = Parallel::new(Dfs::new(

@@ -25,7 +25,7 @@ mod transpositions;
 mod tree;
 mod visitor;
 
-pub(crate) use blocks::BlockCounter;
+pub(crate) use blocks::count_in_blocks;
 pub(crate) use enumerate::{Listing, count};
 pub(crate) use ida_star::{backtrack, ida_star};
 pub(crate) use perimeter::{before_perimeter, perimeter};

@@ -12,7 +12,7 @@ use std::sync::Mutex;
 use super::paths::Space;
 use super::repeats::Repeats;
 use super::sweep::{Sweep, WIDE};
-use crate::engine::depth_first::BlockCounter;
+use crate::engine::depth_first::count_in_blocks;
 use crate::index::{HASHED, hash};
 use crate::problem::Problem;
 use crate::runtime::{Context, Count, Halt, Limit, Monitor, is_dead_end, lock, threshold};
@@ -87,8 +87,5 @@ fn in_blocks<P: Problem>(space: &Space<P>, monitor: &mut Monitor) -> Result<u128
             .step_by(STRIDE)
             .try_for_each(|state| repeats.note(hash(state), false))
     };
-    let mut counter = BlockCounter::new(space.problem, &inspect);
-    counter.add(space.starts.iter().cloned(), &monitor.cx)?;
-    monitor.run(&mut |cx| counter.advance(cx))?;
-    Ok(counter.total().into())
+    count_in_blocks(space.problem, space.starts, &inspect, monitor).map(u128::from)
 }
