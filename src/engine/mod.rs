@@ -26,4 +26,4 @@ pub(crate) use cycles::gainful_cycle;
 pub(crate) use expander::Expander;
 pub(crate) use reach::Reach;
 pub(crate) use round::{Items, Round};
-pub(crate) use task::{Boxed, Engine, Starts, Task};
+pub(crate) use task::{Boxed, Engine, Starts, Task, distinct_starts};

@@ -2,11 +2,43 @@
 
 use smallvec::SmallVec;
 
+use crate::index::{HASHED, Table};
 use crate::problem::{Problem, Value};
-use crate::runtime::{Bounds, Context, Direction, Halt};
+use crate::runtime::{Bounds, Context, Direction, Halt, Monitor};
 
 /// The states that a search begins from, of which there is usually one.
 pub(crate) type Starts<S> = SmallVec<[S; 1]>;
+
+/// Drops equal starts, which begin the same solutions. Symmetric ones begin different solutions,
+/// so they stay even if they are put in canonical form to go `by_class`.
+pub(crate) fn distinct_starts<P: Problem>(
+    problem: &P,
+    starts: Starts<P::State>,
+    by_class: bool,
+    monitor: &mut Monitor,
+) -> Result<Starts<P::State>, Halt> {
+    if starts.len() == 1 && !by_class {
+        return Ok(starts);
+    }
+    let (mut given, mut stored) = (starts.into_iter(), Starts::new());
+    let mut distinct = Table::new(&monitor.cx.account);
+    monitor.run(&mut |cx| {
+        for start in &mut given {
+            cx.watch.poll()?;
+            if distinct.add(HASHED, start.clone(), ())?.1 {
+                cx.account
+                    .charge(2 * size_of::<P::State>() as u64 + cx.account.owned_by(&start))?;
+                stored.push(if by_class {
+                    problem.canonical(start)
+                } else {
+                    start
+                });
+            }
+        }
+        Ok(())
+    })?;
+    Ok(stored)
+}
 
 /// One search for the best solution. All its loops share it.
 pub(crate) struct Task<'a, P: Problem> {

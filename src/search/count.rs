@@ -2,10 +2,9 @@
 
 use super::plan::refusal;
 use super::{Extra, Search};
-use crate::engine::{Starts, depth_first, memo};
-use crate::index::{HASHED, Table};
+use crate::engine::{depth_first, distinct_starts, memo};
 use crate::problem::Problem;
-use crate::runtime::{Count, Error, Halt, Monitor, Strategy};
+use crate::runtime::{Count, Error, Strategy};
 
 impl<P: Problem> Search<'_, P> {
     /// The exact number of solutions, whatever their values, without storing any move.
@@ -61,11 +60,11 @@ impl<P: Problem> Search<'_, P> {
         };
         let (mut monitor, starts) = (self.take_monitor(strategy), self.take_starts());
         let (problem, bounds) = (self.problem, self.bounds());
+        let by_class = named == Strategy::Memo;
+        let starts = &distinct_starts(problem, starts, by_class, &mut monitor)?;
         if strategy == Strategy::Backtrack {
             return Ok(depth_first::count(problem, starts, bounds, &mut monitor)?);
         }
-        let by_class = named == Strategy::Memo;
-        let starts = &stored_starts(problem, starts, by_class, &mut monitor)?;
         let space = memo::Space {
             problem,
             starts,
@@ -74,34 +73,4 @@ impl<P: Problem> Search<'_, P> {
         };
         Ok(memo::count(space, &mut monitor)?)
     }
-}
-
-/// Drops equal starts, which begin the same solutions. Symmetric ones begin different solutions.
-fn stored_starts<P: Problem>(
-    problem: &P,
-    starts: Starts<P::State>,
-    by_class: bool,
-    monitor: &mut Monitor,
-) -> Result<Starts<P::State>, Halt> {
-    if starts.len() == 1 && !by_class {
-        return Ok(starts);
-    }
-    let (mut given, mut stored) = (starts.into_iter(), Starts::new());
-    let mut distinct = Table::new(&monitor.cx.account);
-    monitor.run(&mut |cx| {
-        for start in &mut given {
-            cx.watch.poll()?;
-            if distinct.add(HASHED, start.clone(), ())?.1 {
-                cx.account
-                    .charge(2 * size_of::<P::State>() as u64 + cx.account.owned_by(&start))?;
-                stored.push(if by_class {
-                    problem.canonical(start)
-                } else {
-                    start
-                });
-            }
-        }
-        Ok(())
-    })?;
-    Ok(stored)
 }

@@ -5,32 +5,20 @@ use super::dfs::Dfs;
 use super::parallel::{Ids, Parallel, Walker};
 use super::simple_paths::SimplePaths;
 use super::visitor::TreeOf;
-use crate::engine::task::Starts;
-use crate::index::{HASHED, Table};
+use crate::engine::task::{Starts, distinct_starts};
 use crate::problem::Problem;
-use crate::runtime::{Bounds, Context, Count, Error, Halt, Limit, Monitor, Solution, SolutionOf};
+use crate::runtime::{Bounds, Count, Error, Halt, Limit, Monitor, Solution, SolutionOf};
 
-/// Equal starts begin the same solutions, so only the first counts.
-fn distinct<S: Clone + Eq + std::hash::Hash>(starts: &[S], cx: &Context) -> Result<Vec<S>, Halt> {
-    let mut table = Table::new(&cx.account);
-    for start in starts {
-        cx.watch.poll()?;
-        table.add(HASHED, start, ())?;
-    }
-    Ok(table.iter().map(|&(start, ())| start.clone()).collect())
-}
-
-/// The number of solutions from the real states `starts`.
+/// The number of solutions from the distinct real states `starts`.
 pub(crate) fn count<P: Problem>(
     problem: &P,
-    starts: Starts<P::State>,
+    starts: &[P::State],
     bounds: Bounds<P::Objective>,
     monitor: &mut Monitor,
 ) -> Result<Count, Halt> {
-    let starts = distinct(&starts, &monitor.cx)?;
     // A bound would end a cycle before the blocks could notice it.
     if !bounds.is_bounded() {
-        match count_in_blocks(problem, &starts, &|_, _| Ok(()), monitor) {
+        match count_in_blocks(problem, starts, &|_, _| Ok(()), monitor) {
             Err(Halt::Unsuited | Halt::Limit(Limit::Memory)) => {}
             total => return total.map(Count::from),
         }
@@ -42,7 +30,7 @@ pub(crate) fn count<P: Problem>(
     let mut unplanted = Some(starts);
     monitor.run(&mut |cx| {
         if let Some(starts) = unplanted.take() {
-            let tree = search.walkers[0].plant(&starts, cx)?;
+            let tree = search.walkers[0].plant(starts, cx)?;
             search.begin(tree);
         }
         search.advance(cx)
@@ -76,10 +64,14 @@ impl<'a, P: Problem> Listing<'a, P> {
     }
 
     pub(crate) fn next(&mut self, monitor: &mut Monitor) -> Result<Option<SolutionOf<P>>, Halt> {
+        if self.tree.is_none() {
+            let given = std::mem::take(&mut self.starts);
+            self.starts = distinct_starts(self.dfs.expander.problem, given, false, monitor)?;
+        }
         let walked = monitor.run(&mut |cx| {
             let tree = match &mut self.tree {
                 Some(tree) => tree,
-                none => none.insert(self.dfs.plant(&distinct(&self.starts, cx)?, cx)?),
+                none => none.insert(self.dfs.plant(&self.starts, cx)?),
             };
             self.dfs.walk(tree, Ids::default(), cx)
         });
