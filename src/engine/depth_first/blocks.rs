@@ -98,8 +98,8 @@ impl<P: Problem> Walker for Counter<'_, P> {
 
             let (depth, left) = (levels.waiting.len() - 1, first + block.left);
             if block.moves > 0 {
-                levels.states.make_room(block.moves, owned)?;
-                levels.waiting.make_room(1, 0)?;
+                levels.states.reserve_for(block.moves, owned)?;
+                levels.waiting.reserve_for(1, 0)?;
                 let sample = levels.states[first + block.parent].clone();
                 if !levels.samples.add(HASHED, sample, ())?.1 {
                     return Err(Halt::Unsuited);

@@ -137,7 +137,7 @@ impl<'a, P: Problem, V: Visitor<P>> Dfs<'a, P, V> {
     /// Expands a block, and makes a level of what has come of it even after a halt.
     #[inline(always)]
     fn descend(&mut self, tree: &mut TreeOf<P, V>, cx: &mut Context) -> Result<(), Halt> {
-        tree.levels.make_room(1, 0)?;
+        tree.levels.reserve_for(1, 0)?;
         let (depth, first) = (tree.depth(), tree.nodes.len());
         let expanded = self.expand_block(tree, depth, cx);
         if tree.nodes.len() > first {
@@ -185,7 +185,7 @@ impl<'a, P: Problem, V: Visitor<P>> Dfs<'a, P, V> {
     ) -> Result<(), Halt> {
         let parent = u32::try_from(at).map_err(|_| Limit::States)?;
         let moves = self.expander.list(&nodes[at].state, cx)?;
-        nodes.make_room(moves, cx.account.owned_by(&nodes[at].state))?;
+        nodes.reserve_for(moves, cx.account.owned_by(&nodes[at].state))?;
         let (first, visitor) = (nodes.len(), &self.visitor);
         self.expander
             .each_into(nodes, V::IS_CANONICAL, cx, |nodes| {

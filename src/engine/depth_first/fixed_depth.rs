@@ -71,7 +71,7 @@ impl<'a, P: Problem> FixedDepth<'a, P> {
         self.seen[depth].insert(&node.state, node.note, (), self.ids, &cx.account);
     }
 
-    /// Whether the estimate leaves room for a solution in this search.
+    /// Whether the estimate allows a solution in this search.
     #[inline(always)]
     fn is_near(&self, estimate: Estimate<Value<P>>, depth: usize) -> bool {
         !matches!(estimate, Estimate::Bound(h) if h.to_f64() > (self.job.length - depth) as f64)

@@ -22,7 +22,7 @@ use crate::runtime::{Context, Direction, Halt, checks, threshold};
 /// What the filters may take if there is no limit.
 const DEFAULT_MEMORY: u64 = 1 << 30;
 /// The states for each word of a filter. One false hit in 200 becomes one in 3 when it is crowded.
-const ROOMY: u64 = 4;
+const SPARSE: u64 = 4;
 const CROWDED: u64 = 24;
 
 struct Perimeter<'a, P: Problem> {
@@ -129,7 +129,7 @@ impl<'a, P: Problem> Perimeter<'a, P> {
         Ok(())
     }
 
-    /// Room for one more filter, if it would pay and it fits.
+    /// One more filter, not yet zeroed, if it would pay and it fits.
     fn next_filter(&self, cx: &Context) -> Option<Bloom> {
         let limit = match cx.account.limit() {
             u64::MAX => DEFAULT_MEMORY,
@@ -137,7 +137,7 @@ impl<'a, P: Problem> Perimeter<'a, P> {
         };
         // The rest is for the stacks.
         let free = (limit - limit / 8).saturating_sub(cx.account.used() + (limit / 4).min(1 << 20));
-        let words = (self.sizes.1 / ROOMY + 64).min(free / 8);
+        let words = (self.sizes.1 / SPARSE + 64).min(free / 8);
         let pays = self.sought > self.filled + self.filled / 2 && self.filters.len() <= self.length;
         (pays && words > self.sizes.1 / CROWDED)
             .then(|| Bloom::with_room(words as usize, &cx.account).ok())?

@@ -50,7 +50,7 @@ impl<'a, P: Problem, const LIST: bool> SimplePaths<'a, P, LIST> {
         is_within
     }
 
-    /// Whether the estimate leaves room for a solution that meets the cost bound.
+    /// Whether the estimate allows a solution that meets the cost bound.
     #[inline]
     fn may_meet(&self, g: Option<SumOf<P>>, estimate: Estimate<Value<P>>) -> Result<bool, Halt> {
         let Some(g) = g else {

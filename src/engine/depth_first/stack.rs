@@ -1,10 +1,10 @@
-//! A list that pays for its room, and for what its states own on the heap.
+//! A list that pays for its capacity, and for what its states own on the heap.
 
 use std::ops::{Deref, DerefMut};
 
 use crate::runtime::{Account, Limit};
 
-/// It derefs to its items. Call [`Self::make_room`] before adding any.
+/// It derefs to its items. Call [`Self::reserve_for`] before adding any.
 pub(super) struct Stack<T> {
     items: Vec<T>,
     /// The most items that it has paid for. A stack soon grows again, so it takes no refunds.
@@ -21,9 +21,9 @@ impl<T> Stack<T> {
         }
     }
 
-    /// Makes room for `more` items, each of which owns about `owned` bytes.
+    /// Reserves capacity for `more` items, each of which owns about `owned` bytes.
     #[inline(always)]
-    pub(super) fn make_room(&mut self, more: usize, owned: u64) -> Result<(), Limit> {
+    pub(super) fn reserve_for(&mut self, more: usize, owned: u64) -> Result<(), Limit> {
         self.account.reserve(&mut self.items, more)?;
         let needed = self.items.len() + more;
         if owned > 0 && needed > self.paid {
@@ -35,7 +35,7 @@ impl<T> Stack<T> {
 
     #[inline]
     pub(super) fn add(&mut self, item: T, owned: u64) -> Result<(), Limit> {
-        self.make_room(1, owned)?;
+        self.reserve_for(1, owned)?;
         self.items.push(item);
         Ok(())
     }

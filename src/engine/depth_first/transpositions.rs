@@ -65,7 +65,7 @@ impl<S: Clone + Eq + Hash, T> Transpositions<S, T> {
         let fitting = account.limit().saturating_sub(account.used()) / 2 / each;
         let wanted = (4 * self.slots.len()).max(FIRST_SIZE).min(self.size);
         let (len, mut slots) = ((wanted as u64).min(fitting) as usize, Stack::new(account));
-        if len > self.slots.len() && slots.make_room(len, owned).is_ok() {
+        if len > self.slots.len() && slots.reserve_for(len, owned).is_ok() {
             slots.resize_with(len, || None);
             self.slots = slots;
         }

@@ -203,7 +203,7 @@ impl<S: Clone + Eq + Hash, V: Number> NearestPath<S, V> {
         if self.estimate.would_take(estimate) {
             let more = tree.path.len().saturating_sub(self.states.len());
             let owned = cx.account.owned_by(&tree.head().state);
-            self.states.make_room(more, owned)?;
+            self.states.reserve_for(more, owned)?;
             tree.copy_path(&mut self.states, &mut self.copied);
             self.estimate.offer(estimate, || ());
         }
