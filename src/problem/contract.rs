@@ -26,7 +26,8 @@ impl<S: Clone + Eq + std::hash::Hash + Send + Sync> Storable for S {}
 /// A state space, described once for every strategy.
 ///
 /// Three methods are required. The others offer knowledge that makes a search cheaper and never
-/// changes the optimum. For a problem made of closures, see [`FewestMoves::problem`](crate::FewestMoves::problem).
+/// changes the optimum. For a problem made of closures, see
+/// [`FewestMoves::problem`](crate::FewestMoves::problem).
 ///
 /// Knowledge that a search sees to be false is an [`Error::Model`](crate::Error::Model). It cannot see
 /// a mistake in the states that it skips, or one that its samples miss;
@@ -73,7 +74,8 @@ pub trait Problem: Sync + Sized {
     type State: Storable;
     /// What a solution calls one step. Use `()` if the states say enough.
     type Move: Clone + Send + Sync;
-    /// [`FewestMoves`](crate::FewestMoves), [`MinCost<T>`](crate::MinCost), [`MaxGain<T>`](crate::MaxGain) or [`MinBottleneck<T>`](crate::MinBottleneck).
+    /// [`FewestMoves`](crate::FewestMoves), [`MinCost<T>`](crate::MinCost),
+    /// [`MaxGain<T>`](crate::MaxGain) or [`MinBottleneck<T>`](crate::MinBottleneck).
     type Objective: Objective;
 
     /// Where the search begins.
@@ -149,7 +151,8 @@ pub trait Problem: Sync + Sized {
         None::<Absent>
     }
 
-    /// The states as bytes, such as [`LittleEndian`](crate::LittleEndian), for searches on disk or a cluster.
+    /// The states as bytes, such as [`LittleEndian`](crate::LittleEndian), for searches on disk or a
+    /// cluster.
     fn encoding(&self) -> Option<impl Encoding<Self::State>> {
         None::<Absent>
     }
