@@ -14,7 +14,8 @@ pub(super) struct Checker<'a, P: Problem> {
     pub(super) space: SpaceOf<P>,
     /// Whether each node has its edges.
     pub(super) expanded: Vec<bool>,
-    pub(super) faults: Vec<(Finding, Witness<P::State, P::Move>)>,
+    /// In the order of their rules.
+    faults: Vec<(Finding, Witness<P::State, P::Move>)>,
     /// The largest weight so far, but at most 1. Beside it, a float near zero is only rounding.
     pub(super) scale: f64,
     pub(super) stopped: Option<Limit>,
@@ -111,14 +112,17 @@ impl<'a, P: Problem> Checker<'a, P> {
         if !witness.moves.is_empty() || witness.other.is_some() {
             whereabouts += " (moves are positions among the successors, from 0)";
         }
-        self.faults.push((
-            Finding {
-                rule,
-                message: message.into(),
-                whereabouts,
-            },
-            witness,
-        ));
+        let finding = Finding {
+            rule,
+            message: message.into(),
+            whereabouts,
+        };
+        self.record(finding, witness);
+    }
+
+    pub(super) fn record(&mut self, finding: Finding, witness: Witness<P::State, P::Move>) {
+        let place = self.faults.partition_point(|it| it.0.rule <= finding.rule);
+        self.faults.insert(place, (finding, witness));
     }
 
     /// The way by which `node` was found, as data and in words.
@@ -161,9 +165,8 @@ impl<'a, P: Problem> Checker<'a, P> {
         )
     }
 
-    pub(super) fn report(mut self, monitor: &Monitor) -> CheckReport<P::State, P::Move> {
+    pub(super) fn report(self, monitor: &Monitor) -> CheckReport<P::State, P::Move> {
         let complete = self.stopped.is_none() && !self.is_baseless();
-        self.faults.sort_by_key(|(finding, _)| finding.rule);
         let (findings, witnesses) = self.faults.into_iter().unzip();
         CheckReport {
             findings,

@@ -14,11 +14,18 @@ use crate::problem::{Arithmetic, Problem, Rules, Successors, Value};
 use crate::runtime::{Context, Direction, Halt, Limit, Watch};
 
 /// A move as a search sees it. Lists of them are sorted by `hash`.
-pub(super) struct Link<P: Problem> {
+pub(super) struct LinkTo<S, V> {
     hash: u64,
-    class: P::State,
-    weight: Value<P>,
+    class: S,
+    weight: V,
     position: usize,
+}
+
+type Link<P> = LinkTo<<P as Problem>::State, Value<P>>;
+
+/// A sort is much code, so problems with the same states share it.
+fn sort<S, V>(links: &mut [LinkTo<S, V>]) {
+    links.sort_unstable_by_key(|link| link.hash);
 }
 
 impl<P: Problem> Checker<'_, P> {
@@ -57,7 +64,7 @@ impl<P: Problem> Checker<'_, P> {
     ) -> Result<Vec<Link<P>>, Limit> {
         let link = |(position, state, weight)| {
             let class = self.ask(watch)?.canonical(state);
-            Ok(Link {
+            Ok(LinkTo {
                 hash: hash(&class),
                 class,
                 weight,
@@ -65,7 +72,7 @@ impl<P: Problem> Checker<'_, P> {
             })
         };
         let mut links = moves.map(link).collect::<Result<Vec<_>, Limit>>()?;
-        links.sort_unstable_by_key(|link| link.hash);
+        sort(&mut links);
         Ok(links)
     }
 
@@ -135,7 +142,7 @@ impl<P: Problem> Checker<'_, P> {
                 message,
             );
         }
-        for Link {
+        for LinkTo {
             class,
             weight,
             position,
@@ -183,14 +190,12 @@ impl<P: Problem> Checker<'_, P> {
                     moves: Vec::new(),
                     other: None,
                 };
-                self.faults.push((
-                    Finding {
-                        rule,
-                        message,
-                        whereabouts,
-                    },
-                    witness,
-                ));
+                let finding = Finding {
+                    rule,
+                    message,
+                    whereabouts,
+                };
+                self.record(finding, witness);
             }
             return Ok(());
         }

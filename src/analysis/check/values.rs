@@ -27,7 +27,7 @@ pub(super) fn dominance_bytes<P: Problem>(problem: &P, owned: u64) -> u64 {
 
 impl<P: Problem> Checker<'_, P> {
     pub(super) fn check_values(&mut self, cx: &Context) -> Result<(), Halt> {
-        let distances = match CostToGo::new(&self.space, cx) {
+        let distances = match CostToGo::new::<P::Objective>(&self.space, cx) {
             Ok(distances) => distances,
             Err(Failure::Halt(halt)) => return Err(halt),
             Err(Failure::Cycle(node)) => {

@@ -8,7 +8,7 @@ use petgraph::graph::{EdgeIndex, NodeIndex};
 
 use super::sense::{Ranked, Sense};
 use super::space::{Space, UNREACHED};
-use crate::problem::Number;
+use crate::problem::{Number, Objective};
 use crate::runtime::{Context, Limit, Sum};
 pub(super) use gains::Failure;
 use gains::Values;
@@ -34,7 +34,10 @@ impl<V: Number> CostToGo<V> {
         nodes as u64 * node as u64 + edges as u64 * edge as u64
     }
 
-    pub(super) fn new<S, M>(space: &Space<S, M, V>, cx: &Context) -> Result<Self, Failure> {
+    pub(super) fn new<O: Objective>(
+        space: &Space<impl Sized, impl Sized, V>,
+        cx: &Context,
+    ) -> Result<Self, Failure> {
         let steps = space.moves_to(|node| space.is_goal(node), |_| true, cx)?;
         let at_goals = || {
             space
@@ -45,17 +48,20 @@ impl<V: Number> CostToGo<V> {
         };
         let counted =
             |&steps: &u32| (steps != UNREACHED).then(|| Sum::exact(V::from_f64(steps.into())));
-        let values = match space.sense {
-            Sense::Moves => steps.iter().map(counted).collect(),
-            Sense::Cost | Sense::Bottleneck => least_costs(space, at_goals(), cx)?,
-            Sense::Gain => gains::greatest_gains(space, at_goals(), cx)?,
+        // Constants choose, so that only one method is compiled.
+        let values = if const { O::UNIT } {
+            steps.iter().map(counted).collect()
+        } else if const { O::MAXIMISE } {
+            gains::greatest_gains(space, at_goals(), cx)?
+        } else {
+            least_costs(space, at_goals(), cx)?
         };
         let mut distances = Self {
             values,
             moves: Vec::new(),
             steps,
         };
-        distances.moves = if space.sense == Sense::Moves {
+        distances.moves = if const { O::UNIT } {
             distances.steps.clone()
         } else {
             space.moves_to(

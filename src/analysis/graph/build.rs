@@ -49,7 +49,7 @@ pub(super) fn build<P: Problem>(
         let bytes = CostToGo::<Value<P>>::bytes(space.sense, space.len(), space.graph.edge_count());
         let mut account = cx.account.open();
         account.charge(bytes)?;
-        CostToGo::new(&space, cx).map_err(|failure| match failure {
+        CostToGo::new::<P::Objective>(&space, cx).map_err(|failure| match failure {
             Failure::Halt(halt) => halt,
             Failure::Cycle(_) => Error::PositiveCycle.into(),
         })
