@@ -9,12 +9,12 @@ use web_time::Instant;
 use super::sense::Sense;
 use super::text;
 use crate::problem::{Number, Problem, Value};
-use crate::runtime::{Error, Stats, Status, Strategy, Sum};
+use crate::runtime::{Error, Limit, Stats, Status, Strategy, Sum};
 use crate::search::{Extra, Search};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(2);
 /// A shorter run may be mostly the cost of starting up, which only the first to need it pays.
-const SHORT: Duration = Duration::from_millis(10);
+const SHORT: Duration = Duration::from_millis(100);
 
 impl<P: Problem> Search<'_, P> {
     /// Solves the problem with [every strategy](Strategy::ALL) in turn, each under the same options.
@@ -22,8 +22,8 @@ impl<P: Problem> Search<'_, P> {
     ///
     /// Each gets 2 seconds, unless there is a [`time_limit`](Self::time_limit). One that stops or
     /// does not apply is a row like any other. [`memo_slots`](Self::memo_slots) go to IDA* alone.
-    /// A run of under 10 ms is made three times and the quickest counts, so that no row pays for
-    /// starting up.
+    /// A run of under 100 ms is made three times, unless its time ran out. The quickest counts, so
+    /// that no row pays for starting up.
     ///
     /// ```
     /// use statesearch::{FewestMoves, Search};
@@ -66,7 +66,8 @@ impl<P: Problem> Search<'_, P> {
         let mut comparison = Comparison::among(strategies, |strategy| {
             let began = Instant::now();
             let mut quickest = self.try_strategy(strategy)?;
-            let repeats = if began.elapsed() < SHORT { 2 } else { 0 };
+            let is_short = began.elapsed() < SHORT && quickest.0 != Status::Stopped(Limit::Time);
+            let repeats = if is_short { 2 } else { 0 };
             for _ in 0..repeats {
                 quickest = min_by_key(
                     quickest,

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use statesearch::puzzles::{Answer, Settings};
-use statesearch::{Comparison, Error, Status, Strategy, Trial};
+use statesearch::{Comparison, Error, Limit, Status, Strategy, Trial};
 
 use crate::failure::Failure;
 use crate::puzzle::Puzzle;
@@ -15,7 +15,7 @@ use crate::puzzle::Puzzle;
 pub const TIME_EACH: Duration = Duration::from_secs(2);
 
 /// A shorter run may be mostly the cost of starting up, which only the first to need it pays.
-const SHORT: Duration = Duration::from_millis(10);
+const SHORT: Duration = Duration::from_millis(100);
 
 pub struct Compared<Plan> {
     pub table: Comparison<u64>,
@@ -72,7 +72,8 @@ pub fn run<P: Puzzle>(
 fn solve_warm<P: Puzzle>(puzzle: &P, settings: &Settings) -> Result<Answer<P::Plan>, Error> {
     let began = Instant::now();
     let mut quickest = puzzle.solve(settings)?;
-    let repeats = if began.elapsed() < SHORT { 2 } else { 0 };
+    let is_short = began.elapsed() < SHORT && quickest.status != Status::Stopped(Limit::Time);
+    let repeats = if is_short { 2 } else { 0 };
     for _ in 0..repeats {
         let answer = puzzle.solve(settings)?;
         let order = |it: &Answer<P::Plan>| (!is_proved(it.status), it.stats.elapsed);
