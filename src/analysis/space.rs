@@ -76,7 +76,7 @@ impl<S: Eq + Hash, M, V: Number> Space<S, M, V> {
         Ok(self.graph.add_node(state))
     }
 
-    /// Makes room for one node to have `count` moves.
+    /// Reserves `count` moves for one node.
     pub(super) fn reserve_moves(&mut self, count: usize) -> Result<(), Limit> {
         let (len, capacity) = (self.graph.edge_count(), self.graph.capacity().1);
         if len + count > capacity {

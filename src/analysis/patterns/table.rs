@@ -104,7 +104,7 @@ impl<S: Clone + Eq + Hash, V: Number, R: Ranking<S>> EntriesBuilder<S, V, R> {
         Ok(())
     }
 
-    /// Moves what it can of the hashed entries to `size` bytes, if there is room for those.
+    /// Moves what it can of the hashed entries to `size` bytes, if those fit the limit.
     #[cold]
     fn move_to_ranks(&self, size: u64, rest: &mut Rest<S, V>) -> Result<(), Halt> {
         let (mut by_rank, size) = (Vec::new(), usize::try_from(size).unwrap_or(usize::MAX));

@@ -111,7 +111,7 @@ fn the_whole_timeline_can_be_reached_with_every_elf_named() {
 
 #[test]
 #[ignore = "needs Chromium"]
-fn every_delivery_has_a_bar_that_holds_its_label_for_any_crew() {
+fn every_delivery_has_a_bar_that_holds_its_label_for_any_number_of_elves() {
     let pages = [9, 64, 65, 500, u32::MAX].map(|elves| {
         let args = format!("santa --elves {elves}");
         page("100*100+*1+1*", &args).1
