@@ -133,7 +133,7 @@ impl<'a, P: Problem> Expander<'a, P> {
         mut take: impl FnMut(P::Move, P::State, Value<P>, &Context) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
         let listed = self.list.len() as u64;
-        let taken = self.list.consume::<false, Halt>(|mv, next, weight| {
+        let taken = self.list.consume::<Halt>(|mv, next, weight| {
             cx.watch.poll()?;
             take(mv, next, checked_weight::<P::Objective>(weight)?, cx)
         });
@@ -211,7 +211,7 @@ impl<'a, P: Problem> Expander<'a, P> {
     ) -> Result<(), Halt> {
         let (problem, watch, marks) = (self.problem, &cx.watch, &mut self.marks[..]);
         let (mut at, mut item) = (0, 0);
-        let taken = self.list.consume::<false, Halt>(|_, next, weight| {
+        let taken = self.list.consume::<Halt>(|_, next, weight| {
             item = marks.get(at).map_or(item, |&mark| mark.max(item));
             at += 1;
             watch.poll()?;
@@ -246,13 +246,13 @@ impl<'a, P: Problem> Expander<'a, P> {
         // SAFETY: `to` is borrowed for all of `'t`, and `filter_into` touches only its spare room. So the
         // items neither move nor change.
         let mut make = maker(unsafe { std::slice::from_raw_parts(to.as_ptr(), to.len()) });
-        list.filter_into::<false, T, Halt>(to, |mv, mut next, weight, room| {
+        list.filter_into::<T, Halt>(to, |mv, mut next, weight, place| {
             cx.watch.poll()?;
             if is_canonical {
                 next = problem.canonical(next);
             }
             if let Some((item, keep)) = make(mv, next, checked_weight::<P::Objective>(weight)?)? {
-                room.put(item, keep);
+                place.put(item, keep);
             }
             Ok(())
         })?;
@@ -262,13 +262,13 @@ impl<'a, P: Problem> Expander<'a, P> {
     }
 
     /// Lists the successors of many states in one list, which spares each state a loop of its own. It
-    /// takes states from the end of `block` until more than `room` moves are listed, and expands those
+    /// takes states from the end of `block` until more than `quota` moves are listed, and expands those
     /// that `enter` accepts. A problem that replaces its list is [`Halt::Unsuited`].
     #[inline(always)]
     pub(crate) fn list_block(
         &mut self,
         block: &[P::State],
-        room: usize,
+        quota: usize,
         cx: &Context,
         mut enter: impl FnMut(&P::State) -> bool,
     ) -> Result<Block, Halt> {
@@ -282,7 +282,14 @@ impl<'a, P: Problem> Expander<'a, P> {
             is_entered
         };
         let parent = fill(problem, list, block, 0, &cx.watch, &mut enter)?;
-        let left = fill(problem, list, &block[..parent], room, &cx.watch, &mut enter)?;
+        let left = fill(
+            problem,
+            list,
+            &block[..parent],
+            quota,
+            &cx.watch,
+            &mut enter,
+        )?;
         self.list.reveal();
         self.list.drop_barred();
         if self.list.bytes() > self.paid {
@@ -351,7 +358,7 @@ fn fill<P: Problem>(
     problem: &P,
     list: &mut Successors<P>,
     mut block: &[P::State],
-    room: usize,
+    quota: usize,
     watch: &Watch,
     enter: &mut impl FnMut(&P::State) -> bool,
 ) -> Result<usize, Halt> {
@@ -360,7 +367,7 @@ fn fill<P: Problem>(
         block = rest;
         if enter(state) {
             match list.add_to(|list| problem.successors(state, list)) {
-                Some(moves) if moves > room => break,
+                Some(moves) if moves > quota => break,
                 Some(_) => {}
                 None => return Err(refusal(list.take_error())),
             }

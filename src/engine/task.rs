@@ -106,5 +106,5 @@ pub(crate) trait Engine<P: Problem>: Send {
 
     /// The canonical states from a start to the lowest estimate so far, if there has been one. It polls
     /// before any call of the problem's code.
-    fn nearest(&mut self, task: &Task<P>, cx: &Context) -> Result<Option<Vec<P::State>>, Halt>;
+    fn nearest(&mut self, cx: &Context) -> Result<Option<Vec<P::State>>, Halt>;
 }

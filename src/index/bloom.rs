@@ -15,7 +15,7 @@ pub(crate) struct Bloom {
 
 impl Bloom {
     /// Reserves about `words` words, which [`Self::zero_some`] then makes usable.
-    pub(crate) fn with_room(words: usize, account: &Account) -> Result<Self, Limit> {
+    pub(crate) fn with_capacity(words: usize, account: &Account) -> Result<Self, Limit> {
         let (mut list, mut account) = (Vec::new(), account.open());
         account.reserve(&mut list, words.max(1))?;
         Ok(Self {

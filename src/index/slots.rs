@@ -178,23 +178,23 @@ impl HashIndex {
         account: &mut Account,
     ) -> Result<usize, Limit> {
         let needed = i32::try_from(needed).map_err(|_| Limit::States)? as usize;
-        let (room, slots_each) = match needed {
+        let (capacity, slots_each) = match needed {
             _ if is_dense => (needed + needed / 2, 1.35),
             _ if needed <= FIRST => (FIRST, 2.5),
             _ if needed <= SMALL => (4 * needed, 3.0),
             _ if needed <= LARGE => (2 * needed, 2.0),
             _ => (2 * needed, 1.4),
         };
-        let mut reset = |room: usize, slots_each: f64| {
-            let bits = i32::try_from(room)
+        let mut reset = |capacity: usize, slots_each: f64| {
+            let bits = i32::try_from(capacity)
                 .map_err(|_| Limit::States)?
                 .leading_zeros();
-            let buckets = (room as f64 * slots_each) as usize / LANES + 1;
+            let buckets = (capacity as f64 * slots_each) as usize / LANES + 1;
             account.refill(&mut self.buckets, buckets, Bucket::default())?;
             self.tag_mask = !(u32::MAX >> bits);
-            Ok(room)
+            Ok(capacity)
         };
-        reset(room, slots_each).or_else(|_: Limit| reset(needed + needed / 8 + 8, 1.25))
+        reset(capacity, slots_each).or_else(|_: Limit| reset(needed + needed / 8 + 8, 1.25))
     }
 
     pub(crate) fn free(&mut self, account: &mut Account) {

@@ -116,9 +116,9 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
         Some((mv, next, O::unpack(weight)))
     }
 
-    /// Empties the list into `take`, in order or `BACKWARD`, up to the first error.
+    /// Empties the list into `take`, up to the first error.
     #[inline(always)]
-    pub(crate) fn consume<const BACKWARD: bool, E>(
+    pub(crate) fn consume<E>(
         &mut self,
         mut take: impl FnMut(M, S, O::Value) -> Result<(), E>,
     ) -> Result<(), E> {
@@ -127,11 +127,10 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
         // Dijkstra search takes an eighth more instructions.
         unsafe {
             self.items.set_len(0);
-            let item = |at: usize| first.add(if BACKWARD { len - 1 - at } else { at });
             for at in 0..len {
-                let (mv, next, weight) = item(at).read();
+                let (mv, next, weight) = first.add(at).read();
                 if let Err(error) = take(mv, next, O::unpack(weight)) {
-                    (at + 1..len).for_each(|at| item(at).drop_in_place());
+                    (at + 1..len).for_each(|at| first.add(at).drop_in_place());
                     return Err(error);
                 }
             }
@@ -142,14 +141,14 @@ impl<S, M, O: Objective> SuccessorList<S, M, O> {
     /// Empties the list into the spare capacity of `to`. `make` may put an item there for each move. After
     /// an error, `to` is as it was.
     #[inline(always)]
-    pub(crate) fn filter_into<const BACKWARD: bool, T, E>(
+    pub(crate) fn filter_into<T, E>(
         &mut self,
         to: &mut Vec<T>,
         mut make: impl FnMut(M, S, O::Value, Slot<T>) -> Result<(), E>,
     ) -> Result<(), E> {
         let (before, mut kept) = (to.len(), 0);
         let spare = to.spare_capacity_mut()[..self.items.len()].as_mut_ptr();
-        let made = self.consume::<BACKWARD, E>(|mv, next, weight| {
+        let made = self.consume::<E>(|mv, next, weight| {
             // SAFETY: there is a spare place for each move, and each moves `kept` on by at most one.
             let place = unsafe { &mut *spare.add(kept) };
             make(mv, next, weight, Slot(place, &mut kept))

@@ -57,7 +57,7 @@ pub(crate) fn step_into<P: Problem>(
         return found.ok_or_else(|| checks::no_move(from));
     }
     let mut best: Option<Step<P>> = None;
-    list.consume::<false, Halt>(|mv, next, weight| {
+    list.consume::<Halt>(|mv, next, weight| {
         let is_better = |best: &Step<P>| P::Objective::better(weight, best.2);
         if best.as_ref().is_none_or(is_better) && belongs(problem, &next, class) {
             best = Some((mv, next, checked_weight::<P::Objective>(weight)?));

@@ -51,7 +51,7 @@ impl<'a, P: Problem> Search<'a, P> {
             problem: self.problem,
             origins: Origins::new(),
             cache: Some(step_cache::cached(self.problem, self.options.limits.memory)),
-            trusts_estimate: strategy == Strategy::AStar,
+            uses_estimate: strategy == Strategy::AStar,
         };
         let mut stream = Some(GoalStream::new(&task, &monitor.cx, heuristic));
         Ok(std::iter::from_fn(move || {

@@ -14,7 +14,7 @@ pub(super) struct Replayer<'a, P: Problem> {
     /// For a search that replays many paths.
     pub(super) cache: Option<Box<Stepper<'a, P>>>,
     /// Dijkstra is what one uses with an estimate that may be wrong.
-    pub(super) trusts_estimate: bool,
+    pub(super) uses_estimate: bool,
 }
 
 impl<P: Problem> Replayer<'_, P> {
@@ -26,7 +26,7 @@ impl<P: Problem> Replayer<'_, P> {
         let (problem, mut list) = (self.problem, Successors::<P>::new());
         let (mut optimism, mut gains) = (Optimism::<P>::new(), Vec::new());
         let mut note = |class: &P::State, g| {
-            if self.trusts_estimate {
+            if self.uses_estimate {
                 optimism.note(problem.estimate(class), g);
             }
             if const { P::Objective::MAXIMISE } {

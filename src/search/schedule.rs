@@ -133,7 +133,7 @@ impl<'a, P: Problem> Schedule<'a, P> {
                 self.drop_loop(self.turn)
             }
             Halt::Limit(Limit::Memory)
-                if self.may_drop && self.turn == 0 && self.free_memory(task, cx) => {}
+                if self.may_drop && self.turn == 0 && self.free_memory(cx) => {}
             halt => return halt,
         }
         self.next_turn(task);
@@ -141,11 +141,11 @@ impl<'a, P: Problem> Schedule<'a, P> {
     }
 
     /// The exact search has the first claim on memory. If all of it is too little, it leaves it to beams.
-    fn free_memory(&mut self, task: &Task<P>, cx: &Context) -> bool {
+    fn free_memory(&mut self, cx: &Context) -> bool {
         let is_crowded = self.sides[1..].iter().any(|side| side.engine.is_some());
         (1..self.sides.len()).for_each(|side| self.drop_loop(side));
         if !is_crowded && self.plan.beams.is_some() {
-            self.nearest = self.nearest(task, cx).ok().flatten();
+            self.nearest = self.nearest(cx).ok().flatten();
             self.drop_loop(0);
             self.sides[1].is_out = false;
         }
@@ -199,13 +199,9 @@ impl<'a, P: Problem> Schedule<'a, P> {
         })
     }
 
-    pub(super) fn nearest(
-        &mut self,
-        task: &Task<P>,
-        cx: &Context,
-    ) -> Result<Option<Vec<P::State>>, Halt> {
+    pub(super) fn nearest(&mut self, cx: &Context) -> Result<Option<Vec<P::State>>, Halt> {
         match &mut self.sides[0].engine {
-            Some(exact) => exact.nearest(task, cx),
+            Some(exact) => exact.nearest(cx),
             None => Ok(self.nearest.clone()),
         }
     }

@@ -91,7 +91,7 @@ impl<'a, P: Problem> Solver<'a, P> {
                 .parts
                 .step_cache
                 .map(|cached| cached(problem, memory)),
-            trusts_estimate: strategy != Strategy::Dijkstra,
+            uses_estimate: strategy != Strategy::Dijkstra,
         };
         let state = Solving {
             task,
@@ -394,7 +394,7 @@ impl<'a, P: Problem> Solving<'a, P> {
             },
             mut bound,
         ) = (&self.task, None);
-        if !self.replayer.trusts_estimate {
+        if !self.replayer.uses_estimate {
             return Some(None);
         }
         for start in starts {
@@ -448,7 +448,7 @@ impl<'a, P: Problem> Solving<'a, P> {
         if self.solution.is_some() {
             return Ok(None);
         }
-        let mut path = match self.schedule.nearest(&self.task, cx) {
+        let mut path = match self.schedule.nearest(cx) {
             Err(Halt::Limit(_)) => None,
             nearest => nearest?,
         };

@@ -113,7 +113,7 @@ impl<P: Problem<Move: PartialEq>> Engine<P> for Lns<'_, P> {
         self.beams.bound()
     }
 
-    fn nearest(&mut self, task: &Task<P>, cx: &Context) -> Result<Option<Vec<P::State>>, Halt> {
-        self.beams.nearest(task, cx)
+    fn nearest(&mut self, cx: &Context) -> Result<Option<Vec<P::State>>, Halt> {
+        self.beams.nearest(cx)
     }
 }

@@ -70,7 +70,7 @@ impl<P: Problem> Engine<P> for Beams<'_, P> {
         (!is_unbounded::<P::Objective>(bound)).then_some(bound)
     }
 
-    fn nearest(&mut self, _: &Task<P>, _: &Context) -> Result<Option<Vec<P::State>>, Halt> {
+    fn nearest(&mut self, _: &Context) -> Result<Option<Vec<P::State>>, Halt> {
         let nearest = self.pass.found.nearest.place();
         Ok(nearest.map(|node| self.pass.tree.path(node)))
     }

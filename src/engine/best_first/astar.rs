@@ -236,7 +236,7 @@ impl<P: Problem> Engine<P> for BestFirst<'_, P> {
         bound.filter(|&bound| self.batch.closed > 0 && !is_unbounded::<P::Objective>(bound))
     }
 
-    fn nearest(&mut self, _: &Task<P>, _: &Context) -> Result<Option<Vec<P::State>>, Halt> {
+    fn nearest(&mut self, _: &Context) -> Result<Option<Vec<P::State>>, Halt> {
         let Frontier { nodes, nearest, .. } = &self.frontier;
         Ok(nearest.place().map(|&node| nodes.path_to(node)))
     }

@@ -184,7 +184,7 @@ impl<'a, P: Problem> Batch<'a, P> {
             let is_shared = self.waiting().len() >= 2 * GRAIN && cx.workers.count() > 1;
             // In a longer round, what was sifted would leave the cache before it is relaxed.
             let bytes = (cx.account.limit() / 64).min(1 << 20);
-            let room = if is_shared {
+            let quota = if is_shared {
                 bytes / size_of::<Child<P>>() as u64
             } else {
                 BLOCK as u64
@@ -192,7 +192,7 @@ impl<'a, P: Problem> Batch<'a, P> {
             let (reader, parents) = (&*frontier, &self.nodes[..]);
             let shares = self.round.list(
                 self.served..parents.len(),
-                room,
+                quota,
                 cx,
                 |account| Scratch {
                     expander: expander.fork(),

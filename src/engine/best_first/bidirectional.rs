@@ -120,7 +120,7 @@ impl<P: Problem> Engine<P> for Bidirectional<'_, P> {
         Some(floor(&self.sides[0].frontier, &self.sides[1].frontier)?.value)
     }
 
-    fn nearest(&mut self, task: &Task<P>, cx: &Context) -> Result<Option<Vec<P::State>>, Halt> {
-        self.sides[0].nearest(task, cx)
+    fn nearest(&mut self, cx: &Context) -> Result<Option<Vec<P::State>>, Halt> {
+        self.sides[0].nearest(cx)
     }
 }

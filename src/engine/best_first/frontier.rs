@@ -123,7 +123,7 @@ impl<'a, P: Problem> Frontier<'a, P> {
 
         let estimate = estimate.unwrap_or_else(|| self.estimate(&state));
         let is_goal = self.settings.seeks_goal && self.problem.is_goal(&state);
-        if let Prospect::Open { f, h } = prospect::<P::Objective>(node.g(), self.trusted(estimate))?
+        if let Prospect::Open { f, h } = prospect::<P::Objective>(node.g(), self.usable(estimate))?
             && !is_goal
             && key_of::<P::Objective>(f.value) < self.routine
             && !is_unbounded::<P::Objective>(f.value)
@@ -169,7 +169,7 @@ impl<'a, P: Problem> Frontier<'a, P> {
         // Going on from a goal can only add cost.
         let goes_on = !is_goal || P::Objective::MAXIMISE;
         let prospect = if goes_on {
-            bounds.judge(g, self.trusted(estimate))?
+            bounds.judge(g, self.usable(estimate))?
         } else {
             None
         };
@@ -272,7 +272,7 @@ impl<'a, P: Problem> Frontier<'a, P> {
 
     /// As much of `estimate` as may prune and order.
     #[inline(always)]
-    fn trusted(&self, estimate: Estimate<Value<P>>) -> Estimate<Value<P>> {
+    fn usable(&self, estimate: Estimate<Value<P>>) -> Estimate<Value<P>> {
         if self.settings.heuristic == Heuristic::Estimate || is_dead_end::<P::Objective>(estimate) {
             estimate
         } else {

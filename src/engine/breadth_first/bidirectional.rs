@@ -150,7 +150,7 @@ impl<P: Problem> Engine<P> for Bidirectional<'_, P> {
         self.sides[1].width.map(|_| moves::<P>(self.floor()).value)
     }
 
-    fn nearest(&mut self, _: &Task<P>, cx: &Context) -> Result<Option<Vec<P::State>>, Halt> {
+    fn nearest(&mut self, cx: &Context) -> Result<Option<Vec<P::State>>, Halt> {
         let Side { layers, scan, .. } = &self.sides[0];
         scan.path_to_nearest(layers, &cx.watch)
     }

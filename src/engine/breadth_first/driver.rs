@@ -235,7 +235,7 @@ impl<P: Problem> Engine<P> for BreadthFirst<'_, P> {
         self.width.map(|_| moves::<P>(self.scan.depth + 1).value)
     }
 
-    fn nearest(&mut self, _: &Task<P>, cx: &Context) -> Result<Option<Vec<P::State>>, Halt> {
+    fn nearest(&mut self, cx: &Context) -> Result<Option<Vec<P::State>>, Halt> {
         self.scan.path_to_nearest(&*self.layers, &cx.watch)
     }
 }

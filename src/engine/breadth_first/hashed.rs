@@ -239,12 +239,12 @@ impl<'a, P: Problem, const N: usize> Hashed<'a, P, N> {
         let (shard, is_shared) = (&self.first, is_large && cx.workers.count() > 1);
         let each = size_of::<Candidate<P::State, N>>() as u64
             + cx.account.owned_by(&shard.table[shard.layer.start].0);
-        let room = if is_shared {
+        let quota = if is_shared {
             (cx.account.limit() / 32).min(4 << 20) / each
         } else {
             BLOCK as u64
         };
-        let items = (self.done..self.width, room);
+        let items = (self.done..self.width, quota);
         let shares = scan.round(
             &mut self.round,
             items,
@@ -274,9 +274,9 @@ impl<'a, P: Problem, const N: usize> Hashed<'a, P, N> {
     ) -> Result<(), Halt> {
         // Large rounds use each fetched cache line more often, but the successors wait in memory.
         let bytes = (cx.account.used() / if N > 0 { 12 } else { 20 }).max(1 << 20);
-        let room =
+        let quota =
             bytes.min(cx.account.limit() / 32) / size_of::<(P::State, Link<N>)>().max(1) as u64;
-        let (items, shards) = ((self.done..self.width, room), &self.shards);
+        let (items, shards) = ((self.done..self.width, quota), &self.shards);
         let shares = scan.round(
             &mut self.round,
             items,

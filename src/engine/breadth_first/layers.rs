@@ -121,7 +121,7 @@ impl<'a, P: Problem> Scan<'a, P> {
     pub(crate) fn round<'r, W: Send>(
         &mut self,
         round: &'r mut Round<(Self, W)>,
-        (items, room): (Range<usize>, u64),
+        (items, quota): (Range<usize>, u64),
         cx: &mut Context,
         scratch: impl Fn(Account) -> W,
         work: impl Fn(&mut Self, &mut W, &mut Items, &mut Context) -> Result<(), Halt> + Sync,
@@ -136,7 +136,7 @@ impl<'a, P: Problem> Scan<'a, P> {
                 scratch(account),
             )
         };
-        let shares = round.list(items, room, cx, fork, |(scan, scratch), items, cx| {
+        let shares = round.list(items, quota, cx, fork, |(scan, scratch), items, cx| {
             (scan.depth, scan.nearest.0) = (depth, None);
             work(scan, scratch, items, cx)
         })?;

@@ -257,9 +257,9 @@ impl<'a, P: Problem, const SOLVE: bool> Layers<'a, P> for Ranked<'a, P, SOLVE> {
                 break;
             }
             let table = (&self.listed[..], &self.words[..], self.size);
-            let room = (16 * CHUNK * cx.workers.count() as u64).min(cx.account.limit() >> 9);
+            let quota = (16 * CHUNK * cx.workers.count() as u64).min(cx.account.limit() >> 9);
             let mut round = std::mem::replace(&mut self.round, Round::new(GRAIN, 4));
-            let items = (self.done..self.listed.len(), room);
+            let items = (self.done..self.listed.len(), quota);
             let shares = scan.round(
                 &mut round,
                 items,

@@ -70,7 +70,7 @@ impl<P: Problem> Engine<P> for IdaStar<'_, P> {
         best.filter(|&bound| !is_unbounded::<P::Objective>(bound))
     }
 
-    fn nearest(&mut self, _: &Task<P>, _: &Context) -> Result<Option<Vec<P::State>>, Halt> {
+    fn nearest(&mut self, _: &Context) -> Result<Option<Vec<P::State>>, Halt> {
         Ok(NearestPath::of(
             self.search.walkers.iter().map(|dfs| &dfs.visitor.nearest),
         ))

@@ -85,7 +85,7 @@ impl<P: Problem> Engine<P> for Perimeter<'_, P> {
         Some(moves::<P>(self.length).value)
     }
 
-    fn nearest(&mut self, _: &Task<P>, _: &Context) -> Result<Option<Vec<P::State>>, Halt> {
+    fn nearest(&mut self, _: &Context) -> Result<Option<Vec<P::State>>, Halt> {
         Ok(NearestPath::of(
             self.search.walkers.iter().map(|dfs| &dfs.visitor.nearest),
         ))
@@ -140,7 +140,7 @@ impl<'a, P: Problem> Perimeter<'a, P> {
         let words = (self.sizes.1 / SPARSE + 64).min(free / 8);
         let pays = self.sought > self.filled + self.filled / 2 && self.filters.len() <= self.length;
         (pays && words > self.sizes.1 / CROWDED)
-            .then(|| Bloom::with_room(words as usize, &cx.account).ok())?
+            .then(|| Bloom::with_capacity(words as usize, &cx.account).ok())?
     }
 
     fn take_solution(&self, task: &mut Task<P>) -> Result<(), Halt> {

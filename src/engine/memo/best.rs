@@ -242,7 +242,7 @@ impl<P: Problem> Engine<P> for Best<'_, P> {
         None
     }
 
-    fn nearest(&mut self, _: &Task<P>, _: &Context) -> Result<Option<Vec<P::State>>, Halt> {
+    fn nearest(&mut self, _: &Context) -> Result<Option<Vec<P::State>>, Halt> {
         Ok(self.nearest.0.map(|_| self.recorded_path()))
     }
 }

@@ -124,7 +124,7 @@ impl ClosedList {
     fn fill_filter(&mut self, bytes: u64, cx: &Context) -> Result<(), Halt> {
         let filter = match &mut self.filter {
             Some(filter) => filter,
-            none => none.insert(Bloom::with_room((bytes / 8) as usize, &cx.account)?),
+            none => none.insert(Bloom::with_capacity((bytes / 8) as usize, &cx.account)?),
         };
         self.filter_bytes = bytes;
         while filter.zero_some() {

@@ -88,7 +88,7 @@ fn a_target_out_of_reach_gives_the_way_to_the_nearest_point() {
         |strategy, result| {
             let outcome = result.unwrap();
             assert_eq!(outcome.status, Status::Unsolvable);
-            let partial = outcome.partial.expect(&strategy.to_string());
+            let partial = outcome.partial.unwrap_or_else(|| panic!("{strategy}"));
             assert_eq!(partial.states, Vec::from_iter(0..=12), "{strategy}");
         },
     );

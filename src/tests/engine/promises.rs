@@ -24,7 +24,7 @@ fn assert_right_or_blames(table: &Moves, moves: u32, method: &str) {
         |search| search,
         |strategy, result| match result {
             Ok(outcome) => {
-                let solution = outcome.solution.expect(&strategy.to_string());
+                let solution = outcome.solution.unwrap_or_else(|| panic!("{strategy}"));
                 table.replay(&solution.states, &solution.moves);
                 assert_eq!(solution.value, moves, "{strategy}");
             }
