@@ -157,7 +157,7 @@ impl<K: Eq + Hash, T: Copy, N: Copy> Transpositions<K, T, N> {
         let each = size << u32::from(std::mem::needs_drop::<K>());
         let wanted = if old < 1 << 16 { 3 * old + 16 } else { old };
         let more = (wanted as u64).min(self.spare() / each as u64) as usize;
-        if self.len < old / 2 || more <= old / 16 || !self.charge((more * size) as u64) {
+        if self.len < old || more <= old / 16 || !self.charge((more * size) as u64) {
             return;
         }
         if self.buckets.try_reserve_exact(more).is_err()
