@@ -1,6 +1,6 @@
 //! Times the solvers of games beside `minimax` and plain loops, on one thread. Linux only.
 //!
-//! Arguments pick the rows whose names contain one of them.
+//! Arguments pick the rows whose names contain one of them. The peer for Pig takes minutes.
 
 #[path = "../../../../../src/tests/games/chess.rs"]
 mod chess;
