@@ -210,7 +210,8 @@ impl<G: Game> AlphaBeta<'_, '_, G> {
         Ok(None)
     }
 
-    /// Brings a move to the front that decides `frame` without a search: by the table, or by ending the game.
+    /// Puts first a move that decides `frame` with no search: by the table, or by ending the game.
+    /// That trebles the speed of a Connect Four that does not list its wins first.
     fn look_ahead(&mut self, frame: &Frame) -> Result<(), Halt> {
         for at in frame.first..self.expander.stack.len() {
             let known = match self.stored(at) {

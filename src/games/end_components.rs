@@ -1,4 +1,4 @@
-//! End components: sets of nodes in which one player can stay for ever at no loss, whatever chance does.
+//! End components: nodes among which a player can stay for ever at no loss, whatever chance does.
 //!
 //! There the equations of a game have many solutions, and a move can keep the value and get nowhere.
 //! But the player can reach any member from any other. So all take the value of one new node, which

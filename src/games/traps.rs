@@ -1,4 +1,4 @@
-//! Traps: nodes from which a lone player cannot be sure to reach an ending, or a loop that costs nothing.
+//! Traps: nodes from which a lone player cannot be sure to reach an ending or an end component.
 //!
 //! If all endless play among them is infinitely bad, the player never enters one, and the other nodes
 //! keep a finite value.
@@ -69,8 +69,9 @@ pub(super) fn avoid_traps<V: Score>(graph: &mut Graph<V>, meter: &mut Meter) -> 
     Ok(())
 }
 
-/// The traps alone, where `player` may give up before each move. A proof of that game shows that endless
-/// play is infinitely bad. Node `n` becomes the choice `2n + 1` and then `2n + 2`, and 0 is the ending.
+/// The traps alone, where `player` may give up before each move. A proof of that game shows that
+/// endless play is infinitely bad. Node `n` becomes `2n + 2`, after the choice `2n + 1`.
+/// The ending is node 0.
 fn with_exits<V: Score>(
     graph: &Graph<V>,
     player: Mover,

@@ -69,9 +69,11 @@ impl<V: Score> Game for Rules<V> {
     }
 }
 
-/// A game written out, from state 0: each state's turn, and its moves as (next, gain). A move is named
-/// by the state that it leads to.
-fn listed<V: Score>(states: &[(Turn<V>, &[(u64, V)])]) -> Rules<V> {
+/// A state's turn, and its moves as (next, gain).
+type Row<'a, V> = (Turn<V>, &'a [(u64, V)]);
+
+/// A game written out, from state 0. A move is named by the state that it leads to.
+fn listed<V: Score>(states: &[Row<V>]) -> Rules<V> {
     let owned = states.iter().map(|&(turn, list)| (turn, list.to_vec()));
     let states: Vec<_> = owned.collect();
     rules(0, move |state, moves| {
