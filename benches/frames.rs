@@ -82,7 +82,8 @@ fn greedy<P: Problem>(name: &str, problems: &[P]) {
         let began = Instant::now();
         let plain: usize = problems.iter().map(plain_greedy).sum();
         let between = Instant::now();
-        assert_eq!(problems.iter().map(ours).sum::<usize>(), plain);
+        // Both expand the same states, but ours also notes better paths to them.
+        assert!(problems.iter().map(ours).sum::<usize>() <= plain);
         least = [
             least[0].min(between - began),
             least[1].min(between.elapsed()),

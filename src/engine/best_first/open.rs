@@ -1,7 +1,7 @@
 //! The open list. The order in which paths leave it is all that tells A*, weighted A*, greedy search,
 //! branch and bound and Bellman-Ford apart.
 
-use std::cmp::Reverse;
+use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::mem::take;
 
@@ -22,13 +22,45 @@ pub(crate) enum Order {
     Depth,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Prioritised {
+    priority: u64,
+    entry: Entry,
+}
+
+impl Prioritised {
+    /// One number, which compares without a branch.
+    #[inline]
+    fn place(self) -> u128 {
+        let Entry { tie, node, .. } = self.entry;
+        u128::from(self.priority) << 64 | u128::from(tie) << 32 | u128::from(node)
+    }
+}
+
+/// The greatest leaves first.
+impl Ord for Prioritised {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.place().cmp(&self.place())
+    }
+}
+
+impl PartialOrd for Prioritised {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
 pub(super) struct OpenList {
     pub(super) order: Order,
     /// Under `Best`, the key of the last entry from `radix`. No later one is less.
     pub(super) level: u64,
     pub(super) radix: RadixHeap,
-    /// Entries with a priority of their own, then their tie and node, and then their key.
-    heap: BinaryHeap<Reverse<(u64, u64, u64)>>,
+    /// Entries with a priority of their own. The first of the newest waits outside, since a dive takes it
+    /// next.
+    heap: BinaryHeap<Prioritised>,
+    newest: Option<Prioritised>,
     /// A queue from `mark` on, or under `Depth` a stack that is sorted up to `mark`.
     line: Vec<Entry>,
     mark: usize,
@@ -43,6 +75,7 @@ impl OpenList {
             level: 0,
             radix: RadixHeap::default(),
             heap: BinaryHeap::new(),
+            newest: None,
             line: Vec::new(),
             mark: 0,
             account: account.open(),
@@ -96,17 +129,26 @@ impl OpenList {
     /// Adds an entry under another order, or one whose gain nothing bounds.
     #[inline]
     pub(super) fn push_unsorted(&mut self, entry: Entry, priority: u64) {
-        let ranked = |tie: u32| {
-            Reverse((
-                priority,
-                u64::from(tie) << 32 | u64::from(entry.node),
-                entry.key,
-            ))
+        let entry = match self.order {
+            Order::Weighted(_) => entry,
+            Order::Greedy => Entry { tie: 0, ..entry },
+            _ => return self.line.push(entry),
         };
-        match self.order {
-            Order::Weighted(_) => self.heap.push(ranked(entry.tie)),
-            Order::Greedy => self.heap.push(ranked(0)),
-            _ => self.line.push(entry),
+        let new = Prioritised { priority, entry };
+        if let Some(old) = self.newest.replace(new) {
+            self.newest = Some(old.max(new));
+            self.heap.push(old.min(new));
+        }
+    }
+
+    #[inline]
+    fn pop_prioritised(&mut self) -> Option<Prioritised> {
+        let Some(newest) = self.newest.take() else {
+            return self.heap.pop();
+        };
+        match self.heap.peek_mut() {
+            Some(mut top) if *top > newest => Some(std::mem::replace(&mut *top, newest)),
+            _ => Some(newest),
         }
     }
 
@@ -119,9 +161,7 @@ impl OpenList {
             return self.line.pop();
         }
         let Some(&entry) = self.line.get(self.mark) else {
-            let Reverse((_, place, key)) = self.heap.pop()?;
-            let (tie, node) = ((place >> 32) as u32, place as u32);
-            return Some(Entry { key, tie, node });
+            return self.pop_prioritised().map(|next| next.entry);
         };
         self.mark += 1;
         if 2 * self.mark > self.line.len() {
@@ -137,8 +177,12 @@ impl OpenList {
     }
 
     /// The priority of the next entry that has one.
+    #[inline]
     pub(super) fn next_priority(&self) -> Option<u64> {
-        self.heap.peek().map(|item| item.0.0)
+        self.heap
+            .peek()
+            .max(self.newest.as_ref())
+            .map(|next| next.priority)
     }
 
     /// Goes on in the order `Best` or `Breadth`, with each entry as `rekey` makes it. Under `Best`, those
@@ -152,7 +196,7 @@ impl OpenList {
     ) -> Result<(), Limit> {
         let mut new = Self::new(order, &self.account);
         new.reserve(
-            self.radix.len() + self.heap.len() + self.line.len(),
+            self.radix.len() + self.heap.len() + 1 + self.line.len(),
             unbounded.is_some(),
         )?;
         while let Some(entry) = self.pop_unsorted().or_else(|| self.radix.pop()).map(rekey) {
@@ -174,7 +218,12 @@ impl OpenList {
             _ => self.mark,
         };
         let line = self.line[served..].iter().map(|entry| entry.key);
-        line.chain(self.heap.iter().map(|item| item.0.2))
-            .fold(closed, u64::min)
+        line.chain(
+            self.heap
+                .iter()
+                .chain(&self.newest)
+                .map(|item| item.entry.key),
+        )
+        .fold(closed, u64::min)
     }
 }

@@ -16,7 +16,7 @@ use std::mem::take;
 
 use super::layers::{Advance, Goal, Layers, Scan, Spot};
 use super::trail::Trail;
-use crate::engine::round::{Items, Round};
+use crate::engine::round::Round;
 use crate::problem::{Problem, Ranking};
 use crate::runtime::checks::{self, Sampler};
 use crate::runtime::{Account, Context, Halt, Limit, Watch, threshold};
@@ -24,6 +24,8 @@ use crate::runtime::{Account, Context, Halt, Limit, Watch, threshold};
 /// The fewest states that are worth a thread, and the most of a wide layer that are listed at once.
 const GRAIN: usize = threshold(512, 1);
 const CHUNK: u64 = threshold(1 << 14, 2) as u64;
+/// Fewer states are not worth a round.
+const THIN: usize = threshold(8, 2);
 
 /// Sixty-four ranks.
 #[derive(Clone, Copy, Default)]
@@ -46,6 +48,8 @@ pub(super) struct Ranked<'a, P: Problem, const SOLVE: bool> {
     entered: usize,
     reached: u64,
     trail: Trail,
+    /// The scratch for a thin layer, and for the others.
+    found: Found<P::State>,
     round: Round<(Scan<'a, P>, Found<P::State>)>,
     account: Account,
 }
@@ -76,18 +80,76 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
             entered: 0,
             reached: 0,
             trail: Trail::new(reversible),
+            found: Found::new(cx.account.open()),
             round: Round::new(GRAIN, 4),
             account: cx.account.open(),
         }
     }
 
+    #[inline(always)]
+    fn expand_one(
+        &mut self,
+        ranking: &impl Ranking<P::State>,
+        scan: &mut Scan<'a, P>,
+        cx: &mut Context,
+    ) -> Result<(), Halt> {
+        let (rank, table) = (self.listed[self.done], (&self.words[..], self.size));
+        self.found.len = 0;
+        self.found
+            .expand::<P, SOLVE>(rank, table, ranking, scan, cx)?;
+        let ranks = take(&mut self.found.ranks);
+        let entered = self.enter(&ranks[..self.found.len]);
+        self.found.ranks = ranks;
+        entered?;
+        self.done += 1;
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn expand_many(
+        &mut self,
+        ranking: &impl Ranking<P::State>,
+        scan: &mut Scan<'a, P>,
+        cx: &mut Context,
+    ) -> Result<(), Halt> {
+        let (listed, table) = (&self.listed[..], (&self.words[..], self.size));
+        let quota = (16 * CHUNK * cx.workers.count() as u64).min(cx.account.limit() >> 9);
+        let mut round = std::mem::replace(&mut self.round, Round::new(GRAIN, 4));
+        let items = (self.done..listed.len(), quota);
+        let shares = scan.round(
+            &mut round,
+            items,
+            cx,
+            Found::new,
+            |scan, found, items, cx| {
+                (found.len, found.goal) = (0, None);
+                while let Some(item) = items.next(cx) {
+                    found.expand::<P, SOLVE>(listed[item], table, ranking, scan, cx)?;
+                }
+                Ok(())
+            },
+        );
+        let result = shares.and_then(|shares| {
+            shares.iter_mut().try_for_each(|share| {
+                let found = &mut share.scratch.1;
+                self.found.goal = found.goal.take();
+                if self.found.goal.is_some() {
+                    return Err(Halt::Solved);
+                }
+                Ok(self.enter(&found.ranks[..found.len])?)
+            })
+        });
+        self.round = round;
+        self.round.settle(result, &mut self.done, cx)
+    }
+
     /// Lists the next part of a wide layer. Returns false if there is none.
     fn list_more(&mut self, cx: &Context) -> Result<bool, Limit> {
-        // The lists must not crowd the table out of a tight limit.
-        let chunk = (CHUNK * cx.workers.count() as u64).min(cx.account.limit() >> 11) as usize;
         if self.swept == self.words.len() {
             return Ok(false);
         }
+        // The lists must not crowd the table out of a tight limit.
+        let chunk = (CHUNK * cx.workers.count() as u64).min(cx.account.limit() >> 11) as usize;
         self.listed.clear();
         self.done = 0;
         self.account.reserve(&mut self.listed, chunk + 64)?;
@@ -178,45 +240,43 @@ impl<S: Clone + Eq + std::hash::Hash> Found<S> {
         }
     }
 
-    fn list<P: Problem<State = S>, const SOLVE: bool>(
+    /// Adds the successors of the state of this `rank` that the table lacks.
+    #[inline(always)]
+    fn expand<P: Problem<State = S>, const SOLVE: bool>(
         &mut self,
-        (listed, words, size): (&[u64], &[Word], u64),
+        rank: u64,
+        (words, size): (&[Word], u64),
         ranking: &impl Ranking<S>,
         scan: &mut Scan<P>,
-        items: &mut Items,
         cx: &mut Context,
     ) -> Result<(), Halt> {
-        let (problem, mut len) = (scan.expander.problem, 0);
-        self.goal = None;
-        while let Some(item) = items.next(cx) {
-            let parent = ranking.unrank(listed[item]);
-            let needed = len + scan.list(&parent, cx)?;
-            if self.sampler.is_due(cx.expanded) {
-                checks::ranks_after(problem, ranking, &parent, &cx.watch)?;
-                self.sampler.defer(cx.expanded);
-            }
-            if self.ranks.len() < needed {
-                let more = needed - self.ranks.len();
-                self.account.reserve(&mut self.ranks, more)?;
-                self.ranks.resize(self.ranks.capacity(), 0);
-            }
-            let ranks = &mut self.ranks[..];
-            scan.expander.each(cx, |_, state, _, _| {
-                if SOLVE && problem.is_goal(&state) {
-                    self.goal = Some(Goal {
-                        parent: parent.clone(),
-                        state,
-                    });
-                    return Err(Halt::Solved);
-                }
-                // Without a branch on the table, so that its cache misses overlap.
-                let rank = checks::checked_rank(ranking.rank(&state), size, &state)?;
-                let word = words[rank as usize / 64];
-                ranks[len] = rank;
-                len += (!(word.seen | word.open) >> (rank % 64) & 1) as usize;
-                Ok(())
-            })?;
+        let (problem, parent, mut len) = (scan.expander.problem, ranking.unrank(rank), self.len);
+        let needed = len + scan.list(&parent, cx)?;
+        if self.sampler.is_due(cx.expanded) {
+            checks::ranks_after(problem, ranking, &parent, &cx.watch)?;
+            self.sampler.defer(cx.expanded);
         }
+        if self.ranks.len() < needed {
+            let more = needed - self.ranks.len();
+            self.account.reserve(&mut self.ranks, more)?;
+            self.ranks.resize(self.ranks.capacity(), 0);
+        }
+        let ranks = &mut self.ranks[..];
+        scan.expander.each(cx, |_, state, _, _| {
+            if SOLVE && problem.is_goal(&state) {
+                self.goal = Some(Goal {
+                    parent: parent.clone(),
+                    state,
+                });
+                return Err(Halt::Solved);
+            }
+            // Without a branch on the table, so that its cache misses overlap.
+            let rank = checks::checked_rank(ranking.rank(&state), size, &state)?;
+            let word = words[rank as usize / 64];
+            ranks[len] = rank;
+            len += (!(word.seen | word.open) >> (rank % 64) & 1) as usize;
+            Ok(())
+        })?;
         self.len = len;
         Ok(())
     }
@@ -253,37 +313,13 @@ impl<'a, P: Problem, const SOLVE: bool> Layers<'a, P> for Ranked<'a, P, SOLVE> {
         let problem = scan.expander.problem;
         let ranking = &ranking_of(problem)?;
         while self.done < self.listed.len() || self.list_more(cx)? {
-            if self.listed.is_empty() {
-                break;
-            }
-            let table = (&self.listed[..], &self.words[..], self.size);
-            let quota = (16 * CHUNK * cx.workers.count() as u64).min(cx.account.limit() >> 9);
-            let mut round = std::mem::replace(&mut self.round, Round::new(GRAIN, 4));
-            let items = (self.done..self.listed.len(), quota);
-            let shares = scan.round(
-                &mut round,
-                items,
-                cx,
-                Found::new,
-                |scan, found, items, cx| found.list::<P, SOLVE>(table, ranking, scan, items, cx),
-            );
-            let mut goal = None;
-            let result = shares.and_then(|shares| {
-                shares.iter_mut().try_for_each(|share| {
-                    let found = &mut share.scratch.1;
-                    goal = found.goal.take();
-                    if goal.is_some() {
-                        Err(Halt::Solved)
-                    } else {
-                        Ok(self.enter(&found.ranks[..found.len])?)
-                    }
-                })
-            });
-            self.round = round;
-            let result = self.round.settle(result, &mut self.done, cx);
-            match goal {
-                Some(goal) => return Ok(Advance::Goal(goal)),
-                None => result?,
+            let result = match self.listed.len() - self.done {
+                0 => break,
+                left if left < THIN => self.expand_one(ranking, scan, cx),
+                _ => self.expand_many(ranking, scan, cx),
+            };
+            if let Err(halt) = result {
+                return self.found.goal.take().map(Advance::Goal).ok_or(halt);
             }
         }
         // Where ranks begin to collide, the search ends: so the last states are the ones to check.
