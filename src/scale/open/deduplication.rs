@@ -187,8 +187,14 @@ impl Deduplicator {
                 places.retain(|&at| !known[at as usize]);
             }
         }
-        places.clear();
-        places.extend((1..=len as u64).filter(|&at| !known[at as usize]));
+        // Whether a state is known cannot be predicted, so this does not branch on it.
+        places.resize(len, 0);
+        let mut count = 0;
+        for at in 1..=len {
+            places[count] = at as u64;
+            count += usize::from(!known[at]);
+        }
+        places.truncate(count);
         Ok(places)
     }
 
