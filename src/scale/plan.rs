@@ -25,7 +25,7 @@ const LEAST_MEMORY: u64 = 1 << 16;
 /// Fewer states than this are not worth waking a thread for.
 pub(super) const GRAIN: u64 = 512;
 /// The states of the current layer per bucket at which a table stays in the processor's cache.
-const CACHED: u64 = 1 << 14;
+const CACHED: u64 = 1 << 12;
 const MOST_BITS: u32 = 12;
 /// A layer is thin if the closed list has this many states for each of its own.
 const THIN: u64 = 32;
@@ -106,7 +106,9 @@ impl Plan {
     /// The bytes of successors in a round of expansions, or of messages.
     pub(super) fn round(self) -> u64 {
         let layer = self.width.saturating_mul(self.shape.size as u64);
-        layer.max(1 << 16).min(self.memory / 64)
+        layer
+            .clamp(1 << 16, self.threads << 19)
+            .min(self.memory / 64)
     }
 
     /// The same in records.
@@ -136,7 +138,7 @@ impl Plan {
         let width = self.width;
         let busy = (width / GRAIN / 4).min(4 * self.threads);
         // Speed is a reason for more buckets only while their chunks stay worth a system call.
-        let fast = (width / CACHED).max(busy).min(self.of_thread() >> 14);
+        let fast = (width / CACHED).max(busy).min(self.of_thread() >> 13);
         // A guess that is too low costs a split.
         self.partition(fast.max(width.saturating_mul(4) / self.capacity()), width)
     }

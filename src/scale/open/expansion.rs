@@ -78,7 +78,7 @@ impl Expansion {
         })
     }
 
-    /// Whether there are states to expand, and room for their successors.
+    /// Whether there are states to expand, and no outbox is full.
     pub(crate) fn is_ready(&self) -> bool {
         !self.rest.is_empty() && !self.is_full()
     }
@@ -106,7 +106,7 @@ impl Expansion {
         let scanned =
             closed.reachable().iter().map(Segment::bytes).sum::<u64>() / buckets.len() as u64;
         let is_crowded =
-            |bucket: &Bucket| bucket.bytes > 2 * bucket.distinct + scanned.max(CROWDED);
+            |bucket: &Bucket| bucket.bytes > 2 * bucket.distinct + CROWDED.max(2 * scanned);
         let crowded: Vec<_> = buckets
             .iter()
             .filter(|bucket| is_crowded(&lock(bucket)))
