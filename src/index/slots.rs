@@ -1,8 +1,8 @@
 //! The index of a table: from a hash or a rank to a position in its list.
 //!
 //! A hashed slot is zero when empty. Otherwise its low bits are a position plus one, and the rest are a
-//! tag from the hash. Slots come in buckets of four, the newest first, and a full bucket spills into
-//! the next. Nothing needs the old slots when the index grows, so the two never exist at once.
+//! tag from the hash. Slots come in buckets of four, the newest first, and a full bucket spills its
+//! oldest into the next. A search mostly looks up recent states, so it finds them at the first try. Nothing needs the old slots when the index grows, so the two never exist at once.
 
 use super::prefetch::prefetch;
 use crate::runtime::{Account, Limit, threshold};
@@ -10,10 +10,10 @@ use crate::runtime::{Account, Limit, threshold};
 /// Where a look-up begins: a hash, or in an index by rank a rank.
 pub(crate) type Key = u64;
 
-/// An empty slot, valid until the table next changes.
+/// Where a new state goes, valid until the table next changes.
 #[derive(Clone, Copy)]
 pub(crate) struct Vacancy {
-    /// A bucket with room, or a rank.
+    /// The first bucket of the look-up, or a rank.
     pub(super) at: u32,
     pub(super) tag: u32,
 }
@@ -111,10 +111,11 @@ impl HashIndex {
     #[cold]
     fn probe(
         &self,
-        mut at: usize,
+        home: usize,
         tag: u32,
         matches: impl Fn(u32) -> bool,
     ) -> Result<(u32, usize), Vacancy> {
+        let mut at = home;
         while let Some(bucket) = self.buckets.get(at) {
             let mut tagged = bucket.lanes(self.tag_mask, tag);
             while tagged != 0 {
@@ -127,21 +128,36 @@ impl HashIndex {
             if bucket.0[LANES - 1] == 0 {
                 break;
             }
-            at = if at + 1 < self.buckets.len() {
-                at + 1
-            } else {
-                0
-            };
+            at = self.after(at);
         }
-        Err(Vacancy { at: at as u32, tag })
+        Err(Vacancy {
+            at: home as u32,
+            tag,
+        })
+    }
+
+    #[inline(always)]
+    fn after(&self, at: usize) -> usize {
+        if at + 1 < self.buckets.len() {
+            at + 1
+        } else {
+            0
+        }
     }
 
     /// Puts `position` first in its bucket. Unlike a write to the first empty lane, the address does
     /// not wait for the bucket to load, and so holds up no later look-up.
     #[inline(always)]
     pub(crate) fn fill(&mut self, Vacancy { at, tag }: Vacancy, position: u32) {
-        let bucket = &mut self.buckets[at as usize].0;
-        *bucket = [tag | (position + 1), bucket[0], bucket[1], bucket[2]];
+        let (mut at, mut slot) = (at as usize, tag | (position + 1));
+        loop {
+            let [a, b, c, oldest] = self.buckets[at].0;
+            self.buckets[at].0 = [slot, a, b, c];
+            if oldest == 0 {
+                return;
+            }
+            (at, slot) = (self.after(at), oldest);
+        }
     }
 
     /// Has the slot of the position `old` hold `new`.
@@ -156,12 +172,20 @@ impl HashIndex {
         }
     }
 
-    /// Forgets the position that was entered last. No probe has passed over its slot.
+    /// Undoes the last [`Self::fill`], which was for this `hash`. `hash_at` gives any position's.
     #[inline]
-    pub(crate) fn pop(&mut self, hash: Key, last: u32) {
-        if let Ok((_, at)) = self.find(hash, |position| position == last) {
-            let [_, a, b, c] = self.buckets[at].0;
-            self.buckets[at].0 = [a, b, c, 0];
+    pub(crate) fn pop(&mut self, hash: Key, hash_at: impl Fn(u32) -> Key) {
+        let mut at = self.home(hash);
+        loop {
+            let ([_, a, b, c], next) = (self.buckets[at].0, self.after(at));
+            let first = self.buckets[next].0[0];
+            let is_spilt =
+                c != 0 && first != 0 && self.home(hash_at((first & !self.tag_mask) - 1)) != next;
+            self.buckets[at].0 = [a, b, c, if is_spilt { first } else { 0 }];
+            if !is_spilt {
+                return;
+            }
+            at = next;
         }
     }
 
@@ -180,8 +204,8 @@ impl HashIndex {
         let needed = i32::try_from(needed).map_err(|_| Limit::States)? as usize;
         let (capacity, slots_each) = match needed {
             _ if is_dense => (needed + needed / 2, 1.35),
-            _ if needed <= FIRST => (FIRST, 2.5),
-            _ if needed <= SMALL => (4 * needed, 3.0),
+            _ if needed <= FIRST => (FIRST, 2.4),
+            _ if needed <= SMALL => (4 * needed, 2.25),
             _ if needed <= LARGE => (2 * needed, 2.0),
             _ => (2 * needed, 1.4),
         };
@@ -189,7 +213,7 @@ impl HashIndex {
             let bits = i32::try_from(capacity)
                 .map_err(|_| Limit::States)?
                 .leading_zeros();
-            let buckets = (capacity as f64 * slots_each) as usize / LANES + 1;
+            let buckets = (capacity as f64 * slots_each) as usize / LANES + 2;
             account.refill(&mut self.buckets, buckets, Bucket::default())?;
             self.tag_mask = !(u32::MAX >> bits);
             Ok(capacity)
@@ -216,9 +240,13 @@ impl HashIndex {
             hashes(first, block);
             block.iter().for_each(|&hash| self.prefetch(hash));
             for (position, &hash) in (first as u32..).zip(&*block) {
-                match self.find(hash, |old| old < position && is_same(old, position)) {
-                    Ok((old, _)) => self.redirect(hash, old, position),
-                    Err(vacancy) => self.fill(vacancy, position),
+                // An older slot that this misses does no harm, since the newest is found first.
+                let (old, tag) = (self.guess(hash), hash as u32 & self.tag_mask);
+                if old < position && is_same(old, position) {
+                    self.redirect(hash, old, position);
+                } else {
+                    let at = self.home(hash) as u32;
+                    self.fill(Vacancy { at, tag }, position);
                 }
             }
         }

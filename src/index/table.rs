@@ -278,7 +278,8 @@ impl<S: Eq + Hash, T> Table<S, T> {
         let entry = self.entries.pop()?;
         let key = self.key(ranking, &entry.0);
         if !self.is_ranked(ranking) {
-            self.hashed.pop(key, self.entries.len() as u32);
+            self.hashed
+                .pop(key, |at| hash(&self.entries[at as usize].0));
         } else if let Some(slot) = self.ranked.get_mut(key as usize) {
             *slot = 0;
         }

@@ -145,8 +145,7 @@ impl<'a, P: Problem> Batch<'a, P> {
                     most.min((self.closed / STEP_SHARE) as usize)
                 };
             }
-            open.radix
-                .pop_many(first.key, most.saturating_sub(1), &mut self.nodes);
+            open.radix.pop_many(first.key, most, &mut self.nodes);
             // The order of a level matters only if it is a good part of the search.
             if is_informed && level != first.key && open.radix.has(first.key) {
                 // Without the memory for that, the order stays as it is.

@@ -1,4 +1,4 @@
-//! A radix heap of 64-way buckets, each a linked stack in one pool.
+//! A radix heap of 64-way buckets, each a stack of chunks from one pool.
 //!
 //! A key is in the bucket of the first base-64 digit in which it differs from `base`, so a bucket of the
 //! last digit holds one key. When those run out, the first other bucket is dealt out by later digits.
@@ -8,7 +8,8 @@
 
 use std::hint::select_unpredictable;
 
-use crate::runtime::{Account, Limit};
+use crate::index::prefetch;
+use crate::runtime::{Account, Limit, threshold};
 
 /// A node's claim to be expanded. It lapses when the node is closed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,71 +22,68 @@ pub(super) struct Entry {
     pub(super) node: u32,
 }
 
-#[derive(Clone, Copy)]
-struct Link {
-    entry: Entry,
-    below: u32,
-}
-
-/// The first link of the pool, which ends every stack.
-const END: u32 = 0;
+/// A chunk's first place holds no entry, but as its node the top of the chunk below. With a link for each
+/// entry, a large search spends a quarter of its time waiting for the next one.
+const CHUNK: u32 = threshold(16, 4) as u32;
+/// The last place of the first chunk, which ends every stack.
+const END: u32 = CHUNK - 1;
+const BLANK: Entry = Entry {
+    key: 0,
+    tie: u32::MAX,
+    node: 0,
+};
+const DIGITS: usize = 11;
 
 #[derive(Default)]
 pub(super) struct RadixHeap {
-    pool: Vec<Link>,
-    /// The stack of unused links, and their number.
+    pool: Vec<Entry>,
+    /// The first of the unused chunks, or 0.
     free: u32,
-    spare: usize,
+    len: usize,
     base: u64,
     tops: Vec<u32>,
     /// For each digit, which of its buckets hold something.
-    used: [u64; 11],
+    used: [u64; DIGITS],
 }
 
 impl RadixHeap {
     pub(super) fn len(&self) -> usize {
-        self.pool.len().saturating_sub(self.spare + 1)
+        self.len
     }
 
     #[inline(always)]
     pub(super) fn reserve(&mut self, more: usize, account: &mut Account) -> Result<(), Limit> {
-        if self.spare < more {
-            self.grow(more, account)?;
+        // Any bucket may have a chunk that is not full.
+        let entries = self.len + more;
+        let chunks = entries / END as usize + entries.min(64 * DIGITS) + 2;
+        if self.pool.capacity() < chunks * CHUNK as usize {
+            self.grow(chunks * CHUNK as usize, account)?;
         }
         Ok(())
     }
 
-    fn grow(&mut self, more: usize, account: &mut Account) -> Result<(), Limit> {
-        let (first, more) = (self.pool.len(), more.saturating_add(40));
-        let end = u32::try_from(first.saturating_add(more)).map_err(|_| Limit::States)?;
-        account.reserve(&mut self.pool, more)?;
-        let entry = Entry {
-            key: 0,
-            tie: u32::MAX,
-            node: 0,
-        };
-        self.pool.extend((first as u32..end).map(|at| Link {
-            entry,
-            below: at + 1,
-        }));
-        self.pool[end as usize - 1].below = self.free;
-        self.free = first.max(1) as u32;
-        self.spare += (end - self.free) as usize;
+    #[cold]
+    fn grow(&mut self, places: usize, account: &mut Account) -> Result<(), Limit> {
+        let more = u32::try_from(places).map_err(|_| Limit::States)? as usize - self.pool.len();
+        let ample = more.max(threshold(1 << 10, 0));
+        (account.reserve(&mut self.pool, ample))
+            .or_else(|_| account.reserve(&mut self.pool, more))?;
+        if self.pool.is_empty() {
+            self.pool.extend([BLANK; CHUNK as usize]);
+        }
         Ok(())
     }
 
     /// Room must have been reserved.
     #[inline(always)]
     pub(super) fn push(&mut self, entry: Entry) {
-        let at = self.free;
-        self.spare -= 1;
-        self.free = self.deal(at, entry);
+        self.len += 1;
+        self.deal(entry);
     }
 
-    /// Puts `entry` in the link `at`, and that on its bucket, or just under a top whose tie is less.
-    /// Returns the link that was below `at`.
+    /// Puts `entry` on its bucket, or just under a top whose tie is less.
     #[inline(always)]
-    fn deal(&mut self, at: u32, entry: Entry) -> u32 {
+    fn deal(&mut self, entry: Entry) {
         let digit = ((entry.key ^ self.base) | 1).ilog2() / 6;
         let value = (entry.key >> (6 * digit)) % 64;
         let bucket = (64 * digit + value as u32) as usize;
@@ -93,13 +91,40 @@ impl RadixHeap {
         while self.tops.len() <= bucket {
             self.add_buckets();
         }
-        let (top, pool) = (&mut self.tops[bucket], &mut self.pool[..]);
-        let (old, upper) = (*top, &mut pool[*top as usize]);
-        let (is_under, below) = (upper.entry.tie < entry.tie, upper.below);
-        upper.below = select_unpredictable(is_under, at, below);
-        *top = select_unpredictable(is_under, old, at);
-        let below = select_unpredictable(is_under, below, old);
-        std::mem::replace(&mut pool[at as usize], Link { entry, below }).below
+        let old = self.tops[bucket];
+        let new = if old % CHUNK == END {
+            self.add_chunk(old)
+        } else {
+            old + 1
+        };
+        self.tops[bucket] = new;
+        let pool = &mut self.pool[..];
+        let upper = pool[old as usize];
+        pool[new as usize] = upper;
+        pool[select_unpredictable(upper.tie < entry.tie, old, new) as usize] = entry;
+    }
+
+    /// Returns the first place for an entry, in a chunk that lies on the top `below`.
+    #[inline(always)]
+    fn add_chunk(&mut self, below: u32) -> u32 {
+        if self.free == 0 {
+            self.free = self.pool.len() as u32;
+            self.pool.extend([BLANK; CHUNK as usize]);
+        }
+        let chunk = self.free;
+        let link = &mut self.pool[chunk as usize];
+        (self.free, link.node) = (link.node, below);
+        chunk + 1
+    }
+
+    /// Gives up an emptied chunk, and returns the top below it.
+    #[inline(always)]
+    fn drop_chunk(&mut self, chunk: u32) -> u32 {
+        let next = std::mem::replace(&mut self.free, chunk);
+        let link = &mut self.pool[chunk as usize];
+        let below = link.node;
+        link.node = next;
+        below
     }
 
     #[cold]
@@ -114,13 +139,21 @@ impl RadixHeap {
             self.deal_next_bucket()?;
         }
         let bucket = self.used[0].trailing_zeros() as usize;
-        let top = &mut self.tops[bucket];
-        let link = &mut self.pool[*top as usize];
-        let below = std::mem::replace(&mut link.below, self.free);
-        self.free = std::mem::replace(top, below);
-        self.used[0] &= self.used[0] - u64::from(below == END);
-        self.spare += 1;
-        Some(link.entry)
+        let top = self.tops[bucket];
+        self.lower(bucket, top, 1);
+        Some(self.pool[top as usize])
+    }
+
+    /// Removes `count` entries from the chunk of `top`, on a bucket of the last digit.
+    #[inline(always)]
+    fn lower(&mut self, bucket: usize, mut top: u32, count: u32) {
+        top -= count;
+        if top.is_multiple_of(CHUNK) {
+            top = self.drop_chunk(top);
+            self.used[0] &= !(u64::from(top == END) << bucket);
+        }
+        self.tops[bucket] = top;
+        self.len -= count as usize;
     }
 
     /// Whether another entry has `key`, which was the last one popped.
@@ -129,46 +162,43 @@ impl RadixHeap {
         self.used[0] >> (key % 64) & 1 == 1
     }
 
-    /// Pops up to `most` of those entries, and adds their nodes to `nodes`. Their links join the unused
-    /// ones in one piece.
+    /// Pops those entries, and adds their nodes to `nodes` until that has `most`.
     pub(super) fn pop_many(&mut self, key: u64, most: usize, nodes: &mut Vec<u32>) {
-        let (bucket, pool, before) = (key as usize % 64, &mut self.pool[..], nodes.len());
-        let (first, mut last) = (self.tops[bucket], END);
-        let mut at = first;
-        while at != END && nodes.len() - before < most {
-            let link = &pool[at as usize];
-            nodes.push(link.entry.node);
-            (last, at) = (at, link.below);
-        }
-        if last != END {
-            pool[last as usize].below = std::mem::replace(&mut self.free, first);
-            self.tops[bucket] = at;
-            self.used[0] &= !(u64::from(at == END) << bucket);
-            self.spare += nodes.len() - before;
+        while self.has(key) && nodes.len() < most {
+            let top = self.tops[key as usize % 64];
+            let count = (top % CHUNK).min((most - nodes.len()) as u32);
+            let entries = &self.pool[(top + 1 - count) as usize..=top as usize];
+            nodes.extend(entries.iter().rev().map(|entry| entry.node));
+            self.lower(key as usize % 64, top, count);
         }
     }
 
     /// Sorts those entries by their ties.
     pub(super) fn sort(&mut self, key: u64, account: &mut Account) -> Result<(), Limit> {
-        let mut at = self.tops[key as usize % 64];
-        let mut ties = Vec::new();
+        let (mut at, mut ties) = (self.tops[key as usize % 64], Vec::new());
         account.reserve(&mut ties, self.stack(at).count())?;
         ties.extend(self.stack(at).map(|entry| (entry.tie, entry.node)));
         ties.sort_unstable_by_key(|&(tie, _)| tie);
         for &(tie, node) in &ties {
-            let link = &mut self.pool[at as usize];
-            (link.entry, at) = (Entry { key, tie, node }, link.below);
+            self.pool[at as usize] = Entry { key, tie, node };
+            at = self.below(at);
         }
         account.free(ties);
         Ok(())
     }
 
-    fn stack(&self, mut at: u32) -> impl Iterator<Item = Entry> {
-        std::iter::from_fn(move || {
-            let link = (at != END).then(|| self.pool[at as usize])?;
-            at = link.below;
-            Some(link.entry)
-        })
+    fn below(&self, at: u32) -> u32 {
+        match at % CHUNK {
+            1 => self.pool[at as usize - 1].node,
+            _ => at - 1,
+        }
+    }
+
+    fn stack(&self, top: u32) -> impl Iterator<Item = Entry> {
+        let places = std::iter::successors(Some(top), |&at| Some(self.below(at)));
+        places
+            .take_while(|&at| at != END)
+            .map(|at| self.pool[at as usize])
     }
 
     /// Returns `None` if the heap is empty.
@@ -176,12 +206,19 @@ impl RadixHeap {
         let digit = self.used.iter().position(|&used| used != 0)?;
         let bucket = 64 * digit + self.used[digit].trailing_zeros() as usize;
         self.used[digit] &= self.used[digit] - 1;
-        let mut at = std::mem::replace(&mut self.tops[bucket], END);
+        let mut top = std::mem::replace(&mut self.tops[bucket], END);
         // Keys that differ only in the last digit need no search for the least.
-        let keys = self.stack(at).take(if digit == 1 { 1 } else { usize::MAX });
+        let keys = self
+            .stack(top)
+            .take(if digit == 1 { 1 } else { usize::MAX });
         self.base = keys.map(|entry| entry.key).min()?;
-        while at != END {
-            at = self.deal(at, self.pool[at as usize].entry);
+        while top != END {
+            let chunk = top - top % CHUNK;
+            prefetch(&self.pool, self.pool[chunk as usize].node as usize);
+            (chunk + 1..top + 1)
+                .rev()
+                .for_each(|at| self.deal(self.pool[at as usize]));
+            top = self.drop_chunk(chunk);
         }
         Some(())
     }
