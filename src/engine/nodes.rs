@@ -9,7 +9,7 @@
 use std::hash::Hash;
 use std::ops::{Deref, DerefMut};
 
-use crate::index::{Group, HASHED, Pareto, Table, Vacancy, hash};
+use crate::index::{Group, HASHED, Key, Pareto, Table, Vacancy, hash};
 use crate::problem::{Dominance, Number, Objective, Ranking};
 use crate::runtime::{Account, Halt, Sum, Watch, beats};
 
@@ -66,6 +66,15 @@ pub(super) enum Place {
     Front(Group),
 }
 
+/// The hash that a state shares with all that it may be compared with.
+#[inline(always)]
+pub(super) fn group_hash<S: Hash>(dominance: &Option<impl Dominance<S>>, state: &S) -> Key {
+    match dominance {
+        Some(rule) => hash(&rule.key(state)),
+        None => hash(state),
+    }
+}
+
 /// It derefs to its table.
 pub(crate) struct Nodes<S, O: Objective> {
     /// The number of moves of each node, under a depth limit.
@@ -111,6 +120,17 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
     pub(super) fn front_for(
         &self,
         dominance: &Option<impl Dominance<S>>,
+        path: (&S, Node<O::Value>),
+        watch: &Watch,
+    ) -> Result<Option<Place>, Halt> {
+        self.find_front(dominance, None, path, watch)
+    }
+
+    #[inline(always)]
+    fn find_front(
+        &self,
+        dominance: &Option<impl Dominance<S>>,
+        known: Option<Key>,
         (state, new): (&S, Node<O::Value>),
         watch: &Watch,
     ) -> Result<Option<Place>, Halt> {
@@ -118,9 +138,11 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
             dominance.as_ref().map(|rule| (rule, rule.key(state))),
             |at| &self[at as usize].0,
         );
-        let hash = key
-            .as_ref()
-            .map_or_else(|| hash(state), |(_, key)| hash(key));
+        let hash = match (known, &key) {
+            (Some(known), _) => known,
+            (None, Some((_, key))) => hash(key),
+            (None, None) => hash(state),
+        };
         let Some(pareto) = &self.pareto else {
             return Ok(Some(Place::Front(Err(hash))));
         };
@@ -168,7 +190,7 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
                 at
             }
             Place::Known(old) => self.reopen(ranking, old, state, node)?,
-            Place::Front(group) => self.enter_front(dominance, group, state, node, watch)?,
+            Place::Front(group) => self.enter_front_apart(dominance, group, state, node, watch)?,
         };
         if !O::UNIT && self.keeps_depths {
             self.note_depth(at);
@@ -195,8 +217,21 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
         Ok(at)
     }
 
-    /// Stores a path in its front, and closes those that it makes needless.
+    /// Keeps the code for fronts out of the loops that may never need it.
     #[inline(never)]
+    fn enter_front_apart(
+        &mut self,
+        dominance: &Option<impl Dominance<S>>,
+        group: Group,
+        state: S,
+        node: Node<O::Value>,
+        watch: &Watch,
+    ) -> Result<u32, Halt> {
+        self.enter_front(dominance, group, state, node, watch)
+    }
+
+    /// Stores a path in its front, and closes those that it makes needless.
+    #[inline(always)]
     fn enter_front(
         &mut self,
         dominance: &Option<impl Dominance<S>>,
@@ -227,7 +262,7 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
         Ok(at)
     }
 
-    /// Makes room for `more` nodes.
+    /// Makes sure that `more` nodes fit.
     #[inline(always)]
     pub(super) fn reserve(
         &mut self,
@@ -243,18 +278,30 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
         self.table.reserve(ranking, more)
     }
 
-    /// Where a path goes in a hashed table, unless a known path makes it needless.
+    /// Starts loading the slot of this [`group_hash`].
+    #[inline(always)]
+    pub(super) fn prefetch_group(&self, hash: Key) {
+        match &self.pareto {
+            Some(pareto) => pareto.prefetch(hash),
+            None => self.table.prefetch(HASHED, hash),
+        }
+    }
+
+    /// Where a path goes in a hashed table, unless a known path makes it needless. Its [`group_hash`]
+    /// may be `known`.
     #[inline(always)]
     pub(super) fn place_for(
         &self,
         dominance: &Option<impl Dominance<S>>,
+        known: Option<Key>,
         (state, new): (&S, Node<O::Value>),
         watch: &Watch,
     ) -> Result<Option<Place>, Halt> {
         if self.has_fronts(dominance) {
-            return self.front_for(dominance, (state, new), watch);
+            return self.find_front(dominance, known, (state, new), watch);
         }
-        Ok(match self.find(HASHED, hash(state), state) {
+        let key = known.unwrap_or_else(|| hash(state));
+        Ok(match self.find(HASHED, key, state) {
             Ok(at) => beats::<O>(new.g, self[at as usize].1.g).then_some(Place::Known(at)),
             Err(vacancy) => Some(Place::Vacant(vacancy)),
         })
@@ -266,13 +313,14 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
     pub(super) fn offer(
         &mut self,
         dominance: &Option<impl Dominance<S>>,
+        known: Option<Key>,
         (state, node): (S, Node<O::Value>),
         watch: &Watch,
     ) -> Result<Option<u32>, Halt> {
         if !self.has_fronts(dominance) {
             self.table.reserve(HASHED, 1)?;
         }
-        let Some(place) = self.place_for(dominance, (&state, node), watch)? else {
+        let Some(place) = self.place_for(dominance, known, (&state, node), watch)? else {
             return Ok(None);
         };
         Ok(Some(match place {

@@ -6,6 +6,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::hashing;
 use super::table::{HASHED, Table};
 use crate::runtime::{Account, Halt};
 
@@ -27,6 +28,12 @@ impl Pareto {
         }
     }
 
+    /// Starts loading the slot that [`Self::group`] reads first.
+    #[inline]
+    pub(crate) fn prefetch(&self, hash: u64) {
+        self.fronts.prefetch(HASHED, hashing::hash(&hash));
+    }
+
     /// The group of the key with this `hash`. `has_key` says whether a path has that key.
     #[inline]
     pub(crate) fn group(&self, mut hash: u64, has_key: impl Fn(u32) -> bool) -> Group {
@@ -45,6 +52,7 @@ impl Pareto {
     }
 
     /// Makes sure that the next [`Self::enter`] into `group` cannot meet a limit.
+    #[inline(always)]
     pub(crate) fn reserve(&mut self, group: Group) -> Result<(), Halt> {
         let Ok(front) = group else {
             return self.fronts.reserve(HASHED, 1);
@@ -58,14 +66,15 @@ impl Pareto {
         Ok(())
     }
 
-    /// Puts `path` in the place of the `beaten` members, which are in the front's order.
+    /// Puts `path` in the place of the `beaten` members, which are in the front's order. Call
+    /// [`Self::reserve`] first.
+    #[inline(always)]
     pub(crate) fn enter(
         &mut self,
         group: Group,
         path: u32,
         mut beaten: &[u32],
     ) -> Result<(), Halt> {
-        self.reserve(group)?;
         match group {
             Err(hash) => _ = self.fronts.add(HASHED, hash, smallvec![path])?,
             Ok(front) => {
@@ -81,7 +90,7 @@ impl Pareto {
         Ok(())
     }
 
-    /// Forgets all paths, and keeps the room.
+    /// Forgets all paths, and keeps their memory.
     pub(crate) fn clear(&mut self) {
         let spilled = self.fronts.iter().filter(|(_, front)| front.spilled());
         let bytes = spilled.map(|(_, front)| block(front.capacity())).sum();

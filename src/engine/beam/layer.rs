@@ -1,14 +1,26 @@
 //! The candidates for a beam's next layer, and the choice of the best among them.
 
+use std::iter::zip;
+
 use crate::engine::nodes::{Node, Nodes};
+use crate::index::Key;
 use crate::problem::{Arithmetic, Dominance, Problem, Value};
 use crate::runtime::{Account, Halt, Limit, SumOf, Watch};
 
 /// How promising a path is, and its estimate or guide, which breaks a tie. Less is better.
 pub(super) type Priority = (f64, f32);
 
-/// A path on its way into a layer: its last state, its node, its `f` and its priority.
-pub(super) type Child<P> = (<P as Problem>::State, Node<Value<P>>, SumOf<P>, Priority);
+/// A path on its way into a layer: its last state, its node, its `f`, its priority and its group's hash.
+pub(super) type Child<P> = (
+    <P as Problem>::State,
+    Node<Value<P>>,
+    SumOf<P>,
+    Priority,
+    Key,
+);
+
+/// How many children ahead a slot is fetched.
+const AHEAD: usize = 8;
 
 pub(super) struct Layer<P: Problem> {
     /// A path that another dominates is closed.
@@ -17,6 +29,8 @@ pub(super) struct Layer<P: Problem> {
     pub(super) prospects: Vec<(SumOf<P>, Priority)>,
     /// After [`Self::select`]: sort keys, each with a node's position in its low 32 bits.
     pub(super) order: Vec<u128>,
+    /// Of all the paths that were offered.
+    pub(super) least_hash: Key,
 }
 
 impl<P: Problem> Layer<P> {
@@ -25,31 +39,39 @@ impl<P: Problem> Layer<P> {
             nodes: Nodes::new(false, false, account),
             prospects: Vec::new(),
             order: Vec::new(),
+            least_hash: Key::MAX,
         }
     }
 
     pub(super) fn clear(&mut self) {
-        // To empty an index takes as long as its room, which a thin layer after a wide one must not pay.
+        // To empty an index takes as long as its size, which a thin layer after a wide one must not pay.
         if self.prospects.capacity() > 256 + 64 * self.prospects.len() {
             *self = Self::new(self.nodes.account());
         }
         self.nodes.clear();
         self.prospects.clear();
+        self.least_hash = Key::MAX;
     }
 
-    /// Adding a path again changes nothing.
-    #[inline]
+    /// Empties `children` into the layer. Adding a path again changes nothing.
     pub(super) fn add(
         &mut self,
         rule: &Option<impl Dominance<P::State>>,
-        (state, node, f, priority): Child<P>,
+        children: &mut Vec<Child<P>>,
         watch: &Watch,
     ) -> Result<(), Halt> {
-        self.nodes.account().reserve(&mut self.prospects, 1)?;
-        if let Some(at) = self.nodes.offer(rule, (state, node), watch)? {
-            match self.prospects.get_mut(at as usize) {
-                Some(old) => *old = (f, priority),
-                None => self.prospects.push((f, priority)),
+        let mut children = children.drain(..);
+        while let Some((state, node, f, priority, hash)) = children.next() {
+            if let Some(later) = children.as_slice().get(AHEAD) {
+                self.nodes.prefetch_group(later.4);
+            }
+            self.least_hash = self.least_hash.min(hash);
+            self.nodes.account().reserve(&mut self.prospects, 1)?;
+            if let Some(at) = self.nodes.offer(rule, Some(hash), (state, node), watch)? {
+                match self.prospects.get_mut(at as usize) {
+                    Some(old) => *old = (f, priority),
+                    None => self.prospects.push((f, priority)),
+                }
             }
         }
         Ok(())
@@ -60,13 +82,17 @@ impl<P: Problem> Layer<P> {
         self.order.clear();
         let account = self.nodes.account();
         account.reserve(&mut self.order, self.prospects.len())?;
-        for (at, (_, (first, tie))) in self.prospects.iter().enumerate() {
-            if !self.nodes[at].1.is_closed() {
-                let low = tie.to_order_key() >> 32 << 32 | at as u64;
-                self.order
-                    .push(u128::from(first.to_order_key()) << 64 | u128::from(low));
-            }
+        // Which nodes are closed is hard to predict, so this takes no branch.
+        self.order.resize(self.prospects.len(), 0);
+        let (order, mut open) = (&mut self.order[..], 0);
+        for (at, ((_, (first, tie)), (_, node))) in
+            zip(&self.prospects, &self.nodes[..]).enumerate()
+        {
+            let low = tie.to_order_key() >> 32 << 32 | at as u64;
+            order[open] = u128::from(first.to_order_key()) << 64 | u128::from(low);
+            open += usize::from(!node.is_closed());
         }
+        self.order.truncate(open);
         Ok((self.order.len() > width)
             .then(|| self.prospects[*self.order.select_nth_unstable(width).1 as u32 as usize]))
     }

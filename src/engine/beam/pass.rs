@@ -4,7 +4,7 @@
 //! dropped state, whose best `f` is on record.
 //!
 //! Unlike the textbook, it does not hold all the children of a layer. Parents are expanded best first,
-//! in blocks of doubling size. After each block, the best priority that finds no room becomes the
+//! in blocks of growing size. After each block, the best priority that does not fit becomes the
 //! cutoff for the next. Nothing that one parent finds affects another of its block, so threads and
 //! steps can split a block anywhere.
 //!
@@ -16,13 +16,16 @@ use super::pruning::{Cutoff, Findings, Goal, Pruning, best, signed};
 use super::tree::Tree;
 use crate::engine::nodes::{NO_PARENT, Node, Nodes};
 use crate::engine::{Expander, Round, Task, cycles::gainful_cycle};
-use crate::index::{HASHED, Table, hash};
+use crate::index::{HASHED, Table};
 use crate::problem::{Arithmetic, Dominance, Problem, Rules};
 use crate::runtime::{Account, Context, Halt, Sum, SumOf, extend, threshold};
 
-/// The fewest successors that are worth a thread's share, and the most that a round lists.
-const SHARE: usize = threshold(512, 1);
-const ROUND: u64 = 1 << 14;
+/// The fewest successors that are worth a thread's share, and the most that a round lists for each of
+/// the first few threads.
+const SHARE: usize = threshold(256, 1);
+const ROUND: u64 = 1 << 12;
+/// The fewest keys that two threads sort.
+const SORTED_APART: usize = threshold(2048, 8);
 
 pub(super) struct Pass<'a, P: Problem> {
     pub(super) width: usize,
@@ -162,7 +165,7 @@ impl<'a, P: Problem> Pass<'a, P> {
             cx.watch.poll()?;
             let path = (start.clone(), Node::open(g, NO_PARENT), g);
             if let Some(child) = self.pruning.test(rule, path, &mut self.found, &cx.watch)? {
-                self.layer.add(rule, child, &cx.watch)?;
+                self.layer.add(rule, &mut vec![child], &cx.watch)?;
             }
         }
         Ok(())
@@ -184,8 +187,10 @@ impl<'a, P: Problem> Pass<'a, P> {
             self.pruning.cutoff = Some(Cutoff { priority, f, cost });
         }
         self.round.share_by_successors(SHARE);
-        let size = self.next.max(1 + self.parents.len() / 128);
-        self.block_end = self.parents.len().min(self.next + size);
+        // While the layer is far from full, a cutoff is far off, and threads do better with large blocks.
+        let growth = (self.width / (self.layer.nodes.len() + 1)).clamp(2, 16);
+        let end = self.next.saturating_mul(1 << growth.ilog2());
+        self.block_end = end.clamp(1 + self.parents.len() / 128, self.parents.len());
         Ok(())
     }
 
@@ -204,9 +209,10 @@ impl<'a, P: Problem> Pass<'a, P> {
             account,
         };
         let block = self.next..self.block_end;
+        let quota = ROUND * cx.workers.count().min(4) as u64;
         let shares = self
             .round
-            .list(block, ROUND, cx, scratch, |own, items, cx| {
+            .list(block, quota, cx, scratch, |own, items, cx| {
                 own.found = Findings::new(bounds);
                 own.children.clear();
                 while let Some(number) = items.next(cx) {
@@ -242,9 +248,8 @@ impl<'a, P: Problem> Pass<'a, P> {
             })?;
         for share in shares {
             self.found.merge(&mut share.scratch.found);
-            for child in share.scratch.children.drain(..) {
-                self.layer.add(rule, child, &cx.watch)?;
-            }
+            self.layer
+                .add(rule, &mut share.scratch.children, &cx.watch)?;
         }
         self.next = self.round.finish(cx);
         Ok(())
@@ -259,7 +264,7 @@ impl<'a, P: Problem> Pass<'a, P> {
         let (layer, found, pruning) = (&mut self.layer, &mut self.found, &mut self.pruning);
         layer.select(self.width)?;
         let kept = layer.order.len().min(self.width);
-        layer.order[..kept].sort_unstable();
+        sort(&mut layer.order[..kept], cx);
         let ranked = layer.order.iter().map(|&key| {
             let at = key as u32 as usize;
             (&layer.nodes[at], layer.prospects[at].0)
@@ -267,13 +272,10 @@ impl<'a, P: Problem> Pass<'a, P> {
         ranked.clone().skip(kept).for_each(|(_, f)| found.drop(f));
         let chosen = ranked.take(kept);
 
-        let mut sample = u64::MAX;
-        for ((state, node), _) in chosen.clone() {
-            cx.watch.poll()?;
-            match (&mut pruning.closed, rule) {
-                (Some(closed), _) => _ = closed.offer(rule, (state.clone(), *node), &cx.watch)?,
-                (None, Some(rule)) => sample = sample.min(hash(&rule.key(state))),
-                (None, None) => sample = sample.min(hash(state)),
+        if let Some(closed) = &mut pruning.closed {
+            for ((state, node), _) in chosen.clone() {
+                cx.watch.poll()?;
+                closed.offer(rule, None, (state.clone(), *node), &cx.watch)?;
             }
         }
         let closed = pruning.closed.as_ref().map(|closed| closed.len());
@@ -286,7 +288,7 @@ impl<'a, P: Problem> Pass<'a, P> {
             .map(|((state, node), _)| (state, node.parent()));
         let solution = self.solution.as_mut().map(|(_, link, _)| &mut link.1);
         let nearest = found.nearest.0.as_mut().map(|(_, link)| &mut link.1);
-        self.tree.push(links, &mut [solution, nearest])?;
+        self.tree.push(links, [solution, nearest])?;
 
         self.parents.clear();
         self.parents
@@ -299,6 +301,7 @@ impl<'a, P: Problem> Pass<'a, P> {
         self.bound = self.bound.filter(is_tighter).or(frontier);
         let is_capped = found.dropped.is_some() && pruning.depth >= self.depth_cap;
         self.has_ended = self.frontier.is_none() || kept == 0 || is_capped;
+        let sample = layer.least_hash;
         layer.clear();
         (self.next, self.block_end, pruning.cutoff) = (0, 0, None);
         pruning.depth += 1;
@@ -327,4 +330,14 @@ impl<'a, P: Problem> Pass<'a, P> {
         let gains = (0i64..).map(|moves| Sum::exact(-moves));
         Ok(gainful_cycle(path.zip(gains), &self.account)?.is_some())
     }
+}
+
+/// No two keys are equal, so threads do not change the order.
+fn sort(keys: &mut [u128], cx: &Context) {
+    if keys.len() < SORTED_APART || cx.workers.count() == 1 {
+        return keys.sort_unstable();
+    }
+    let (low, _, high) = keys.select_nth_unstable(keys.len() / 2);
+    cx.workers
+        .each([low, high].into_iter(), <[_]>::sort_unstable);
 }

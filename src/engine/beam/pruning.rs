@@ -5,7 +5,7 @@
 use super::layer::{Child, Priority};
 use super::stretch::Stretch;
 use super::tree::Link;
-use crate::engine::nodes::{Node, Nodes};
+use crate::engine::nodes::{Node, Nodes, group_hash};
 use crate::problem::{Arithmetic, Dominance, Problem, Rules, Value};
 use crate::runtime::{Bounds, Halt, Nearest, SumOf, Watch, is_unbounded};
 
@@ -17,7 +17,7 @@ pub(super) struct Findings<P: Problem> {
     pub(super) bounds: Bounds<P::Objective>,
     pub(super) goal: Option<Goal<P>>,
     pub(super) nearest: Nearest<Value<P>, Link<P::State>>,
-    /// The best `f` of the paths that there was no room for.
+    /// The best `f` of the paths that did not fit their layer.
     pub(super) dropped: Option<SumOf<P>>,
 }
 
@@ -104,7 +104,9 @@ impl<P: Problem> Pruning<'_, P> {
         let (g, maximise) = (node.g(), P::Objective::MAXIMISE);
         let link = || (state.clone(), node.parent());
         if let Some(closed) = &self.closed
-            && closed.place_for(rule, (&state, node), watch)?.is_none()
+            && closed
+                .place_for(rule, None, (&state, node), watch)?
+                .is_none()
         {
             return Ok(None);
         }
@@ -148,6 +150,7 @@ impl<P: Problem> Pruning<'_, P> {
             found.drop(f);
             return Ok(None);
         }
-        Ok(Some((state, node, f, priority)))
+        let hash = group_hash(rule, &state);
+        Ok(Some((state, node, f, priority, hash)))
     }
 }

@@ -5,19 +5,23 @@
 
 use std::hash::Hash;
 use std::iter::successors;
+use std::mem::needs_drop;
 
 use crate::runtime::{Account, Limit, threshold};
 
 /// A state, and the position of its parent in the tree. That of a start is out of range.
 pub(super) type Link<S> = (S, u32);
 
+/// In a collection, this bit of a link's parent marks the link itself.
+const LIVE: u32 = 1 << 31;
+
 pub(super) struct Tree<S> {
-    /// Parents come before their children.
+    /// Layer after layer. A parent is in the layer before its child's.
     pub(super) links: Vec<Link<S>>,
     /// How many links the last collection kept.
     live: usize,
-    /// In a collection: first 1 for each live link, and then its new position.
-    marks: Vec<u32>,
+    /// In a collection, the new positions of the last links: a ring that holds any two layers.
+    moved: Vec<u32>,
     account: Account,
 }
 
@@ -26,7 +30,7 @@ impl<S: Clone + Hash> Tree<S> {
         Self {
             links: Vec::new(),
             live: 0,
-            marks: Vec::new(),
+            moved: Vec::new(),
             account: account.open(),
         }
     }
@@ -36,56 +40,69 @@ impl<S: Clone + Hash> Tree<S> {
     pub(super) fn push<'s>(
         &mut self,
         layer: impl ExactSizeIterator<Item = (&'s S, u32)> + Clone,
-        leaves: &mut [Option<&mut u32>],
+        leaves: [Option<&mut u32>; 2],
     ) -> Result<(), Limit>
     where
         S: 's,
     {
         let (old, more) = (self.links.len(), layer.len());
         i32::try_from(old + more + 1).map_err(|_| Limit::States)?;
-        let is_due = old > self.live + self.live / 2 + more + threshold(1024, 0);
-        if is_due {
-            self.account.refill(&mut self.marks, old + more, 0)?;
+        if self.moved.len() < 2 * more {
+            let len = (2 * more).next_power_of_two();
+            self.account.refill(&mut self.moved, len, 0)?;
         }
         self.account.reserve(&mut self.links, more)?;
-        let owned = layer.clone().map(|link| self.account.owned_by(link.0));
-        self.account.charge(owned.sum())?;
+        if needs_drop::<S>() {
+            let owned = layer.clone().map(|link| self.account.owned_by(link.0));
+            self.account.charge(owned.sum())?;
+        }
         self.links
             .extend(layer.map(|(state, parent)| (state.clone(), parent)));
-        if is_due {
-            self.marks[old..].fill(1);
-            self.collect(leaves);
+        if old > self.live + self.live / 2 + more + threshold(1024, 0) {
+            self.collect(old, leaves);
         }
         Ok(())
     }
 
-    fn collect(&mut self, leaves: &mut [Option<&mut u32>]) {
-        let marks = &mut self.marks[..];
-        let mark = |marks: &mut [u32], at: u32, is_live: u32| {
-            if let Some(mark) = marks.get_mut(at as usize) {
-                *mark |= is_live;
+    /// Keeps the links from `last_layer` on, the `leaves`, and their ancestors.
+    fn collect(&mut self, last_layer: usize, mut leaves: [Option<&mut u32>; 2]) {
+        let (links, moved) = (&mut self.links[..], &mut self.moved[..]);
+        let mark = |links: &mut [Link<S>], at: u32, live: u32| {
+            if let Some(link) = links.get_mut(at as usize) {
+                link.1 |= live;
             }
         };
-        let follow = |marks: &[u32], at: &mut u32| *at = *marks.get(*at as usize).unwrap_or(at);
+        for link in &mut links[last_layer..] {
+            link.1 |= LIVE;
+        }
         for leaf in leaves.iter().flatten() {
-            mark(marks, **leaf, 1);
+            mark(links, **leaf, LIVE);
         }
-        for (at, link) in self.links.iter().enumerate().rev() {
-            let is_live = marks[at];
-            mark(marks, link.1, is_live);
+        for at in (0..links.len()).rev() {
+            let parent = links[at].1;
+            mark(links, parent & !LIVE, parent & LIVE);
         }
-        self.live = 0;
-        for at in 0..marks.len() {
-            let is_live = std::mem::replace(&mut marks[at], self.live as u32);
-            let mut parent = self.links[at].1;
-            follow(marks, &mut parent);
-            self.links.swap(self.live, at);
-            self.links[self.live].1 = parent;
-            self.live += is_live as usize;
+        let (mut live, ring) = (0, moved.len() - 1);
+        for at in 0..links.len() {
+            let (is_live, mut parent) = (links[at].1 >= LIVE, links[at].1 & !LIVE);
+            if parent < at as u32 {
+                parent = moved[parent as usize & ring];
+            }
+            moved[at & ring] = live as u32;
+            for leaf in leaves.iter_mut().flatten() {
+                if **leaf == at as u32 {
+                    **leaf = live as u32;
+                }
+            }
+            if needs_drop::<S>() {
+                links.swap(live, at);
+            } else {
+                links[live].0 = links[at].0.clone();
+            }
+            links[live].1 = parent;
+            live += usize::from(is_live);
         }
-        for leaf in leaves.iter_mut().flatten() {
-            follow(marks, leaf);
-        }
+        self.live = live;
         let dead = self.links.drain(self.live..);
         let owned = dead.map(|link| self.account.owned_by(&link.0)).sum();
         self.account.refund(owned);
