@@ -190,7 +190,7 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
                 at
             }
             Place::Known(old) => self.reopen(ranking, old, state, node)?,
-            Place::Front(group) => self.enter_front_apart(dominance, group, state, node, watch)?,
+            Place::Front(group) => self.enter_front(dominance, group, state, node, watch)?,
         };
         if !O::UNIT && self.keeps_depths {
             self.note_depth(at);
@@ -217,21 +217,8 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
         Ok(at)
     }
 
-    /// Keeps the code for fronts out of the loops that may never need it.
-    #[inline(never)]
-    fn enter_front_apart(
-        &mut self,
-        dominance: &Option<impl Dominance<S>>,
-        group: Group,
-        state: S,
-        node: Node<O::Value>,
-        watch: &Watch,
-    ) -> Result<u32, Halt> {
-        self.enter_front(dominance, group, state, node, watch)
-    }
-
     /// Stores a path in its front, and closes those that it makes needless.
-    #[inline(always)]
+    #[inline(never)]
     fn enter_front(
         &mut self,
         dominance: &Option<impl Dominance<S>>,

@@ -52,7 +52,7 @@ impl Pareto {
     }
 
     /// Makes sure that the next [`Self::enter`] into `group` cannot meet a limit.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn reserve(&mut self, group: Group) -> Result<(), Halt> {
         let Ok(front) = group else {
             return self.fronts.reserve(HASHED, 1);
@@ -68,7 +68,7 @@ impl Pareto {
 
     /// Puts `path` in the place of the `beaten` members, which are in the front's order. Call
     /// [`Self::reserve`] first.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn enter(
         &mut self,
         group: Group,

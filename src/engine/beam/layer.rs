@@ -1,7 +1,5 @@
 //! The candidates for a beam's next layer, and the choice of the best among them.
 
-use std::iter::zip;
-
 use crate::engine::nodes::{Node, Nodes};
 use crate::index::Key;
 use crate::problem::{Arithmetic, Dominance, Problem, Value};
@@ -82,17 +80,13 @@ impl<P: Problem> Layer<P> {
         self.order.clear();
         let account = self.nodes.account();
         account.reserve(&mut self.order, self.prospects.len())?;
-        // Which nodes are closed is hard to predict, so this takes no branch.
-        self.order.resize(self.prospects.len(), 0);
-        let (order, mut open) = (&mut self.order[..], 0);
-        for (at, ((_, (first, tie)), (_, node))) in
-            zip(&self.prospects, &self.nodes[..]).enumerate()
-        {
-            let low = tie.to_order_key() >> 32 << 32 | at as u64;
-            order[open] = u128::from(first.to_order_key()) << 64 | u128::from(low);
-            open += usize::from(!node.is_closed());
+        for (at, (_, (first, tie))) in self.prospects.iter().enumerate() {
+            if !self.nodes[at].1.is_closed() {
+                let low = tie.to_order_key() >> 32 << 32 | at as u64;
+                self.order
+                    .push(u128::from(first.to_order_key()) << 64 | u128::from(low));
+            }
         }
-        self.order.truncate(open);
         Ok((self.order.len() > width)
             .then(|| self.prospects[*self.order.select_nth_unstable(width).1 as u32 as usize]))
     }

@@ -24,8 +24,6 @@ use crate::runtime::{Account, Context, Halt, Sum, SumOf, extend, threshold};
 /// the first few threads.
 const SHARE: usize = threshold(256, 1);
 const ROUND: u64 = 1 << 12;
-/// The fewest keys that two threads sort.
-const SORTED_APART: usize = threshold(2048, 8);
 
 pub(super) struct Pass<'a, P: Problem> {
     pub(super) width: usize,
@@ -264,7 +262,7 @@ impl<'a, P: Problem> Pass<'a, P> {
         let (layer, found, pruning) = (&mut self.layer, &mut self.found, &mut self.pruning);
         layer.select(self.width)?;
         let kept = layer.order.len().min(self.width);
-        sort(&mut layer.order[..kept], cx);
+        layer.order[..kept].sort_unstable();
         let ranked = layer.order.iter().map(|&key| {
             let at = key as u32 as usize;
             (&layer.nodes[at], layer.prospects[at].0)
@@ -330,14 +328,4 @@ impl<'a, P: Problem> Pass<'a, P> {
         let gains = (0i64..).map(|moves| Sum::exact(-moves));
         Ok(gainful_cycle(path.zip(gains), &self.account)?.is_some())
     }
-}
-
-/// No two keys are equal, so threads do not change the order.
-fn sort(keys: &mut [u128], cx: &Context) {
-    if keys.len() < SORTED_APART || cx.workers.count() == 1 {
-        return keys.sort_unstable();
-    }
-    let (low, _, high) = keys.select_nth_unstable(keys.len() / 2);
-    cx.workers
-        .each([low, high].into_iter(), <[_]>::sort_unstable);
 }
