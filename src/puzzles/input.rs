@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::io::{self, Read};
 
-use super::ParseError;
+use super::blank::is_blank;
+use super::parse_error::ParseError;
 
 /// Why a puzzle could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -43,11 +44,6 @@ pub fn read_input(source: impl Read, max_bytes: u64) -> Result<String, InputErro
             copy + text
         }
     })
-}
-
-/// Whether `c` is white space, or a byte order mark that was left in the text.
-pub(crate) fn is_blank(c: char) -> bool {
-    c.is_whitespace() || c == '\u{feff}'
 }
 
 /// The lines that are not blank, trimmed. Each is a slice of `text`, so

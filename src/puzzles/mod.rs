@@ -5,6 +5,7 @@
 //! [`Answer`], and a [`Problem`](crate::Problem) for searches of your own.
 
 mod answer;
+mod blank;
 mod input;
 mod lookout;
 mod parse_error;

@@ -1,6 +1,6 @@
 //! The one error of all three parsers.
 
-use super::input::is_blank;
+use super::blank::is_blank;
 
 /// How many characters of the input a message may quote.
 const EXCERPT: usize = 24;

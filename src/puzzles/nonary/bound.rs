@@ -5,8 +5,8 @@
 //! the rooms ignored, those who escape must still form groups for doors 9: of
 //! 16 players, whose sum is 136, at most 15 can.
 
-use super::Map;
 use super::groups::Groups;
+use super::map::Map;
 use super::ship::{Doors, OUT, Ship};
 use super::state::State;
 use crate::bits::ones;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Map, Passage, Rules};
+use super::map::{Map, Rules};
+use super::passage::Passage;
 
 /// Says who takes which door in `plan`, and where everyone ends up.
 ///

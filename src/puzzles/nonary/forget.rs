@@ -4,8 +4,8 @@
 //! they let a door be used again and a player be in many rooms at once. So
 //! whatever they rule out is really impossible.
 
-use super::Map;
 use super::groups::{Groups, Players};
+use super::map::Map;
 use super::ship::{Doors, OUT, ROOMS, Ship};
 use super::state::State;
 use crate::bits::ones;

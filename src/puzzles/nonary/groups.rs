@@ -6,7 +6,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::Rules;
+use super::map::Rules;
 use crate::bits::{ones, subsets};
 
 /// A set of players.

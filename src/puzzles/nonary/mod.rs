@@ -26,35 +26,18 @@ mod groups;
 mod map;
 mod model;
 mod parse;
+mod passage;
 mod ship;
 mod state;
 
 pub use draw::draw;
 pub use map::{Door, Map, Rules, RulesError};
 pub use model::{Game, Move};
+pub use passage::Passage;
 pub use state::State;
 
 use super::{Answer, Settings};
 use crate::{Error, Strategy};
-
-/// One step of a plan: a group passes a door.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Passage {
-    /// The door's position in [`Map::doors`], from 0.
-    pub door: usize,
-    /// The players' numbers, in rising order.
-    pub players: Vec<u32>,
-}
-
-impl Passage {
-    /// The passage of `players` through `door`, to [`draw`] a plan from a model of your own.
-    pub fn new(door: usize, players: impl IntoIterator<Item = u32>) -> Passage {
-        let mut players = Vec::from_iter(players);
-        players.sort_unstable();
-        Passage { door, players }
-    }
-}
 
 /// The most players who can escape from `map`, and who passes which door.
 ///

@@ -19,9 +19,10 @@
 use super::bound::most_who_may_escape;
 use super::forget::forget_what_cannot_matter;
 use super::groups::{Groups, Players};
+use super::map::{Map, Rules};
+use super::passage::Passage;
 use super::ship::{Doors, OUT, Room, Ship};
 use super::state::State;
-use super::{Map, Passage, Rules};
 use crate::bits::ones;
 use crate::{Estimate, MaxGain, Problem, Successors};
 

@@ -8,7 +8,7 @@ use petgraph::algo::dijkstra;
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::Reversed;
 
-use super::Map;
+use super::map::Map;
 use crate::bits::ones;
 
 /// A set of doors: bit `i` is `Ship::doors[i]`.

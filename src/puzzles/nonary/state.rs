@@ -1,7 +1,7 @@
 //! Where each player is, and which doors are still open.
 
-use super::Rules;
 use super::groups::Players;
+use super::map::Rules;
 use super::ship::{Doors, OUT, ROOMS, Room};
 use crate::bits::ones;
 

@@ -4,7 +4,8 @@ use std::str::FromStr;
 
 use super::House;
 use crate::puzzles::ParseError;
-use crate::puzzles::input::{is_blank, lines};
+use crate::puzzles::blank::is_blank;
+use crate::puzzles::input::lines;
 
 /// The pairs of quotes that may surround a whole map.
 const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];

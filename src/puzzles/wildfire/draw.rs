@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::field::{Cell, Field};
 use super::layer::Layer;
-use super::{Cell, Field, Step};
+use super::step::Step;
 
 /// The longest side of a field that is drawn cell for cell.
 const MAX_SIDE: usize = 200;

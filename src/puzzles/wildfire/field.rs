@@ -16,8 +16,8 @@ use std::iter::Flatten;
 use petgraph::Undirected;
 use petgraph::visit::{GraphBase, GraphProp, IntoNeighbors, NodeIndexable, VisitMap, Visitable};
 
-use super::Step;
 use super::layer::Layer;
+use super::step::Step;
 
 /// A rectangle of wheat, walls and fire, with one player.
 ///

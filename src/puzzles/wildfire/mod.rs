@@ -26,39 +26,18 @@ mod layer;
 mod model;
 mod parse;
 mod spacing;
+mod step;
 mod timetable;
 
 pub use draw::draw;
 pub use field::{Cell, Field, Visited};
 pub use model::Escape;
+pub use step::Step;
 
 use web_time::Instant;
 
 use super::{Answer, Settings};
 use crate::{Error, Stats, Status, Strategy};
-
-/// One second of the player's route.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Step {
-    /// To the row above.
-    Up,
-    /// To the row below.
-    Down,
-    /// To the column before.
-    Left,
-    /// To the column after.
-    Right,
-}
-
-impl Step {
-    const ALL: [Step; 4] = [Step::Up, Step::Down, Step::Left, Step::Right];
-
-    /// `U`, `D`, `L` or `R`.
-    pub fn letter(self) -> char {
-        ['U', 'D', 'L', 'R'][self as usize]
-    }
-}
 
 /// The escape from `field`, for a search of your own. Its value is the seconds
 /// to leave, the step off the edge included.

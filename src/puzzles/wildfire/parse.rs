@@ -2,11 +2,11 @@
 
 use std::str::FromStr;
 
+use super::field::{Cell, Field};
 use super::layer::{Layer, WORD};
 use super::spacing::Spacing;
-use super::{Cell, Field};
 use crate::puzzles::ParseError;
-use crate::puzzles::input::is_blank;
+use crate::puzzles::blank::is_blank;
 
 const A_CELL: &str = "`.` (wheat), `F` (fire), `#` (wall) or `O` (the player)";
 const ONE_PLAYER: &str = "exactly one `O`";

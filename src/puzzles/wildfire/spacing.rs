@@ -6,7 +6,7 @@
 //! form no rectangle that would be a field with its spaces left in.
 
 use crate::puzzles::ParseError;
-use crate::puzzles::input::is_blank;
+use crate::puzzles::blank::is_blank;
 
 /// What the lines so far show about their spaces.
 pub(super) struct Spacing<'a> {
