@@ -163,13 +163,13 @@ impl<W: Send> Round<W> {
 
         self.listed = 1;
         if let [Share { scratch, tally }] = &mut self.shares[..count] {
-            tally.run_here(cx, &mut |items, cx| work(scratch, items, cx))?;
+            tally.run_here(cx, &mut |items, cx| call(&work, scratch, items, cx))?;
         } else {
             let (abort, cx) = (CancelToken::new(), &*cx);
             cx.workers.each(
                 self.shares[..count].iter_mut(),
                 |Share { scratch, tally }| {
-                    tally.run_apart(cx, &abort, &mut |items, cx| work(scratch, items, cx));
+                    tally.run_apart(cx, &abort, &mut |items, cx| call(&work, scratch, items, cx));
                 },
             );
             let mut tallies = self.shares[..count]
@@ -207,6 +207,17 @@ impl<W: Send> Round<W> {
         self.size = (2 * self.size).max(4 * (next - first));
         next
     }
+}
+
+/// Out of line, or a loop's largest function would be compiled twice.
+#[inline(never)]
+fn call<W>(
+    work: &impl Fn(&mut W, &mut Items, &mut Context) -> Result<(), Halt>,
+    scratch: &mut W,
+    items: &mut Items,
+    cx: &mut Context,
+) -> Result<(), Halt> {
+    work(scratch, items, cx)
 }
 
 /// How many shares one thread would have got through.

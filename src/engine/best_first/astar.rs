@@ -197,7 +197,7 @@ impl<'a, P: Problem> BestFirst<'a, P> {
         cx: &Context,
     ) -> Result<(), Halt> {
         let frontier = &mut self.frontier;
-        cx.presize(|states| frontier.nodes.reserve(knowledge, states));
+        cx.presize(|states| frontier.reserve(knowledge, states));
         while let Some(start) = starts.get(self.seeded) {
             cx.watch.poll()?;
             frontier.reserve(knowledge, 1)?;

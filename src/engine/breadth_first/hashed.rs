@@ -12,8 +12,6 @@
 use std::mem::needs_drop;
 use std::sync::Mutex;
 
-use smallvec::SmallVec;
-
 use super::layers::{Advance, Goal, Layers, Scan, Spot};
 use super::shard::{Candidate, Link, Shard};
 use crate::engine::round::{Items, Round};
@@ -296,11 +294,11 @@ impl<'a, P: Problem, const N: usize> Hashed<'a, P, N> {
                 lists
                     .iter_mut()
                     .filter_map(Iterator::next)
-                    .collect::<SmallVec<[_; 8]>>(),
+                    .collect::<Vec<_>>(),
             )
         });
         let (result, watch) = (Mutex::new(Ok(())), &cx.watch);
-        let gather = |(shard, inbox): (&mut Shard<_, N>, SmallVec<[&mut Vec<_>; 8]>)| {
+        let gather = |(shard, inbox): (&mut Shard<_, N>, Vec<&mut Vec<_>>)| {
             let mut block = Vec::with_capacity(2 * BLOCK);
             shard.goal = None;
             let taken = inbox

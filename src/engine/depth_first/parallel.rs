@@ -21,6 +21,8 @@ const SLICES: u64 = 256;
 /// A stack is split only while this much memory is left, and there are few for each thread.
 const SPARE: u64 = threshold(1 << 19, 1 << 12) as u64;
 const STACKS: usize = 32;
+/// Nor do more stacks come than threads, if they would hold about this many nodes.
+const NODES: u64 = 1 << 20;
 /// Part of a stack comes with a copy of its path, so none is split off deeper than this.
 pub(super) const DEEPEST: usize = 256;
 
@@ -74,6 +76,8 @@ pub(super) struct Parallel<W: Walker> {
     /// The expansions in this search, and their number at its last solution.
     pub(super) spent: u64,
     solved: u64,
+    /// The nodes that the threads held in the last round.
+    stored: u64,
 }
 
 impl<W: Walker> Parallel<W> {
@@ -84,6 +88,7 @@ impl<W: Walker> Parallel<W> {
             last_id: 0,
             spent: 0,
             solved: 0,
+            stored: 0,
         }
     }
 
@@ -215,13 +220,15 @@ impl<W: Walker> Parallel<W> {
         cx.expanded += expanded;
         cx.generated += generated;
         cx.hold(stored);
+        self.stored = stored;
         lock(&failure).take().map_or(Ok(()), Err)
     }
 
     /// Returns whether the stack at `at` has become two.
     fn split(&mut self, at: usize, cx: &Context) -> bool {
         self.parts[at].progress = Progress::Ready;
-        if self.parts.len() < STACKS * self.walkers.len()
+        let most = (NODES / self.stored.max(1)) as usize;
+        if self.parts.len() < most.clamp(self.walkers.len(), STACKS * self.walkers.len())
             && cx.account.limit().saturating_sub(cx.account.used()) > SPARE
             && let Ok(Some(rest)) = W::split(&mut self.parts[at].stack, cx)
         {

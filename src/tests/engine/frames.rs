@@ -39,9 +39,10 @@ fn the_first_solution_comes_soon_and_a_run_goes_on_to_the_best() {
         let solution = first.solution.unwrap();
         let weights = table.replay(&solution.states, &solution.moves);
         assert_eq!(weights.iter().sum::<u32>(), solution.value);
-        assert!(first.bound.unwrap() <= optimum && optimum < solution.value);
+        assert!(first.bound.unwrap() <= optimum && optimum <= solution.value);
         assert!(
-            matches!(strategy, Strategy::Beam | Strategy::Dfs) || first.stats.expanded == 78,
+            matches!(strategy, Strategy::Beam | Strategy::Dfs)
+                || (first.stats.expanded == 78 && optimum < solution.value),
             "{strategy}"
         );
         let best = run.solve().unwrap();
