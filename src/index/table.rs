@@ -18,9 +18,6 @@ use crate::runtime::{Account, Halt, Limit, checks, threshold};
 /// The ranking of a table that is always hashed.
 pub(crate) const HASHED: &Option<Absent> = &None;
 
-/// The candidates that are sifted together.
-const BLOCK: usize = 256;
-
 /// It derefs to its entries. Their states must not be changed.
 pub(crate) struct Table<S, T = ()> {
     entries: Vec<(S, T)>,
@@ -131,42 +128,37 @@ impl<S: Eq + Hash, T> Table<S, T> {
         candidates: &mut Vec<(S, Key, X)>,
         first: usize,
         covers: impl Fn(&T, X) -> bool,
-    ) {
+    ) where
+        S: Clone,
+    {
+        let (fresh, mut kept) = (&mut candidates[first..], 0);
         let Some(last) = self.entries.len().checked_sub(1) else {
             return;
         };
-        let (mut kept, is_far) = (first, self.is_dense || self.outgrows_cache());
-        let (mut guesses, mut fresh) = ([0; BLOCK], [0u8; BLOCK]);
-        for start in (first..candidates.len()).step_by(BLOCK) {
-            let block = &candidates[start..candidates.len().min(start + BLOCK)];
-            for (guess, &(_, key, _)) in guesses.iter_mut().zip(block) {
-                *guess = self.guess(ranking, key) as u32;
-                if is_far {
-                    prefetch(&self.entries, *guess as usize);
-                }
-            }
-            if needs_drop::<S>() && is_far {
-                let guessed = guesses[..block.len()].iter();
-                let entries = guessed.filter_map(|&guess| self.entries.get(guess as usize));
-                entries.for_each(|entry| prefetch_owned(&entry.0));
-            }
-            let mut count = 0;
-            for (at, (&guess, (state, _, extra))) in guesses.iter().zip(block).enumerate() {
-                let (entry, has_guess) = (
-                    &self.entries[last.min(guess as usize)],
-                    guess as usize <= last,
-                );
-                // Without a guess it compares the state with itself, so that `==` nearly always holds.
-                let known = select_unpredictable(has_guess, &entry.0, state);
-                fresh[count % BLOCK] = at as u8;
-                count += usize::from(!((known == state) & has_guess & covers(&entry.1, *extra)));
-            }
-            for &at in &fresh[..count] {
-                candidates.swap(kept, start + usize::from(at));
-                kept += 1;
+        if self.is_dense || self.outgrows_cache() {
+            let guesses = || fresh.iter().map(|&(_, key, _)| self.guess(ranking, key));
+            guesses().for_each(|guess| prefetch(&self.entries, guess));
+            if needs_drop::<S>() {
+                guesses()
+                    .filter_map(|guess| self.entries.get(guess))
+                    .for_each(|entry| prefetch_owned(&entry.0));
             }
         }
-        candidates.truncate(kept);
+        for at in 0..fresh.len() {
+            let (ref state, key, extra) = fresh[at];
+            let guess = self.guess(ranking, key);
+            let entry = &self.entries[guess.min(last)];
+            // Without a guess it compares the state with itself, so that `==` nearly always holds.
+            let known = select_unpredictable(guess <= last, &entry.0, state);
+            let is_repeat = (known == state) & (guess <= last) & covers(&entry.1, extra);
+            if needs_drop::<S>() {
+                fresh.swap(kept, at);
+            } else {
+                fresh[kept] = (state.clone(), key, extra);
+            }
+            kept += usize::from(!is_repeat);
+        }
+        candidates.truncate(first + kept);
     }
 
     /// The position of `state`, or where it belongs.
