@@ -1,13 +1,13 @@
 //! The rows of the first table, in one group for each cargo feature.
 
+#[cfg(feature = "classic")]
+mod classic;
 #[cfg(feature = "cube")]
 mod cube;
 #[cfg(feature = "everyday")]
 mod everyday;
 #[cfg(feature = "questions")]
 mod questions;
-#[cfg(feature = "classic")]
-mod classic;
 
 use fastrand::Rng;
 
