@@ -22,7 +22,7 @@ const SLICES: u64 = 256;
 const SPARE: u64 = threshold(1 << 19, 1 << 12) as u64;
 const STACKS: usize = 32;
 /// Nor do more stacks come than threads, if they would hold about this many nodes.
-const NODES: u64 = 1 << 20;
+const NODES: u64 = 1 << 19;
 /// Part of a stack comes with a copy of its path, so none is split off deeper than this.
 pub(super) const DEEPEST: usize = 256;
 
@@ -76,7 +76,7 @@ pub(super) struct Parallel<W: Walker> {
     /// The expansions in this search, and their number at its last solution.
     pub(super) spent: u64,
     solved: u64,
-    /// The nodes that the threads held in the last round.
+    /// The most nodes that the threads have held.
     stored: u64,
 }
 
@@ -111,11 +111,14 @@ impl<W: Walker> Parallel<W> {
                 || cx.expanded < ALONE
                 || self.spent - self.solved < W::SLICE;
             let (threads, before) = (if is_alone { 1 } else { self.recruit(cx) }, cx.expanded);
+            let earlier = std::mem::take(&mut cx.stored);
             let result = if threads > 1 {
                 self.walk_together(threads, cx)
             } else {
                 self.walk_alone(cx)
             };
+            self.stored = self.stored.max(cx.stored);
+            cx.hold(earlier);
             self.spent += cx.expanded - before;
             self.parts
                 .retain(|part| part.progress != Progress::Finished);
@@ -220,7 +223,6 @@ impl<W: Walker> Parallel<W> {
         cx.expanded += expanded;
         cx.generated += generated;
         cx.hold(stored);
-        self.stored = stored;
         lock(&failure).take().map_or(Ok(()), Err)
     }
 
