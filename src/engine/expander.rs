@@ -197,8 +197,7 @@ impl<'a, P: Problem> Expander<'a, P> {
     #[cold]
     fn refuse_block(&mut self) -> Halt {
         self.marks.truncate(1);
-        let failure = self.list.take_error();
-        failure.map_or(Halt::Pause, |error| Error::Problem(error).into())
+        failure_or(self.list.take_error(), Halt::Pause)
     }
 
     /// As [`Self::each`] for those moves. `take` gets the item that each came from.
@@ -369,7 +368,7 @@ fn fill<P: Problem>(
             match list.add_to(|list| problem.successors(state, list)) {
                 Some(moves) if moves > quota => break,
                 Some(_) => {}
-                None => return Err(refusal(list.take_error())),
+                None => return Err(failure_or(list.take_error(), Halt::Unsuited)),
             }
         }
     }
@@ -377,6 +376,6 @@ fn fill<P: Problem>(
 }
 
 #[cold]
-fn refusal(failure: Option<Box<dyn std::error::Error + Send + Sync>>) -> Halt {
-    failure.map_or(Halt::Unsuited, |error| Error::Problem(error).into())
+fn failure_or(failure: Option<Box<dyn std::error::Error + Send + Sync>>, otherwise: Halt) -> Halt {
+    failure.map_or(otherwise, |error| Error::Problem(error).into())
 }

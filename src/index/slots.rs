@@ -2,7 +2,8 @@
 //!
 //! A hashed slot is zero when empty. Otherwise its low bits are a position plus one, and the rest are a
 //! tag from the hash. Slots come in buckets of four, the newest first, and a full bucket spills its
-//! oldest into the next. A search mostly looks up recent states, so it finds them at the first try. Nothing needs the old slots when the index grows, so the two never exist at once.
+//! oldest into the next. A search mostly looks up recent states, so it finds them at the first try.
+//! Nothing needs the old slots when the index grows, so the two never exist at once.
 
 use super::prefetch::prefetch;
 use crate::runtime::{Account, Limit, threshold};

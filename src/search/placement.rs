@@ -4,14 +4,12 @@ use std::fmt::Display;
 use std::path::PathBuf;
 
 use crate::engine::Task;
-use crate::engine::breadth_first::{BreadthFirst, Layers};
+use crate::engine::breadth_first::{BreadthFirst, Store};
 use crate::problem::{Arithmetic, Problem};
 use crate::runtime::{Direction, Error, Limits};
 #[cfg(feature = "cluster")]
 use crate::scale::cluster::{AllToAll, Cluster};
 use crate::scale::{Alone, Peers, SharedLayers};
-
-type Store<'a, P> = Box<dyn Layers<'a, P> + 'a>;
 
 /// Where the layers live: in a work folder, in a cluster, or both. Each has the name that it was given.
 pub(crate) struct Placement<P: Problem> {

@@ -14,7 +14,7 @@ use crate::runtime::{Context, Direction, Halt, Limit, Sum, Watch, threshold};
 /// Sees each state of each complete layer once, with its depth.
 pub(crate) type OnState<'a, S> = Box<dyn FnMut(&S, u32) + Send + 'a>;
 
-type Store<'a, P> = Box<dyn Layers<'a, P> + 'a>;
+pub(crate) type Store<'a, P> = Box<dyn Layers<'a, P> + 'a>;
 
 /// A ranking of at most this size serves as the index of a table of states.
 const SMALL_RANKING: u64 = threshold(1 << 16, 8) as u64;

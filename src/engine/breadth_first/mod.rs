@@ -9,5 +9,5 @@ mod shard;
 mod trail;
 
 pub(crate) use bidirectional::bidirectional;
-pub(crate) use driver::{BreadthFirst, OnState, moves};
+pub(crate) use driver::{BreadthFirst, OnState, Store, moves};
 pub(crate) use layers::{Advance, Goal, Layers, Scan, Spot};
