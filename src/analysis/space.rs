@@ -11,7 +11,7 @@ use petgraph::graph::{DiGraph, Edge, EdgeIndex, Node, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 use super::sense::Sense;
-use crate::index::{HashIndex, Key, Vacancy, hash};
+use crate::index::{HashIndex, Vacancy, hash};
 use crate::problem::{Number, Problem, Value};
 use crate::runtime::{Account, Context, Limit, Watch};
 
@@ -103,19 +103,17 @@ impl<S: Eq + Hash, M, V: Number> Space<S, M, V> {
     fn look_up(&self, state: &S) -> Result<NodeIndex, Vacancy> {
         let nodes = self.graph.raw_nodes();
         let matches = |at: u32| nodes.get(at as usize).is_some_and(|it| it.weight == *state);
-        Ok(self.index.find(hash(state), matches)?.0.into())
+        Ok(self.index.find(hash(state), matches)?.into())
     }
 
     #[cold]
     fn grow_index(&mut self) -> Result<(), Limit> {
         let nodes = self.graph.raw_nodes();
-        self.index_capacity = self.index.grow(nodes.len() + 1, false, &mut self.account)?;
-        let hashes = |first: usize, hashes: &mut [Key]| {
-            for (slot, node) in hashes.iter_mut().zip(&nodes[first..]) {
-                *slot = hash(&node.weight);
-            }
-        };
-        self.index.enter_all(nodes.len(), &hashes, &|_, _| false);
+        self.index_capacity = self.index.grow(nodes.len() + 1, &mut self.account)?;
+        while self
+            .index
+            .enter_some(nodes, |node| hash(&node.weight), None)
+        {}
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! A word as a record of small numbers.
 
-use super::Word;
+use super::word::Word;
 
 /// A run of bits that holds one number inside a larger word.
 ///

@@ -5,7 +5,7 @@
 //! item is the most significant, and packed permutations are ranked in numeric order: `0x012`,
 //! `0x021`, `0x102` and so on.
 
-use super::ones;
+use super::sets::ones;
 
 /// Stands for the rank of something that is not an arrangement. No ranking is this large.
 pub(crate) const NO_RANK: u64 = u64::MAX;

@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use super::Word;
+use super::word::Word;
 
 /// The positions of the set bits of `mask`, lowest first.
 ///

@@ -34,11 +34,15 @@ pub(crate) struct Block {
     pub(crate) parent: usize,
 }
 
+type WayBack<P> =
+    fn(&P, &<P as Problem>::State, (Direction, Direction), u64, &Watch) -> Result<(), Halt>;
+
 pub(crate) struct Expander<'a, P: Problem> {
     pub(crate) problem: &'a P,
     direction: Direction,
-    /// The direction that is claimed to undo each move, if the search relies on one.
-    back: Direction,
+    /// If the search relies on a direction to undo each move: that direction, and its check. A pointer, so
+    /// that other searches do not compile it.
+    back: Option<(Direction, WayBack<P>)>,
     sampler: Sampler,
     list: Successors<P>,
     /// For a list of many states' moves: at the first of each, the item that it came from. Those
@@ -57,7 +61,7 @@ impl<'a, P: Problem> Expander<'a, P> {
         Self {
             problem,
             direction: Direction::Forward,
-            back: Direction::Forward,
+            back: None,
             sampler: Sampler::NEVER,
             list: Successors::<P>::new(),
             marks: Vec::new(),
@@ -72,7 +76,7 @@ impl<'a, P: Problem> Expander<'a, P> {
     pub(crate) fn two_way(problem: &'a P, direction: Direction, back: Direction) -> Self {
         Self {
             direction,
-            back,
+            back: Some((back, checks::way_back)),
             sampler: Sampler::ALWAYS,
             ..Self::new(problem)
         }
@@ -91,7 +95,22 @@ impl<'a, P: Problem> Expander<'a, P> {
     /// Lists the moves from `state`, unless the step is over, and returns how many they are.
     #[inline(always)]
     pub(crate) fn list(&mut self, state: &P::State, cx: &Context) -> Result<usize, Halt> {
+        self.list_if(state, cx, |_| true)
+    }
+
+    /// The same, where a state that is not `is_alive` has no moves.
+    #[inline(always)]
+    pub(crate) fn list_if(
+        &mut self,
+        state: &P::State,
+        cx: &Context,
+        is_alive: impl FnOnce(&P::State) -> bool,
+    ) -> Result<usize, Halt> {
         cx.may_expand()?;
+        if !is_alive(state) {
+            self.list.clear();
+            return Ok(0);
+        }
         if self.sampler.is_due(cx.expanded) {
             self.spot_check(state, cx.expanded, cx)?;
         }
@@ -102,13 +121,6 @@ impl<'a, P: Problem> Expander<'a, P> {
             self.pay(cx)?;
         }
         Ok(self.list.len())
-    }
-
-    /// The same for a dead end.
-    #[inline]
-    pub(crate) fn list_nothing(&mut self, cx: &Context) -> Result<usize, Halt> {
-        self.list.clear();
-        cx.may_expand().map(|()| 0)
     }
 
     /// Hands `take` each listed move, with the canonical form of the state that it leads to and its
@@ -335,8 +347,9 @@ impl<'a, P: Problem> Expander<'a, P> {
 
     #[cold]
     fn spot_check(&mut self, state: &P::State, turn: u64, cx: &Context) -> Result<(), Halt> {
-        let ways = (self.direction, self.back);
-        checks::way_back(self.problem, state, ways, turn, &cx.watch)?;
+        if let Some((back, check)) = self.back {
+            check(self.problem, state, (self.direction, back), turn, &cx.watch)?;
+        }
         self.sampler.defer(turn);
         Ok(())
     }

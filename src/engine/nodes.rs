@@ -10,7 +10,7 @@ use std::hash::Hash;
 use std::ops::{Deref, DerefMut};
 
 use crate::index::{Group, HASHED, Key, Pareto, Table, Vacancy, hash};
-use crate::problem::{Dominance, Number, Objective, Ranking};
+use crate::problem::{Dominance, Number, Objective, Ranking, may_exist};
 use crate::runtime::{Account, Halt, Sum, Watch, beats};
 
 const CLOSED: u32 = 1 << 31;
@@ -60,10 +60,30 @@ impl<V: Number> Node<V> {
 /// Where a new path goes. Valid until the nodes next change.
 #[derive(Clone, Copy)]
 pub(super) enum Place {
-    Vacant(Vacancy),
-    /// Instead of this node of the same state.
-    Known(u32),
+    /// Instead of a node of the same state, or in an empty slot.
+    Table(Result<u32, Vacancy>),
     Front(Group),
+}
+
+/// A problem's ranking and dominance rule. They need not be `Send`, so they are passed and not kept.
+pub(super) trait Knowledge<S>: Sync {
+    const MAY_DOMINATE: bool;
+
+    fn ranking(&self) -> &Option<impl Ranking<S>>;
+    fn dominance(&self) -> &Option<impl Dominance<S>>;
+}
+
+impl<S, R: Ranking<S>, D: Dominance<S>> Knowledge<S> for (Option<R>, Option<D>) {
+    const MAY_DOMINATE: bool = may_exist::<D>();
+
+    #[inline(always)]
+    fn ranking(&self) -> &Option<impl Ranking<S>> {
+        &self.0
+    }
+    #[inline(always)]
+    fn dominance(&self) -> &Option<impl Dominance<S>> {
+        &self.1
+    }
 }
 
 /// The hash that a state shares with all that it may be compared with.
@@ -116,33 +136,35 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
             .map_or(0, |depth| depth + 1)
     }
 
-    /// The front of a new path, unless a path there makes it needless.
+    /// Where the look-up of a path to `state` begins: at its front, or at the state.
+    #[inline(always)]
+    pub(super) fn key_for(&self, knowledge: &impl Knowledge<S>, state: &S) -> Key {
+        if self.has_fronts(knowledge.dominance()) {
+            return group_hash(knowledge.dominance(), state);
+        }
+        self.key(knowledge.ranking(), state)
+    }
+
+    /// Starts loading the slot that such a look-up reads.
+    #[inline(always)]
+    pub(super) fn prefetch_for<R>(&self, ranking: &Option<R>, key: Key) {
+        match &self.pareto {
+            Some(pareto) => pareto.prefetch(key),
+            None => self.prefetch(ranking, key),
+        }
+    }
+
+    /// The front of a new path with this [`group_hash`], unless a path there makes it needless.
+    #[inline(always)]
     pub(super) fn front_for(
         &self,
         dominance: &Option<impl Dominance<S>>,
-        path: (&S, Node<O::Value>),
-        watch: &Watch,
-    ) -> Result<Option<Place>, Halt> {
-        self.find_front(dominance, None, path, watch)
-    }
-
-    #[inline(always)]
-    fn find_front(
-        &self,
-        dominance: &Option<impl Dominance<S>>,
-        known: Option<Key>,
+        hash: Key,
         (state, new): (&S, Node<O::Value>),
         watch: &Watch,
     ) -> Result<Option<Place>, Halt> {
-        let (key, old) = (
-            dominance.as_ref().map(|rule| (rule, rule.key(state))),
-            |at| &self[at as usize].0,
-        );
-        let hash = match (known, &key) {
-            (Some(known), _) => known,
-            (None, Some((_, key))) => hash(key),
-            (None, None) => hash(state),
-        };
+        let key = dominance.as_ref().map(|rule| (rule, rule.key(state)));
+        let old = |at| &self[at as usize].0;
         let Some(pareto) = &self.pareto else {
             return Ok(Some(Place::Front(Err(hash))));
         };
@@ -176,26 +198,43 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
 
     /// Stores a path, and returns its node. After a limit nothing has changed.
     #[inline(always)]
-    pub(super) fn store(
+    pub(super) fn store<K: Knowledge<S>>(
         &mut self,
-        (ranking, dominance): &(Option<impl Ranking<S>>, Option<impl Dominance<S>>),
+        knowledge: &K,
         place: Place,
         (state, node): (S, Node<O::Value>),
         watch: &Watch,
     ) -> Result<u32, Halt> {
         let at = match place {
-            Place::Vacant(vacancy) => self.table.insert(ranking, vacancy, state, node)?,
-            Place::Known(at) if !self[at as usize].1.is_closed() => {
-                self[at as usize].1 = node;
-                at
+            Place::Table(found) => self.put(knowledge.ranking(), found, state, node)?,
+            Place::Front(group) if const { K::MAY_DOMINATE || !O::UNIT } => {
+                self.enter_front(knowledge.dominance(), group, state, node, watch)?
             }
-            Place::Known(old) => self.reopen(ranking, old, state, node)?,
-            Place::Front(group) => self.enter_front(dominance, group, state, node, watch)?,
+            Place::Front(_) => unreachable!("this search has no fronts"),
         };
         if !O::UNIT && self.keeps_depths {
             self.note_depth(at);
         }
         Ok(at)
+    }
+
+    /// The same where the table has `found` a place, in a search that keeps no depths.
+    #[inline(always)]
+    pub(super) fn put(
+        &mut self,
+        ranking: &Option<impl Ranking<S>>,
+        found: Result<u32, Vacancy>,
+        state: S,
+        node: Node<O::Value>,
+    ) -> Result<u32, Halt> {
+        match found {
+            Err(vacancy) => self.table.insert(ranking, vacancy, state, node),
+            Ok(old) if self[old as usize].1.is_closed() => self.reopen(ranking, old, state, node),
+            Ok(at) => {
+                self[at as usize].1 = node;
+                Ok(at)
+            }
+        }
     }
 
     #[cold]
@@ -253,25 +292,18 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
     #[inline(always)]
     pub(super) fn reserve(
         &mut self,
-        (ranking, dominance): &(Option<impl Ranking<S>>, Option<impl Dominance<S>>),
+        knowledge: &impl Knowledge<S>,
         more: usize,
+        watch: &Watch,
     ) -> Result<(), Halt> {
         if !O::UNIT && self.keeps_depths {
             self.table.account().reserve(&mut self.depths, more)?;
         }
-        if self.has_fronts(dominance) {
+        if self.has_fronts(knowledge.dominance()) {
             return Ok(self.table.reserve_list(more)?);
         }
-        self.table.reserve(ranking, more)
-    }
-
-    /// Starts loading the slot of this [`group_hash`].
-    #[inline(always)]
-    pub(super) fn prefetch_group(&self, hash: Key) {
-        match &self.pareto {
-            Some(pareto) => pareto.prefetch(hash),
-            None => self.table.prefetch(HASHED, hash),
-        }
+        self.table
+            .reserve_under(Some(watch), knowledge.ranking(), more)
     }
 
     /// Where a path goes in a hashed table, unless a known path makes it needless. Its [`group_hash`]
@@ -284,14 +316,13 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
         (state, new): (&S, Node<O::Value>),
         watch: &Watch,
     ) -> Result<Option<Place>, Halt> {
+        let key = known.unwrap_or_else(|| group_hash(dominance, state));
         if self.has_fronts(dominance) {
-            return self.find_front(dominance, known, (state, new), watch);
+            return self.front_for(dominance, key, (state, new), watch);
         }
-        let key = known.unwrap_or_else(|| hash(state));
-        Ok(match self.find(HASHED, key, state) {
-            Ok(at) => beats::<O>(new.g, self[at as usize].1.g).then_some(Place::Known(at)),
-            Err(vacancy) => Some(Place::Vacant(vacancy)),
-        })
+        let found = self.find(HASHED, key, state);
+        let is_needless = found.is_ok_and(|at| !beats::<O>(new.g, self[at as usize].1.g));
+        Ok((!is_needless).then_some(Place::Table(found)))
     }
 
     /// Stores a path in a hashed table whose nodes have no children yet, unless it is needless. Returns
@@ -311,8 +342,8 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
             return Ok(None);
         };
         Ok(Some(match place {
-            Place::Vacant(vacancy) => self.table.insert(HASHED, vacancy, state, node)?,
-            Place::Known(at) => {
+            Place::Table(Err(vacancy)) => self.table.insert(HASHED, vacancy, state, node)?,
+            Place::Table(Ok(at)) => {
                 self[at as usize].1 = node;
                 at
             }

@@ -5,8 +5,9 @@
 //! round that a limit cuts short is done again.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
-use crate::runtime::{Account, CancelToken, Context, Halt, Limit};
+use crate::runtime::{Account, CancelToken, Context, Halt, Limit, lock};
 
 /// The items of one share, in order.
 #[derive(Clone, Default)]
@@ -33,11 +34,15 @@ impl Items {
     }
 }
 
-/// One thread's part of a round. The alignment keeps two from sharing a cache line.
+/// One thread's scratch. The alignment keeps two from sharing a cache line.
 #[repr(align(128))]
-pub(crate) struct Share<W> {
-    pub(crate) scratch: W,
-    tally: Tally,
+pub(crate) struct Share<W>(Mutex<W>);
+
+impl<W> Share<W> {
+    #[inline]
+    pub(crate) fn scratch(&mut self) -> &mut W {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// Stops the other threads, also after a panic, unless it is forgotten.
@@ -49,69 +54,28 @@ impl Drop for Alarm<'_> {
     }
 }
 
-type Work<'w> = &'w mut dyn FnMut(&mut Items, &mut Context) -> Result<(), Halt>;
-
-/// What a share has done. It is not generic, so that it is compiled once.
-#[derive(Default)]
-struct Tally {
-    items: Items,
-    expanded: u64,
-    generated: u64,
-    halt: Option<Halt>,
-}
-
-impl Tally {
-    /// Does the only share on the caller's context, whose counters then go back.
-    fn run_here(&mut self, cx: &mut Context, work: Work) -> Result<(), Halt> {
-        let before = (cx.since, cx.expanded, cx.generated);
-        (cx.since, cx.generated) = (u64::MAX, 0);
-        let result = work(&mut self.items, cx);
-        (self.expanded, self.generated) = (cx.expanded - before.1, cx.generated);
-        (cx.since, cx.expanded, cx.generated) = before;
-        match result {
-            Err(Halt::Solved) => Ok(()),
-            result => result,
-        }
-    }
-
-    fn run_apart(&mut self, cx: &Context, abort: &CancelToken, work: Work) {
-        let (mut own, alarm) = (cx.fork(abort), Alarm(abort));
-        self.halt = work(&mut self.items, &mut own).err();
-        if !matches!(self.halt, Some(Halt::Error(_))) {
-            std::mem::forget(alarm);
-        }
-        (self.expanded, self.generated) = (own.expanded - cx.expanded, own.generated);
-    }
-}
+/// The work on the share of this number.
+type Work<'w> = &'w (dyn Fn(usize, &mut Items, &mut Context) -> Result<(), Halt> + Sync);
 
 pub(crate) struct Round<W> {
     shares: Vec<Share<W>>,
-    /// The fewest items that are worth a share, and the most shares for each thread.
-    grain: usize,
-    spread: usize,
-    /// How many of the shares count, after [`Self::list`].
-    listed: usize,
-    /// The most items in the next round, and the successors of each in the last.
-    size: usize,
-    fanout: f64,
+    pub(crate) pace: Pace,
 }
 
 impl<W: Send> Round<W> {
+    /// A share has at least `grain` items, and a thread at most `spread` shares.
     #[inline]
     pub(crate) fn new(grain: usize, spread: usize) -> Self {
         Self {
             shares: Vec::new(),
-            grain,
-            spread,
-            listed: 0,
-            size: 2 * grain,
-            fanout: 1.0,
+            pace: Pace {
+                tallies: Vec::new(),
+                grain,
+                spread,
+                size: 2 * grain,
+                fanout: 1.0,
+            },
         }
-    }
-
-    /// Sets the fewest items of a share to as many as have had this many successors of late.
-    pub(crate) fn share_by_successors(&mut self, successors: usize) {
-        self.grain = ((successors as f64 / self.fanout) as usize).max(1);
     }
 
     /// Runs `work` on consecutive shares of the first of `items`, which must not be empty. It takes as
@@ -119,7 +83,7 @@ impl<W: Send> Round<W> {
     ///
     /// `scratch` makes a share's scratch, with an account to pay for it. `work` begins by clearing its
     /// scratch, and may end its share with [`Halt::Solved`]. Returned are the shares up to the first that
-    /// ended early. Commit them, and then call [`Self::finish`].
+    /// ended early. Commit them, and then call [`Pace::settle`].
     pub(crate) fn list(
         &mut self,
         items: Range<usize>,
@@ -128,61 +92,104 @@ impl<W: Send> Round<W> {
         scratch: impl Fn(Account) -> W,
         work: impl Fn(&mut W, &mut Items, &mut Context) -> Result<(), Halt> + Sync,
     ) -> Result<&mut [Share<W>], Halt> {
+        self.pace.divide(items, quota, cx)?;
+        while self.shares.len() < self.pace.tallies.len() {
+            self.shares
+                .push(Share(Mutex::new(scratch(cx.account.open()))));
+        }
+        self.pace.run(cx, &|at, items, cx| {
+            work(&mut lock(&self.shares[at].0), items, cx)
+        })?;
+        Ok(&mut self.shares[..self.pace.tallies.len()])
+    }
+}
+
+/// What a share has done.
+#[derive(Default)]
+struct Tally {
+    items: Items,
+    expanded: u64,
+    generated: u64,
+    halt: Option<Halt>,
+}
+
+/// All of a round that is not generic, so that it is compiled once.
+pub(crate) struct Pace {
+    tallies: Vec<Tally>,
+    grain: usize,
+    spread: usize,
+    /// The most items in the next round, and the successors of each in the last.
+    size: usize,
+    fanout: f64,
+}
+
+impl Pace {
+    /// Sets the fewest items of a share to as many as have had this many successors of late.
+    pub(crate) fn share_by_successors(&mut self, successors: usize) {
+        self.grain = ((successors as f64 / self.fanout) as usize).max(1);
+    }
+
+    fn divide(&mut self, items: Range<usize>, quota: u64, cx: &Context) -> Result<(), Halt> {
         cx.may_expand()?;
-        let fitting = (quota as f64 / self.fanout) as usize;
-        let size = items
-            .len()
-            .min(cx.allowance())
-            .min(self.size)
-            .min(fitting)
-            .max(1);
+        let fitting = ((quota as f64 / self.fanout) as usize).min(self.size);
+        let size = items.len().min(cx.allowance()).min(fitting).max(1);
         // Unless this round is finished, the next is smaller, so that even short steps get on.
         self.size = (self.size / 2).max(1);
-        let threads = cx.workers.count();
-        let count = (size / self.grain).clamp(
-            1,
-            if threads > 1 {
-                threads * self.spread
-            } else {
-                1
-            },
-        );
-        while self.shares.len() < count {
-            let (scratch, tally) = (scratch(cx.account.open()), Tally::default());
-            self.shares.push(Share { scratch, tally });
-        }
-
-        for (at, share) in self.shares[..count].iter_mut().enumerate() {
-            let edge = |share: usize| items.start + size * share / count;
-            share.tally.items = Items {
+        let count = match cx.workers.count() {
+            1 => 1,
+            threads => (size / self.grain).clamp(1, threads * self.spread),
+        };
+        let edge = |share: usize| items.start + size * share / count;
+        self.tallies.resize_with(count, Tally::default);
+        for (at, tally) in self.tallies.iter_mut().enumerate() {
+            tally.items = Items {
                 left: edge(at)..edge(at + 1),
                 first: edge(at),
                 quota: quota.saturating_mul(2) / count as u64,
             };
         }
-
-        self.listed = 1;
-        if let [Share { scratch, tally }] = &mut self.shares[..count] {
-            tally.run_here(cx, &mut |items, cx| call(&work, scratch, items, cx))?;
-        } else {
-            let (abort, cx) = (CancelToken::new(), &*cx);
-            cx.workers.each(
-                self.shares[..count].iter_mut(),
-                |Share { scratch, tally }| {
-                    tally.run_apart(cx, &abort, &mut |items, cx| call(&work, scratch, items, cx));
-                },
-            );
-            let mut tallies = self.shares[..count]
-                .iter_mut()
-                .map(|share| &mut share.tally);
-            self.listed = usable(&mut tallies, &abort)?;
-        }
-        Ok(&mut self.shares[..self.listed])
+        Ok(())
     }
 
-    /// Passes on what came of committing the shares. Unless that was cut short, it finishes the round and
+    /// Works on all shares, and keeps the tallies of those that count.
+    fn run(&mut self, cx: &mut Context, work: Work) -> Result<(), Halt> {
+        if let [only] = &mut self.tallies[..] {
+            // It runs on the caller's context, whose counters then go back.
+            let before = (cx.since, cx.expanded, cx.generated);
+            (cx.since, cx.generated) = (u64::MAX, 0);
+            let result = work(0, &mut only.items, cx);
+            (only.expanded, only.generated) = (cx.expanded - before.1, cx.generated);
+            (cx.since, cx.expanded, cx.generated) = before;
+            return match result {
+                Err(Halt::Solved) => Ok(()),
+                result => result,
+            };
+        }
+        let abort = CancelToken::new();
+        cx.workers
+            .each(self.tallies.iter_mut().enumerate(), |(at, tally)| {
+                // The tallies share cache lines, so the items are counted off in a copy.
+                let (mut own, mut items, alarm) =
+                    (cx.fork(&abort), tally.items.clone(), Alarm(&abort));
+                let halt = work(at, &mut items, &mut own).err();
+                if !matches!(halt, Some(Halt::Error(_))) {
+                    std::mem::forget(alarm);
+                }
+                let (expanded, generated) = (own.expanded - cx.expanded, own.generated);
+                *tally = Tally {
+                    items,
+                    expanded,
+                    generated,
+                    halt,
+                };
+            });
+        let count = usable(&mut self.tallies, &abort)?;
+        self.tallies.truncate(count);
+        Ok(())
+    }
+
+    /// Passes on what came of committing the shares. Unless that was cut short, it counts their work and
     /// moves `next` on.
-    #[inline]
     pub(crate) fn settle(
         &mut self,
         committed: Result<(), Halt>,
@@ -190,41 +197,22 @@ impl<W: Send> Round<W> {
         cx: &mut Context,
     ) -> Result<(), Halt> {
         if matches!(committed, Ok(()) | Err(Halt::Solved)) {
-            *next = self.finish(cx);
+            let (first, before) = (self.tallies[0].items.first, cx.generated);
+            for tally in &self.tallies {
+                cx.expanded += tally.expanded;
+                cx.generated += tally.generated;
+                *next = tally.items.left.start;
+            }
+            let done = *next - first;
+            self.fanout = ((cx.generated - before) as f64 / done.max(1) as f64).max(1.0);
+            self.size = (2 * self.size).max(4 * done);
         }
         committed
     }
-
-    /// Counts the work of the shares that [`Self::list`] returned, and returns the next item.
-    pub(crate) fn finish(&mut self, cx: &mut Context) -> usize {
-        let tallies = || self.shares[..self.listed].iter().map(|share| &share.tally);
-        let generated: u64 = tallies().map(|tally| tally.generated).sum();
-        cx.expanded += tallies().map(|tally| tally.expanded).sum::<u64>();
-        cx.generated += generated;
-        let first = self.shares[0].tally.items.first;
-        let next = self.shares[self.listed - 1].tally.items.left.start;
-        self.fanout = (generated as f64 / (next - first).max(1) as f64).max(1.0);
-        self.size = (2 * self.size).max(4 * (next - first));
-        next
-    }
-}
-
-/// Out of line, or a loop's largest function would be compiled twice.
-#[inline(never)]
-fn call<W>(
-    work: &impl Fn(&mut W, &mut Items, &mut Context) -> Result<(), Halt>,
-    scratch: &mut W,
-    items: &mut Items,
-    cx: &mut Context,
-) -> Result<(), Halt> {
-    work(scratch, items, cx)
 }
 
 /// How many shares one thread would have got through.
-fn usable(
-    tallies: &mut dyn Iterator<Item = &mut Tally>,
-    abort: &CancelToken,
-) -> Result<usize, Halt> {
+fn usable(tallies: &mut [Tally], abort: &CancelToken) -> Result<usize, Halt> {
     let (mut count, mut is_cut) = (0, false);
     for tally in tallies {
         count += 1;

@@ -21,7 +21,6 @@ pub(crate) struct Pareto {
 }
 
 impl Pareto {
-    #[inline]
     pub(crate) fn new(account: &Account) -> Self {
         Self {
             fronts: Table::new(account),
@@ -52,7 +51,6 @@ impl Pareto {
     }
 
     /// Makes sure that the next [`Self::enter`] into `group` cannot meet a limit.
-    #[inline]
     pub(crate) fn reserve(&mut self, group: Group) -> Result<(), Halt> {
         let Ok(front) = group else {
             return self.fronts.reserve(HASHED, 1);
@@ -68,7 +66,6 @@ impl Pareto {
 
     /// Puts `path` in the place of the `beaten` members, which are in the front's order. Call
     /// [`Self::reserve`] first.
-    #[inline]
     pub(crate) fn enter(
         &mut self,
         group: Group,

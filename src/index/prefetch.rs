@@ -3,6 +3,8 @@
 use std::hash::{Hash, Hasher};
 
 pub(crate) const LINE: usize = 64;
+/// How many items ahead a loop prefetches. A processor drops most of a longer burst.
+pub(crate) const AHEAD: usize = 16;
 
 /// Starts loading `items[at]` into the cache. `at` may be out of bounds.
 #[inline(always)]

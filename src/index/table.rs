@@ -6,14 +6,14 @@
 
 use std::hash::Hash;
 use std::hint::select_unpredictable;
-use std::mem::needs_drop;
 use std::ops::{Deref, DerefMut};
 
 use super::hashing::hash;
-use super::prefetch::{prefetch, prefetch_owned};
-use super::slots::{FIRST, HashIndex, Key, Vacancy};
-use crate::problem::{Absent, Ranking};
-use crate::runtime::{Account, Halt, Limit, checks, threshold};
+use super::prefetch::prefetch;
+use super::slots::{FIRST, HashIndex, Key};
+use super::swiss::Vacancy;
+use crate::problem::{Absent, Ranking, may_exist};
+use crate::runtime::{Account, Halt, Limit, Watch, checks, threshold};
 
 /// The ranking of a table that is always hashed.
 pub(crate) const HASHED: &Option<Absent> = &None;
@@ -27,7 +27,10 @@ pub(crate) struct Table<S, T = ()> {
     /// How many entries fit the index, and how many are known to fit both it and the list.
     slots: usize,
     capacity: usize,
-    is_dense: bool,
+    /// Whether an entry has been [superseded](Self::supersede).
+    has_twins: bool,
+    /// Whether the index has yet to be filled again. The next `reserve` sees to that.
+    is_behind: bool,
     account: Account,
 }
 
@@ -41,16 +44,9 @@ impl<S: Eq + Hash, T> Table<S, T> {
             ranked: Vec::new(),
             slots: 0,
             capacity: 0,
-            is_dense: false,
+            has_twins: false,
+            is_behind: false,
             account: account.open(),
-        }
-    }
-
-    /// The same with an index that grows in small steps, for a table that is one of many.
-    pub(crate) fn dense(account: &Account) -> Self {
-        Self {
-            is_dense: true,
-            ..Self::new(account)
         }
     }
 
@@ -63,14 +59,13 @@ impl<S: Eq + Hash, T> Table<S, T> {
     /// Whether the table has moved to ranks. That happens in [`Self::reserve`], and voids all keys.
     #[inline(always)]
     pub(crate) fn is_ranked<R>(&self, _: &Option<R>) -> bool {
-        // Only `Option<Absent>` has no size, and for it the compiler drops all code for ranks.
-        size_of::<Option<R>>() > 0 && !self.ranked.is_empty()
+        (const { may_exist::<R>() }) && !self.ranked.is_empty()
     }
 
     /// Whether a look-up is likely to miss the cache.
     #[inline]
     pub(crate) fn outgrows_cache(&self) -> bool {
-        size_of_val(&self.entries[..]) > threshold(1 << 20, 1 << 8)
+        size_of_val(&self.entries[..]) > threshold(1 << 20, 1 << 5)
     }
 
     #[inline(always)]
@@ -106,9 +101,19 @@ impl<S: Eq + Hash, T> Table<S, T> {
         }
     }
 
+    /// Starts loading the entry that a look-up of `key` will try first, and returns its position or 0.
+    #[inline(always)]
+    pub(crate) fn prefetch_entry<R>(&self, ranking: &Option<R>, key: Key) -> usize {
+        // An address out of range would cost a walk of the page tables.
+        let guess = self.guess(ranking, key);
+        let at = select_unpredictable(guess < self.entries.len(), guess, 0);
+        prefetch(&self.entries, at);
+        at
+    }
+
     /// The position that a look-up of `key` will try first, or one out of range.
     #[inline(always)]
-    pub(crate) fn guess<R>(&self, ranking: &Option<R>, key: Key) -> usize {
+    fn guess<R>(&self, ranking: &Option<R>, key: Key) -> usize {
         if !self.is_ranked(ranking) {
             return self.hashed.guess(key) as usize;
         }
@@ -118,61 +123,17 @@ impl<S: Eq + Hash, T> Table<S, T> {
         slot.map_or(u32::MAX, |slot| slot.wrapping_sub(1)) as usize
     }
 
-    /// Drops the `candidates` from `first` on whose state is plainly known, with a payload that `covers`
-    /// theirs. It may miss some. Most look-ups find a repeat, and this takes no branch that is hard to
-    /// predict.
-    #[inline]
-    pub(crate) fn sift<R, X: Copy>(
-        &self,
-        ranking: &Option<R>,
-        candidates: &mut Vec<(S, Key, X)>,
-        first: usize,
-        covers: impl Fn(&T, X) -> bool,
-    ) where
-        S: Clone,
-    {
-        let (fresh, mut kept) = (&mut candidates[first..], 0);
-        let Some(last) = self.entries.len().checked_sub(1) else {
-            return;
-        };
-        if self.is_dense || self.outgrows_cache() {
-            let guesses = || fresh.iter().map(|&(_, key, _)| self.guess(ranking, key));
-            guesses().for_each(|guess| prefetch(&self.entries, guess));
-            if needs_drop::<S>() {
-                guesses()
-                    .filter_map(|guess| self.entries.get(guess))
-                    .for_each(|entry| prefetch_owned(&entry.0));
-            }
-        }
-        for at in 0..fresh.len() {
-            let (ref state, key, extra) = fresh[at];
-            let guess = self.guess(ranking, key);
-            let entry = &self.entries[guess.min(last)];
-            // Without a guess it compares the state with itself, so that `==` nearly always holds.
-            let known = select_unpredictable(guess <= last, &entry.0, state);
-            let is_repeat = (known == state) & (guess <= last) & covers(&entry.1, extra);
-            if needs_drop::<S>() {
-                fresh.swap(kept, at);
-            } else {
-                fresh[kept] = (state.clone(), key, extra);
-            }
-            kept += usize::from(!is_repeat);
-        }
-        candidates.truncate(first + kept);
-    }
-
     /// The position of `state`, or where it belongs.
     #[inline(always)]
     pub(crate) fn find<R>(&self, ranking: &Option<R>, key: Key, state: &S) -> Result<u32, Vacancy> {
         let matches = move |at: usize| self.entries.get(at).is_some_and(|entry| entry.0 == *state);
         if !self.is_ranked(ranking) {
-            let found = self.hashed.find(key, move |at| matches(at as usize));
-            return found.map(|(position, _)| position);
+            return self.hashed.find(key, move |at| matches(at as usize));
         }
         match self.guess(ranking, key) {
             at if matches(at) => Ok(at as u32),
             _ => Err(Vacancy {
-                at: key.min(u32::MAX.into()) as u32,
+                at: usize::try_from(key).unwrap_or(usize::MAX),
                 tag: 0,
             }),
         }
@@ -181,7 +142,20 @@ impl<S: Eq + Hash, T> Table<S, T> {
     /// The position of `state`.
     #[inline]
     pub(crate) fn position(&self, ranking: &Option<impl Ranking<S>>, state: &S) -> Option<u32> {
+        if self.is_behind {
+            return self.scan_for(state);
+        }
         self.find(ranking, self.key(ranking, state), state).ok()
+    }
+
+    #[cold]
+    fn scan_for(&self, state: &S) -> Option<u32> {
+        Some(self.entries.iter().rposition(|entry| entry.0 == *state)? as u32)
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_room(&self, more: usize) -> bool {
+        self.entries.len() + more <= self.capacity
     }
 
     /// Makes room for `more` entries, apart from what their states own on the heap.
@@ -191,8 +165,20 @@ impl<S: Eq + Hash, T> Table<S, T> {
         ranking: &Option<impl Ranking<S>>,
         more: usize,
     ) -> Result<(), Halt> {
-        if self.entries.len().saturating_add(more) > self.capacity {
-            self.grow(ranking, more)?;
+        self.reserve_under(None, ranking, more)
+    }
+
+    /// The same, where a limit of the `watch` can stop the growth of a large index. [`Self::find`] then
+    /// misses states until a later call has succeeded.
+    #[inline(always)]
+    pub(crate) fn reserve_under(
+        &mut self,
+        watch: Option<&Watch>,
+        ranking: &Option<impl Ranking<S>>,
+        more: usize,
+    ) -> Result<(), Halt> {
+        if !self.has_room(more) {
+            self.grow(watch, ranking, more)?;
         }
         Ok(())
     }
@@ -200,18 +186,18 @@ impl<S: Eq + Hash, T> Table<S, T> {
     /// Adds a state where [`Self::find`] has said, and returns its position. Room must have been reserved
     /// before that look-up. After a limit nothing has changed.
     #[inline(always)]
-    pub(crate) fn insert(
+    pub(crate) fn insert<R: Ranking<S>>(
         &mut self,
-        ranking: &Option<impl Ranking<S>>,
+        ranking: &Option<R>,
         vacancy: Vacancy,
         state: S,
         payload: T,
     ) -> Result<u32, Halt> {
         self.account.charge(self.account.owned_by(&state))?;
         let position = self.entries.len() as u32;
-        if !self.is_ranked(ranking) {
+        if const { !may_exist::<R>() } || self.ranked.is_empty() {
             self.hashed.fill(vacancy, position);
-        } else if let Some(slot @ 0) = self.ranked.get_mut(vacancy.at as usize) {
+        } else if let Some(slot @ 0) = self.ranked.get_mut(vacancy.at) {
             *slot = position + 1;
         } else {
             return Err(self.misranked(ranking, &state));
@@ -264,8 +250,9 @@ impl<S: Eq + Hash, T> Table<S, T> {
     ) -> Result<u32, Limit> {
         let key = self.key(ranking, &state);
         let new = self.append(state, payload)?;
+        self.has_twins = true;
         if !self.is_ranked(ranking) {
-            self.hashed.redirect(key, old, new);
+            self.hashed.replace(key, old, Some(new));
         } else if let Some(slot) = self.ranked.get_mut(key as usize) {
             *slot = new + 1;
         }
@@ -278,8 +265,7 @@ impl<S: Eq + Hash, T> Table<S, T> {
         let entry = self.entries.pop()?;
         let key = self.key(ranking, &entry.0);
         if !self.is_ranked(ranking) {
-            self.hashed
-                .pop(key, |at| hash(&self.entries[at as usize].0));
+            self.hashed.replace(key, self.entries.len() as u32, None);
         } else if let Some(slot) = self.ranked.get_mut(key as usize) {
             *slot = 0;
         }
@@ -288,18 +274,20 @@ impl<S: Eq + Hash, T> Table<S, T> {
     }
 
     /// Removes the oldest `count` entries of a hashed table, and keeps their room. The positions of the
-    /// rest move down.
+    /// rest move down, and the next `reserve` indexes them.
     pub(crate) fn forget(&mut self, count: usize) {
         let gone = self.entries.drain(..count);
         let owned = gone.map(|entry| self.account.owned_by(&entry.0)).sum();
         self.account.refund(owned);
         // The index is rebuilt anyway, so it may as well fit what is left.
         let (left, account) = (self.entries.len(), &mut self.account);
-        match (left > 0).then(|| self.hashed.grow(left, self.is_dense, account)) {
-            Some(Ok(slots)) => (self.slots, self.capacity) = (slots, 0),
+        match (left > 0).then(|| self.hashed.grow(left, account)) {
+            Some(Ok(slots)) => self.slots = slots,
             _ => self.hashed.clear(),
         }
-        self.hash_all();
+        if left > 0 {
+            (self.is_behind, self.capacity) = (true, 0);
+        }
     }
 
     /// How many more entries fit before the index has to grow.
@@ -309,10 +297,26 @@ impl<S: Eq + Hash, T> Table<S, T> {
     }
 
     #[cold]
-    fn grow<R: Ranking<S>>(&mut self, ranking: &Option<R>, more: usize) -> Result<(), Halt> {
+    fn grow<R: Ranking<S>>(
+        &mut self,
+        watch: Option<&Watch>,
+        ranking: &Option<R>,
+        more: usize,
+    ) -> Result<(), Halt> {
         if more > self.spare() {
             self.grow_index(ranking, more)?;
         }
+        let entries = &self.entries;
+        let is_same = |a: u32, b: u32| entries[a as usize].0 == entries[b as usize].0;
+        let is_same = self.has_twins.then_some(&is_same as _);
+        while self.is_behind
+            && self
+                .hashed
+                .enter_some(entries, |entry| hash(&entry.0), is_same)
+        {
+            watch.map_or(Ok(()), Watch::poll)?;
+        }
+        self.is_behind = false;
         // The allocator is quickest with blocks of up to a kilobyte.
         let first = FIRST.min(1024 / size_of::<(S, T)>().max(1));
         let least = first.saturating_sub(self.entries.len());
@@ -323,29 +327,17 @@ impl<S: Eq + Hash, T> Table<S, T> {
 
     fn grow_index<R: Ranking<S>>(&mut self, ranking: &Option<R>, more: usize) -> Result<(), Halt> {
         let needed = self.entries.len().saturating_add(more);
-        if let Some(rule) = ranking
+        if const { may_exist::<R>() }
+            && let Some(rule) = ranking
             && (self.is_ranked(ranking) || self.move_to_ranks(rule, needed)?)
         {
             self.slots =
                 i32::try_from(needed).map_or(Err(Limit::States), |_| Ok(i32::MAX as usize))?;
             return Ok(());
         }
-        self.slots = self.hashed.grow(needed, self.is_dense, &mut self.account)?;
-        if !self.entries.is_empty() {
-            self.hash_all();
-        }
+        self.slots = self.hashed.grow(needed, &mut self.account)?;
+        (self.is_behind, self.capacity) = (true, 0);
         Ok(())
-    }
-
-    fn hash_all(&mut self) {
-        let entries = &self.entries;
-        let hashes = |first: usize, hashes: &mut [Key]| {
-            for (slot, entry) in hashes.iter_mut().zip(&entries[first..]) {
-                *slot = hash(&entry.0);
-            }
-        };
-        let is_same = |a: u32, b: u32| entries[a as usize].0 == entries[b as usize].0;
-        self.hashed.enter_all(entries.len(), &hashes, &is_same);
     }
 
     /// Returns false if the ranks are too many for `needed` states, or for the memory.
@@ -360,6 +352,7 @@ impl<S: Eq + Hash, T> Table<S, T> {
             return Ok(false);
         }
         self.hashed.free(&mut self.account);
+        self.is_behind = false;
         for (position, (state, _)) in (1..).zip(&self.entries) {
             let rank = checks::checked_rank(rule.rank(state), size, state)?;
             let old = std::mem::replace(&mut self.ranked[rank as usize], position);
@@ -437,6 +430,28 @@ mod tests {
         assert!(account.used() > 0);
         drop(table);
         assert_eq!(account.used(), 0);
+    }
+
+    #[test]
+    fn a_growth_that_is_stopped_at_every_step_loses_no_state() {
+        let (mut table, token) = (
+            Table::<u32>::new(&Account::new(u64::MAX)),
+            crate::CancelToken::new(),
+        );
+        token.cancel();
+        let (watch, mut stops) = (Watch::new(None, Some(token), None), 0);
+        for state in 0..500 {
+            while table.reserve_under(Some(&watch), HASHED, 1).is_err() {
+                stops += 1;
+                assert_eq!(
+                    table.position(HASHED, &(state / 2)),
+                    (state > 0).then_some(state / 2)
+                );
+            }
+            assert!((0..state).all(|old| table.find(HASHED, hash(&old), &old).ok() == Some(old)));
+            assert_eq!(table.add(HASHED, state, ()).unwrap(), (state, true));
+        }
+        assert!(stops > 100);
     }
 
     #[test]

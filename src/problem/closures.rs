@@ -2,10 +2,11 @@
 
 use std::marker::PhantomData;
 
-use super::{
-    Cost, FewestMoves, MaxGain, MinBottleneck, MinCost, Model, Number, Objective, Problem,
-    Storable, SuccessorList, Successors,
-};
+use super::contract::{Problem, Storable, Successors};
+use super::model::Model;
+use super::number::{Cost, Number};
+use super::objective::{FewestMoves, MaxGain, MinBottleneck, MinCost, Objective};
+use super::successors::SuccessorList;
 
 /// The three required parts of a problem.
 #[derive(Clone)]
@@ -27,6 +28,8 @@ where
     type State = S;
     type Move = M;
     type Objective = O;
+    const MAY_INFORM: bool = false;
+    const MAY_LIST_GOALS: bool = false;
 
     fn start(&self) -> S {
         self.start.clone()

@@ -1,8 +1,9 @@
 //! The trait that describes a problem.
 
-use super::{
-    Absent, Dominance, Encoding, Estimate, Objective, Predecessors, Ranking, SuccessorList,
-};
+use super::encoding::Encoding;
+use super::knowledge::{Absent, Dominance, Estimate, Predecessors, Ranking};
+use super::objective::Objective;
+use super::successors::SuccessorList;
 
 /// What a path of problem `P` is worth: `u32` under [`FewestMoves`](crate::FewestMoves), and `T` under
 /// [`MinCost<T>`](crate::MinCost) and its like.
@@ -77,6 +78,13 @@ pub trait Problem: Sync + Sized {
     /// [`FewestMoves`](crate::FewestMoves), [`MinCost<T>`](crate::MinCost),
     /// [`MaxGain<T>`](crate::MaxGain) or [`MinBottleneck<T>`](crate::MinBottleneck).
     type Objective: Objective;
+
+    /// Whether it may have an estimate, a guide or dominance, and whether goal states. A problem made of
+    /// closures knows when it has none, which spares compiling the loops that `Auto` then never picks.
+    #[doc(hidden)]
+    const MAY_INFORM: bool = true;
+    #[doc(hidden)]
+    const MAY_LIST_GOALS: bool = true;
 
     /// Where the search begins.
     fn start(&self) -> Self::State;
@@ -164,6 +172,8 @@ macro_rules! forward_problem {
             type State = P::State;
             type Move = P::Move;
             type Objective = P::Objective;
+            const MAY_INFORM: bool = P::MAY_INFORM;
+            const MAY_LIST_GOALS: bool = P::MAY_LIST_GOALS;
 
             fn start(&self) -> P::State {
                 P::start(self)

@@ -1,6 +1,6 @@
 //! States as bytes, for searches that outgrow one machine's memory.
 
-use super::Absent;
+use super::knowledge::Absent;
 
 /// A fixed-width byte form of canonical states: equal states, and only those, get equal bytes.
 ///

@@ -5,7 +5,10 @@ use std::hash::Hash;
 
 use petgraph::visit::{EdgeRef, IntoEdges};
 
-use super::{Cost, FewestMoves, MinCost, Model, Problem};
+use super::contract::Problem;
+use super::model::Model;
+use super::number::Cost;
+use super::objective::{FewestMoves, MinCost};
 
 /// The problem of reaching a goal node over the fewest edges. A move is the node that it enters.
 ///

@@ -2,7 +2,8 @@
 
 use std::hash::Hash;
 
-use super::{Objective, SuccessorList};
+use super::objective::Objective;
+use super::successors::SuccessorList;
 
 /// What [`Problem::estimate`](crate::Problem::estimate) knows about the rest of the way.
 #[doc(alias = "heuristic")]
@@ -157,6 +158,11 @@ forward_knowledge!(&T, Box<T>);
 /// The type of a capability that a problem lacks. It has no values, so the code that would use
 /// the capability compiles away.
 pub(crate) enum Absent {}
+
+/// Whether `T` is not [`Absent`]. Under `if const`, what depends on that is never even compiled.
+pub(crate) const fn may_exist<T>() -> bool {
+    size_of::<Option<T>>() > 0
+}
 
 impl<S> Ranking<S> for Absent {
     fn size(&self) -> u64 {

@@ -22,7 +22,7 @@ pub use objective::{FewestMoves, MaxGain, MinBottleneck, MinCost, Objective};
 pub use permutations::{PartialPermutations, Permutations};
 pub use successors::SuccessorList;
 
-pub(crate) use knowledge::Absent;
+pub(crate) use knowledge::{Absent, may_exist};
 pub(crate) use number::{Arithmetic, Rounding};
 pub(crate) use objective::Rules;
 pub(crate) use real::RealStates;

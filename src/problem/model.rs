@@ -5,7 +5,9 @@
 
 use std::fmt;
 
-use super::{Dominance, Encoding, Estimate, Predecessors, Problem, Ranking, Successors, Value};
+use super::contract::{Problem, Successors, Value};
+use super::encoding::Encoding;
+use super::knowledge::{Dominance, Estimate, Predecessors, Ranking};
 
 /// A problem to which `with_*` methods add knowledge.
 ///
@@ -123,6 +125,8 @@ impl<P: Problem, K: Knowledge<P>> Problem for Model<P, K> {
     type State = P::State;
     type Move = P::Move;
     type Objective = P::Objective;
+    const MAY_INFORM: bool = P::MAY_INFORM || K::INFORMS;
+    const MAY_LIST_GOALS: bool = P::MAY_LIST_GOALS || K::LISTS_GOALS;
 
     fn start(&self) -> P::State {
         self.base.start()
@@ -169,6 +173,9 @@ impl<P: Problem, K: Knowledge<P>> Problem for Model<P, K> {
 
 /// The optional methods of [`Problem`], each of which asks `base` unless it is overridden.
 pub trait Knowledge<P: Problem>: Sync {
+    const INFORMS: bool = false;
+    const LISTS_GOALS: bool = false;
+
     #[inline]
     fn estimate(&self, base: &P, state: &P::State) -> Estimate<Value<P>> {
         base.estimate(state)
@@ -207,6 +214,8 @@ impl<P: Problem> Knowledge<P> for () {}
 pub struct WithEstimate<F>(F);
 
 impl<P: Problem, F: Fn(&P::State) -> Estimate<Value<P>> + Sync> Knowledge<P> for WithEstimate<F> {
+    const INFORMS: bool = true;
+
     #[inline]
     fn estimate(&self, _: &P, state: &P::State) -> Estimate<Value<P>> {
         (self.0)(state)
@@ -217,6 +226,8 @@ impl<P: Problem, F: Fn(&P::State) -> Estimate<Value<P>> + Sync> Knowledge<P> for
 pub struct WithGuide<F>(F);
 
 impl<P: Problem, F: Fn(&P::State) -> f64 + Sync> Knowledge<P> for WithGuide<F> {
+    const INFORMS: bool = true;
+
     #[inline]
     fn guide(&self, _: &P, state: &P::State) -> Option<f64> {
         Some((self.0)(state))
@@ -255,6 +266,8 @@ impl<P: Problem, R: Ranking<P::State>> Knowledge<P> for WithRanking<R> {
 pub struct WithDominance<D>(D);
 
 impl<P: Problem, D: Dominance<P::State>> Knowledge<P> for WithDominance<D> {
+    const INFORMS: bool = true;
+
     fn dominance(&self, _: &P) -> Option<impl Dominance<P::State>> {
         Some(&self.0)
     }
@@ -264,6 +277,8 @@ impl<P: Problem, D: Dominance<P::State>> Knowledge<P> for WithDominance<D> {
 pub struct WithGoals<S>(Vec<S>);
 
 impl<P: Problem> Knowledge<P> for WithGoals<P::State> {
+    const LISTS_GOALS: bool = true;
+
     fn goal_states(&self, _: &P) -> Option<Vec<P::State>> {
         Some(self.0.clone())
     }

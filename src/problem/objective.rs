@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 
-use super::{Cost, Number};
+use super::number::{Cost, Number};
 
 /// What makes one path better than another: [`FewestMoves`], [`MinCost`], [`MaxGain`] or
 /// [`MinBottleneck`]. Sealed.

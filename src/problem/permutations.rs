@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::Ranking;
+use super::knowledge::Ranking;
 use crate::bits::permutation::{self, NO_RANK, Tables};
 
 /// The ranking of the permutations of `0..n`.

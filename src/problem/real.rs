@@ -1,6 +1,6 @@
 //! A problem with nothing but its moves.
 
-use super::{Problem, Successors};
+use super::contract::{Problem, Successors};
 
 /// The real states and moves of a problem, without its goals and its knowledge.
 pub(crate) struct RealStates<'a, P>(pub(crate) &'a P);

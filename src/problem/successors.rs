@@ -4,7 +4,8 @@ use std::error::Error;
 use std::fmt;
 use std::mem::{MaybeUninit, needs_drop};
 
-use super::{Arithmetic, Cost, FewestMoves, MaxGain, MinBottleneck, MinCost, Number, Objective};
+use super::number::{Arithmetic, Cost, Number};
+use super::objective::{FewestMoves, MaxGain, MinBottleneck, MinCost, Objective};
 
 /// The moves from one state, each with the state that it leads to and its weight.
 ///

@@ -1,6 +1,6 @@
 //! Keeping the limits in a puzzle's own loops, where no search does it.
 
-use super::Settings;
+use super::settings::Settings;
 use crate::Limit;
 
 /// Looks at the clock and the cancel token once in so many small steps of work. Work that takes

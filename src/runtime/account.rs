@@ -5,14 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::free_memory::free_memory;
-use super::heap::{HeapScale, prefer_huge_pages, release_free_memory};
-use super::outcome::Limit;
+use super::heap::{
+    HUGE, HeapScale, keep_small_heaps, prefer_huge_pages, release_free_memory, whole_huge_pages,
+};
+use super::limit::Limit;
 
 /// Until a search holds this much, its lists double.
 const SMALL: u64 = 16 << 20;
-/// Without a limit, so do lists of these sizes. An allocator copies them to grow them, and moves larger
-/// ones by their pages.
-const COPIED: std::ops::Range<usize> = 1 << 20..32 << 20;
 /// A search that holds this much is worth asking the system what is free.
 const LARGE: u64 = 32 << 20;
 
@@ -39,7 +38,6 @@ pub(crate) struct Account {
 
 impl Account {
     /// The first account of a search.
-    #[inline]
     pub(crate) fn new(limit: u64) -> Self {
         let ledger = Arc::new(Ledger {
             limit: limit.into(),
@@ -133,25 +131,32 @@ impl Account {
 
     /// Makes `list` into `len` copies of `item`. Nothing moves, so only the growth is charged. After a
     /// limit, `list` is as it was.
+    #[inline]
     pub(crate) fn refill<T: Clone>(
         &mut self,
         list: &mut Vec<T>,
         len: usize,
         item: T,
     ) -> Result<(), Limit> {
+        self.renew(list, len).map(|()| list.resize(len, item))
+    }
+
+    /// The same, but leaves `list` empty, with room for `len` items.
+    #[inline]
+    pub(crate) fn renew<T>(&mut self, list: &mut Vec<T>, len: usize) -> Result<(), Limit> {
+        let capacity = self.rounded(len, len, size_of::<T>());
         let more =
-            (len.saturating_sub(list.capacity()) as u64).saturating_mul(size_of::<T>() as u64);
+            (capacity.saturating_sub(list.capacity()) as u64).saturating_mul(size_of::<T>() as u64);
         self.charge(more)?;
         if list
-            .try_reserve_exact(len.saturating_sub(list.len()))
+            .try_reserve_exact(capacity.saturating_sub(list.len()))
             .is_err()
         {
             self.refund(more);
             return Err(Limit::Memory);
         }
-        prefer_huge_pages(list.as_ptr().addr(), len * size_of::<T>());
+        prefer_huge_pages(list.as_ptr().addr(), capacity * size_of::<T>());
         list.clear();
-        list.resize(len, item);
         Ok(())
     }
 
@@ -164,37 +169,63 @@ impl Account {
 
     #[cold]
     fn grow<T>(&mut self, list: &mut Vec<T>, more: usize) -> Result<(), Limit> {
-        let (old, size) = (list.capacity(), size_of::<T>());
-        let new = self.charge_growth(old, list.len().saturating_add(more), size)?;
-        if list.try_reserve_exact(new - list.len()).is_err() {
-            self.refund((new as u64).saturating_mul(size as u64));
-            return Err(Limit::Memory);
+        let (old, needed) = (list.capacity(), list.len().saturating_add(more));
+        self.resize(old, needed, size_of::<T>(), &mut |new| {
+            list.try_reserve_exact(new - list.len()).ok()?;
+            Some(list.as_ptr().addr())
+        })
+    }
+
+    /// `allocate` gives a list a new capacity, and returns its address. Both blocks are charged for while
+    /// the items move.
+    // Not generic, so that it is compiled once and not for each type of item.
+    fn resize(
+        &mut self,
+        old: usize,
+        needed: usize,
+        size: usize,
+        allocate: &mut dyn FnMut(usize) -> Option<usize>,
+    ) -> Result<(), Limit> {
+        let new = self.rounded(needed, old + self.step(old, size), size);
+        let bytes = (new as u64).saturating_mul(size as u64);
+        self.charge(bytes)?;
+        if bytes >= 1 << 16 {
+            keep_small_heaps();
         }
-        prefer_huge_pages(list.as_ptr().addr(), new * size);
+        let Some(address) = allocate(new) else {
+            self.refund(bytes);
+            return Err(Limit::Memory);
+        };
+        prefer_huge_pages(address, new * size);
         self.refund((old * size) as u64);
         Ok(())
     }
 
-    /// Chooses a list's new capacity, and charges for all of it: both blocks exist while the items
-    /// move.
-    fn charge_growth(&mut self, old: usize, needed: usize, size: usize) -> Result<usize, Limit> {
+    /// A capacity of at least `needed` items of this `size`, and about as many as are `wanted`.
+    fn rounded(&self, needed: usize, wanted: usize, size: usize) -> usize {
+        let wanted = wanted.max(needed);
+        let is_far_from_limit =
+            |&bytes: &usize| (bytes as u64) < self.limit().saturating_sub(self.used()) / 4;
+        match wanted.checked_mul(size).filter(is_far_from_limit) {
+            Some(bytes @ HUGE..) => whole_huge_pages(needed * size, bytes) / size,
+            _ => wanted,
+        }
+    }
+
+    /// How many items a list of this capacity grows by.
+    fn step(&self, old: usize, size: usize) -> usize {
         let (used, limit) = (self.used(), self.limit());
-        let is_copied = limit == u64::MAX && COPIED.contains(&(old * size));
-        let step = if is_copied || used < SMALL.min(limit / 8) {
+        if used < SMALL.min(limit / 8) {
             old.max(8)
         } else {
             // Doubling would leave a quarter of a large search's memory unused, on average.
             let fitting = (limit.saturating_sub(used) / size as u64).saturating_sub(old as u64);
             fitting.clamp(old as u64 / 32, old as u64 / 5 + 8) as usize
-        };
-        let new = (old + step).max(needed);
-        self.charge((new as u64).saturating_mul(size as u64))?;
-        Ok(new)
+        }
     }
 }
 
 impl Drop for Account {
-    #[inline]
     fn drop(&mut self) {
         self.refund(self.held);
     }

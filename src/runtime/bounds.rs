@@ -1,7 +1,10 @@
 //! Branch and bound's test of whether a path is worth following, and the record of why paths were
 //! given up.
 
-use super::{Error, Halt, Prospect, Status, Sum, beats, is_unbounded, prospect};
+use super::error::{Error, Halt};
+use super::outcome::Status;
+use super::paths::{Prospect, beats, is_unbounded, prospect};
+use super::sum::Sum;
 use crate::problem::{Arithmetic, Estimate, Objective};
 
 pub(crate) struct Bounds<O: Objective> {

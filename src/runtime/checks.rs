@@ -24,12 +24,16 @@ pub(crate) fn broken(complaint: String) -> Halt {
 pub(crate) fn witness(state: &impl Hash) -> String {
     let mut fields = Fields(String::new());
     state.hash(&mut fields);
-    format!("the state ({})", fields.0.trim_start_matches(", "))
+    fields.name()
 }
 
 struct Fields(String);
 
 impl Fields {
+    fn name(self) -> String {
+        format!("the state ({})", self.0.trim_start_matches(", "))
+    }
+
     fn show(&mut self, field: &dyn Debug) {
         match self.0.len() {
             ..200 => _ = write!(self.0, ", {field:?}"),

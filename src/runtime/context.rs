@@ -31,7 +31,6 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    #[inline]
     pub(super) fn new(account: Account, watch: Watch, threads: usize) -> Self {
         Self {
             account,

@@ -1,6 +1,8 @@
 //! The ways in which a search can end without an answer.
 
-use super::Limit;
+use std::mem::ManuallyDrop;
+
+use super::limit::Limit;
 
 /// Why a search has no answer. Reaching a limit is not an error but a [`Status`](crate::Status).
 #[derive(Debug, thiserror::Error)]
@@ -47,8 +49,25 @@ pub(crate) enum Halt {
     Solved,
     /// The problem has turned out not to suit the loop, and the next in the plan must take over.
     Unsuited,
-    /// Boxed, to keep the results of hot functions in registers.
-    Error(Box<Error>),
+    Error(Failure),
+}
+
+/// An error in one word, which keeps the results of hot functions in registers. It is dropped by one call,
+/// or the code for that would be compiled again at every `?` of every loop.
+#[derive(Debug)]
+pub(crate) struct Failure(ManuallyDrop<Option<Box<Error>>>);
+
+impl Failure {
+    pub(crate) fn get(&self) -> &Error {
+        self.0.as_ref().expect("only a drop takes the error")
+    }
+}
+
+impl Drop for Failure {
+    #[inline(never)]
+    fn drop(&mut self) {
+        self.0.take();
+    }
 }
 
 impl From<Limit> for Halt {
@@ -60,7 +79,7 @@ impl From<Limit> for Halt {
 impl From<Error> for Halt {
     #[cold]
     fn from(error: Error) -> Self {
-        Self::Error(Box::new(error))
+        Self::Error(Failure(ManuallyDrop::new(Some(Box::new(error)))))
     }
 }
 
@@ -68,7 +87,7 @@ impl From<Halt> for Error {
     fn from(halt: Halt) -> Self {
         match halt {
             Halt::Limit(limit) => Self::Stopped(limit),
-            Halt::Error(error) => *error,
+            Halt::Error(mut failure) => *failure.0.take().expect("it has not been dropped"),
             signal => unreachable!("{signal:?} is for the loop's driver"),
         }
     }

@@ -139,9 +139,33 @@ pub(super) fn release_free_memory() {
     }
 }
 
+/// glibc keeps up to twice the largest block that it has ever unmapped, and returns the rest of its free
+/// memory to the system. So after one block of 1 MiB, a run of searches of some ten thousand states each no
+/// longer spends a third of its time on page faults.
+pub(super) fn keep_small_heaps() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        static ONCE: std::sync::Once = std::sync::Once::new();
+        // SAFETY: the block is freed at once and never touched, and `free` accepts null.
+        ONCE.call_once(|| unsafe { libc::free(std::hint::black_box(libc::malloc(1 << 20))) });
+    }
+}
+
+const HUGE_PAGE: usize = 2 << 20;
+/// A block of this many bytes is worth huge pages.
+pub(super) const HUGE: usize = 3 << 20;
+
+/// At least the bytes that are `needed` and about those `wanted`, such that with the allocator's header they
+/// are whole huge pages. Linux aligns only such a block, and splits the pages of any other when it moves.
+pub(super) fn whole_huge_pages(needed: usize, wanted: usize) -> usize {
+    const HEADER: usize = 64;
+    let pages = (needed + HEADER).div_ceil(HUGE_PAGE);
+    pages.max((wanted + HUGE_PAGE / 2) / HUGE_PAGE) * HUGE_PAGE - HEADER
+}
+
 /// Asks for large pages under a large block, where random access misses the TLB at every turn.
 pub(crate) fn prefer_huge_pages(_address: usize, bytes: usize) {
-    if bytes >= 4 << 20 {
+    if bytes >= HUGE {
         // From the start of the block's first page, or the mapping would split and could not grow in place.
         #[cfg(target_os = "linux")]
         // SAFETY: this advice changes no contents, and the kernel checks the range.

@@ -8,6 +8,7 @@ mod count;
 mod error;
 mod free_memory;
 mod heap;
+mod limit;
 mod monitor;
 mod moves;
 mod nearest;
@@ -24,7 +25,8 @@ mod workers;
 pub use count::Count;
 pub use error::Error;
 pub use free_memory::free_memory;
-pub use outcome::{Census, Limit, Outcome, PartialPath, Progress, Solution, Stats, Status};
+pub use limit::Limit;
+pub use outcome::{Census, Outcome, PartialPath, Progress, Solution, Stats, Status};
 pub use strategy::Strategy;
 pub use watch::CancelToken;
 

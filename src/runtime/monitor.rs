@@ -7,7 +7,8 @@ use web_time::Instant;
 use super::account::Account;
 use super::context::Context;
 use super::error::Halt;
-use super::outcome::{Limit, Progress, Stats};
+use super::limit::Limit;
+use super::outcome::{Progress, Stats};
 use super::strategy::Strategy;
 use super::watch::{CancelToken, Ticking, Watch};
 
@@ -60,7 +61,6 @@ pub(crate) struct Monitor<'a> {
 }
 
 impl<'a> Monitor<'a> {
-    #[inline]
     pub(crate) fn new(limits: Limits, strategy: Strategy, reporter: Option<Reporter<'a>>) -> Self {
         let account = Account::new(limits.memory);
         Self {

@@ -1,6 +1,6 @@
 //! Calls to `successors` and `predecessors`.
 
-use super::{Error, Halt};
+use super::error::{Error, Halt};
 use crate::problem::{Predecessors, Problem, Successors};
 
 /// Which way a search follows the moves.

@@ -1,6 +1,7 @@
 //! What a path is worth under an objective, and what it may still come to.
 
-use super::{Error, Halt, Sum};
+use super::error::{Error, Halt};
+use super::sum::Sum;
 use crate::problem::{Arithmetic, Estimate, Number, Objective, Value};
 
 /// The value of a path of problem `P`: `g`, in the textbooks.

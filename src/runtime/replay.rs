@@ -1,8 +1,11 @@
 //! The way back from canonical states to real moves.
 
-use super::{
-    Error, Halt, Solution, SolutionOf, Sum, SumOf, checked_weight, checks, extend, generate,
-};
+use super::checks;
+use super::error::{Error, Halt};
+use super::moves::generate;
+use super::outcome::{Solution, SolutionOf};
+use super::paths::{SumOf, checked_weight, extend};
+use super::sum::Sum;
 use crate::problem::{Problem, Rules, Successors, Value};
 
 /// A move, the real state that it leads to, and its weight.

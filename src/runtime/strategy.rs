@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Error;
+use super::error::Error;
 
 /// A way to search. The choice changes time and memory, never the value found.
 ///

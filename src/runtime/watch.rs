@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::outcome::Limit;
+use super::limit::Limit;
 
 static EPOCH: AtomicU32 = AtomicU32::new(0);
 

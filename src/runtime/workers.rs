@@ -26,7 +26,6 @@ pub(crate) struct Workers {
 }
 
 impl Workers {
-    #[inline]
     pub(crate) fn new(limit: usize) -> Self {
         Self {
             limit,
@@ -45,8 +44,7 @@ impl Workers {
     where
         I: ExactSizeIterator + Send,
     {
-        let jobs = items.len();
-        let items = Mutex::new(items);
+        let (jobs, items) = (items.len(), Mutex::new(items));
         let next = || lock(&items).next();
         self.share(jobs, &|| {
             while let Some(item) = next() {

@@ -14,7 +14,7 @@ pub(super) struct Buffer<T = u8> {
 impl<T: Copy + Default> Buffer<T> {
     pub(super) fn with_capacity(capacity: usize, cx: &Context) -> Result<Self, Limit> {
         let mut buffer = Self::default();
-        buffer.grow(capacity, cx).map(|()| buffer)
+        buffer.reserve(capacity, cx).map(|()| buffer)
     }
 
     pub(super) fn zeros(len: usize, cx: &Context) -> Result<Self, Limit> {
@@ -26,14 +26,14 @@ impl<T: Copy + Default> Buffer<T> {
     #[inline]
     pub(super) fn append(&mut self, items: &[T], cx: &Context) -> Result<(), Limit> {
         if self.capacity() - self.len() < items.len() {
-            self.grow(items.len(), cx)?;
+            self.reserve(items.len(), cx)?;
         }
         self.extend_from_slice(items);
         Ok(())
     }
 
     #[cold]
-    fn grow(&mut self, more: usize, cx: &Context) -> Result<(), Limit> {
+    pub(super) fn reserve(&mut self, more: usize, cx: &Context) -> Result<(), Limit> {
         let account = self.account.get_or_insert_with(|| cx.account.open());
         account.reserve(&mut self.items, more)
     }

@@ -93,7 +93,7 @@ impl<'a, P: Problem> SharedLayers<'a, P> {
                         let hash = encode(&encoding, &starts[at as usize], &mut bytes)?;
                         // A start is its own parent.
                         let record = bytes.repeat(1 + usize::from(seeks_goal));
-                        expansion.sorter().push(hash, &record, cx)?;
+                        expansion.partitioner().push(hash, &record, cx)?;
                         expansion.rest.start += 1;
                     }
                 }
@@ -145,10 +145,12 @@ impl<'a, P: Problem> SharedLayers<'a, P> {
                 |_| None,
                 |scan, found, items, cx| expand(scan, layer, items, expansion, found, cx),
             )?;
-            for goal in shares.iter().flat_map(|share| &share.scratch.1) {
+            for goal in shares.iter_mut().flat_map(|share| &share.scratch().1) {
                 expansion.offer_goal(goal, layer)?;
             }
-            expansion.rest.start = self.round.finish(cx) as u64;
+            let mut next = 0;
+            self.round.pace.settle(Ok(()), &mut next, cx)?;
+            expansion.rest.start = next as u64;
         }
         Ok(())
     }
@@ -164,8 +166,8 @@ fn expand<P: Problem>(
     cx: &mut Context,
 ) -> Result<(), Halt> {
     let (problem, seeks_goal) = (scan.expander.problem, scan.seeks_goal);
-    let (encoding, mut reader, mut sorter) =
-        (encoding(problem)?, layer.reader(), expansion.sorter());
+    let (encoding, mut reader, mut partitioner) =
+        (encoding(problem)?, layer.reader(), expansion.partitioner());
     let mut record = vec![0; 2 * encoding.width()];
     *found = None;
     while let Some(at) = items.next(cx) {
@@ -177,12 +179,12 @@ fn expand<P: Problem>(
             let width = encoding.width();
             let hash = encode(&encoding, &next, &mut record[..width])?;
             if !seeks_goal {
-                return sorter.push(hash, &record[..width], cx);
+                return partitioner.push(hash, &record[..width], cx);
             } else if problem.is_goal(&next) {
                 *found = Some([parent, &record[..width]].concat());
                 return Err(Halt::Solved);
             }
-            sorter.push(hash, &record[..2 * width], cx)
+            partitioner.push(hash, &record[..2 * width], cx)
         })?;
     }
     Ok(())

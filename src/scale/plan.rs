@@ -136,9 +136,8 @@ impl Plan {
     /// How to partition the successors of the layer.
     pub(super) fn successors(self) -> Partition {
         let width = self.width;
-        let busy = (width / GRAIN / 4).min(4 * self.threads);
         // Speed is a reason for more buckets only while their chunks stay worth a system call.
-        let fast = (width / CACHED).max(busy).min(self.of_thread() >> 13);
+        let fast = (width / CACHED).min(self.of_thread() >> 13);
         // A guess that is too low costs a split.
         self.partition(fast.max(width.saturating_mul(4) / self.capacity()), width)
     }
@@ -155,8 +154,7 @@ impl Plan {
         let least = (size + 64).max(512);
         let affordable = (memory / (least + OVERHEAD)).max(2);
         let bits = (wanted.next_power_of_two().min(affordable).ilog2()).min(MOST_BITS);
-        let longest = if self.has_folder { 1 << 20 } else { 1 << 13 };
-        let useful = (records.saturating_mul(size) >> bits).clamp(1 << 12, longest);
+        let useful = (records.saturating_mul(size) >> bits).clamp(1 << 12, 1 << 20);
         // Each thread reads through a buffer of one chunk.
         let chunk = (memory >> bits)
             .saturating_sub(OVERHEAD)

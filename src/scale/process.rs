@@ -5,8 +5,6 @@
 use std::mem::replace;
 use std::path::Path;
 
-use web_time::Instant;
-
 use super::closed::ClosedList;
 use super::folder::{Checkpoints, Manifest};
 use super::identity::Identity;
@@ -167,8 +165,7 @@ impl Process {
     fn prepare(&mut self) -> Result<bool, Error> {
         match &mut self.saved {
             Some(saved) if saved.held[1] < self.closed.manifest.layers => {
-                let began = Instant::now();
-                saved.prepare(self.closed.save()?, began).map(|()| true)
+                saved.prepare(self.closed.save()?).map(|()| true)
             }
             _ => Ok(false),
         }

@@ -32,7 +32,7 @@ impl<'a, P: Problem> Search<'a, P> {
     /// [`Stopped`](crate::Status::Stopped) by [`Limit::Width`](crate::Limit::Width).
     pub fn beam_width(mut self, width: usize) -> Self {
         self.options.beam_width = Some(width);
-        self.parts.implied = plan::loops_of(Strategy::Beam);
+        self.parts.implied = Some((Strategy::Beam, plan::loops_of(Strategy::Beam)));
         self
     }
 

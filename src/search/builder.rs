@@ -3,8 +3,6 @@
 use std::fmt;
 use std::time::Duration;
 
-use smallvec::smallvec;
-
 use super::initial::Initial;
 use super::placement::Placement;
 use super::plan::{self, Parts};
@@ -102,7 +100,7 @@ impl<'a, P: Problem> Search<'a, P> {
     /// Chooses the way to search.
     #[inline(always)]
     pub fn strategy(mut self, strategy: Strategy) -> Self {
-        self.parts.named = plan::loops_of(strategy);
+        self.parts.named = Some(plan::loops_of(strategy));
         self.options.strategy = strategy;
         self
     }
@@ -186,7 +184,7 @@ impl<'a, P: Problem> Search<'a, P> {
     #[doc(alias = "transposition table")]
     pub fn memo_slots(mut self, slots: usize) -> Self {
         self.options.memo_slots = Some(slots);
-        self.parts.implied = plan::loops_of(Strategy::IdaStar);
+        self.parts.implied = Some((Strategy::IdaStar, plan::loops_of(Strategy::IdaStar)));
         self
     }
 
@@ -228,7 +226,7 @@ impl<'a, P: Problem> Search<'a, P> {
         self.options
             .starts
             .take()
-            .unwrap_or_else(|| smallvec![self.problem.start()])
+            .unwrap_or_else(|| Starts::from_buf([self.problem.start()]))
     }
 
     #[inline]

@@ -1,7 +1,8 @@
 //! Counting solutions.
 
+use super::builder::Search;
+use super::options::Extra;
 use super::plan::refusal;
-use super::{Extra, Search};
 use crate::engine::{depth_first, distinct_starts, memo};
 use crate::problem::Problem;
 use crate::runtime::{Count, Error, Strategy};

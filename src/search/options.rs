@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Search;
+use super::builder::Search;
 use crate::problem::{Arithmetic, Problem};
 use crate::runtime::{Error, Limits, Strategy};
 

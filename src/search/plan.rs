@@ -1,7 +1,5 @@
 //! What will run: `Auto`'s pick, and the loops of each strategy.
 
-use smallvec::SmallVec;
-
 use super::placement::Placement;
 use crate::engine::beam::{self, Beams};
 use crate::engine::best_first::{self, BestFirst, Heuristic, Order, Settings};
@@ -15,15 +13,15 @@ pub(crate) type Maker<P> =
     for<'a> fn(&Task<'a, P>, &Context, &Plan<P>) -> Result<Boxed<'a, P>, Error>;
 
 /// Puts a strategy's loops in the plan.
-type Loops<P> = fn(&mut Plan<P>);
+type Loops<P> = fn(&mut Plan<P>, &Task<P>);
 
 /// The code that only some options need. Each is a pointer that its option sets, so that a program
 /// compiles only what it asks for.
 pub(crate) struct Parts<P: Problem> {
-    /// The loops of the named strategy, unless `Auto` has them too.
+    /// The loops of the named strategy.
     pub(super) named: Option<Loops<P>>,
-    /// The loops that an option implies under `Auto`.
-    pub(crate) implied: Option<Loops<P>>,
+    /// The strategy that an option implies under `Auto`, and its loops.
+    pub(crate) implied: Option<(Strategy, Loops<P>)>,
     /// Ever wider beams, if an early answer is wanted, and those with large-neighbourhood search.
     pub(super) anytime: Option<Maker<P>>,
     pub(super) lns: Option<Maker<P>>,
@@ -50,7 +48,7 @@ impl<P: Problem> Clone for Parts<P> {
 pub(crate) struct Plan<P: Problem> {
     pub(super) strategy: Strategy,
     /// One after another: each takes over when the one before is unsuited to the problem.
-    pub(super) exact: SmallVec<[Maker<P>; 3]>,
+    pub(super) exact: [Option<Maker<P>>; 3],
     /// These run beside those, in [turns](crate::engine::turns).
     pub(super) beams: Option<Maker<P>>,
     pub(super) memo: Option<Maker<P>>,
@@ -66,41 +64,44 @@ pub(crate) struct Plan<P: Problem> {
 const ASKED: usize = 8;
 
 impl<P: Problem> Plan<P> {
-    /// Replaces `Auto` by its pick.
-    #[inline]
-    pub(super) fn pick(&mut self, task: &mut Task<P>, is_placed: bool) {
-        let problem = task.problem;
-        self.strategy = if is_placed {
-            Strategy::Bfs
-        } else if self.memo_slots.is_some() {
-            Strategy::IdaStar
-        } else if self.beam_width.is_some() {
-            Strategy::Beam
-        } else if self.first_solution && is_informed(task, true) {
-            Strategy::Greedy
-        } else if is_informed(task, false) {
-            Strategy::AStar
-        } else if P::Objective::MAXIMISE {
+    /// Replaces `Auto` by its pick, and returns the loops for that.
+    pub(super) fn pick(
+        &mut self,
+        task: &mut Task<P>,
+        parts: &Parts<P>,
+        is_placed: bool,
+    ) -> Loops<P> {
+        let (strategy, loops): (_, Loops<P>) = if is_placed {
+            (Strategy::Bfs, Self::add_breadth_first)
+        } else if let Some(implied) = parts.implied {
+            implied
+        } else if const { P::MAY_INFORM } && self.first_solution && is_informed(task, true) {
+            (Strategy::Greedy, Self::add_best_first)
+        } else if const { P::MAY_INFORM } && is_informed(task, false) {
+            (Strategy::AStar, Self::add_best_first)
+        } else if const { P::Objective::MAXIMISE } {
             // Nothing can be pruned, and layers reopen each state the fewest times.
-            Strategy::Bfs
-        } else if !P::Objective::BOTTLENECK
-            && problem.dominance().is_none()
+            (Strategy::Bfs, Self::add_best_first)
+        } else if const { P::MAY_LIST_GOALS && !P::Objective::BOTTLENECK }
+            && task.problem.dominance().is_none()
             && find_goals(task).is_ok()
         {
             // Two half-deep searches beat any speed per state, but they cannot use dominance.
-            Strategy::Bidirectional
-        } else if P::Objective::UNIT {
-            Strategy::Bfs
+            (Strategy::Bidirectional, Self::add_bidirectional)
+        } else if const { P::Objective::UNIT } {
+            (Strategy::Bfs, Self::add_breadth_first)
         } else {
-            Strategy::Dijkstra
+            (Strategy::Dijkstra, Self::add_best_first)
         };
+        self.strategy = strategy;
+        loops
     }
 
-    /// Lists the loops for the strategy, which `is_picked` by `Auto` or was named.
-    #[inline]
+    /// Lists the `loops` of the strategy, which `is_picked` by `Auto` or was named.
     pub(super) fn fill(
         &mut self,
         task: &mut Task<P>,
+        loops: Loops<P>,
         parts: &Parts<P>,
         is_picked: bool,
     ) -> Result<(), Error> {
@@ -116,46 +117,28 @@ impl<P: Problem> Plan<P> {
         }
 
         if let Some(placement) = &self.placement {
-            if !is_unit {
+            if const { !P::Objective::UNIT } {
                 return Err(Error::Unsupported(
                     placement.0.refusal("moves with weights"),
                 ));
             }
-            self.exact.push(|task, _, plan| {
+            self.add(|task, _, plan| {
                 let (placement, limits) =
                     &**plan.placement.as_ref().expect("the plan has a placement");
                 Ok(Box::new(placement.search::<true>(task, limits)?))
             });
-        } else if let Some(loops) = if is_picked {
-            parts.implied
-        } else {
-            parts.named
-        } {
-            loops(self);
+            return Ok(());
+        }
+        loops(self, task);
+        if matches!(
+            strategy,
+            Strategy::Memo | Strategy::IdaStar | Strategy::Backtrack | Strategy::Beam
+        ) {
             // Only a table of all paths can tell whether a gain that has no bound is on the way to a goal.
-            if P::Objective::MAXIMISE || strategy == Strategy::Memo {
-                self.push_best_first(task);
+            if const { P::Objective::MAXIMISE } {
+                self.add_best_first(task);
             }
         } else {
-            if strategy == Strategy::Bidirectional {
-                self.exact.push(|task, cx, _| {
-                    Ok(if const { P::Objective::UNIT } {
-                        breadth_first::bidirectional(task, cx, None)
-                    } else {
-                        best_first::bidirectional(task, cx)
-                    })
-                });
-            } else if const { P::Objective::UNIT }
-                && strategy == Strategy::Bfs
-                && task.problem.dominance().is_none()
-            {
-                self.exact.push(|task, cx, _| {
-                    let search = BreadthFirst::new::<true>(task.problem, Direction::Forward, cx);
-                    Ok(Box::new(search))
-                });
-            } else {
-                self.push_best_first(task);
-            }
             if const { P::Objective::MAXIMISE } && task.bounds.depth_limit.is_none() {
                 self.memo = Some(|task, cx, _| Ok(Box::new(memo::Best::new(task.problem, cx))));
             }
@@ -164,15 +147,41 @@ impl<P: Problem> Plan<P> {
         Ok(())
     }
 
-    /// Best-first search ignores a depth limit for as long as that ends no path.
-    #[inline]
-    fn push_best_first(&mut self, task: &Task<P>) {
-        self.exact
-            .push(|task, cx, plan| Ok(best_first(task, cx, plan.strategy, false)));
-        if task.bounds.depth_limit.is_some() {
-            self.exact
-                .push(|task, cx, plan| Ok(best_first(task, cx, plan.strategy, true)));
+    fn add(&mut self, maker: Maker<P>) {
+        self.exact[self.exact.iter().flatten().count()] = Some(maker);
+    }
+
+    /// Layers serve only if every move weighs 1, and no state dominates another.
+    fn add_breadth_first(&mut self, task: &Task<P>) {
+        if const { P::Objective::UNIT } && task.problem.dominance().is_none() {
+            self.add(|task, cx, _| {
+                Ok(Box::new(BreadthFirst::new::<true>(
+                    task.problem,
+                    Direction::Forward,
+                    cx,
+                )))
+            });
+        } else if const { P::MAY_INFORM || !P::Objective::UNIT } {
+            self.add_best_first(task);
         }
+    }
+
+    /// Best-first search ignores a depth limit for as long as that ends no path.
+    fn add_best_first(&mut self, task: &Task<P>) {
+        self.add(|task, cx, plan| Ok(best_first(task, cx, plan.strategy, false)));
+        if task.bounds.depth_limit.is_some() {
+            self.add(|task, cx, plan| Ok(best_first(task, cx, plan.strategy, true)));
+        }
+    }
+
+    fn add_bidirectional(&mut self, _: &Task<P>) {
+        self.add(|task, cx, _| {
+            Ok(if const { P::Objective::UNIT } {
+                breadth_first::bidirectional(task, cx, None)
+            } else {
+                best_first::bidirectional(task, cx)
+            })
+        });
     }
 
     #[inline]
@@ -181,32 +190,36 @@ impl<P: Problem> Plan<P> {
     }
 }
 
-/// Inlined, so that naming a constant strategy compiles no other.
+/// Inlined, so that naming a constant strategy compiles no other. Loops that the problem's type rules out
+/// are left out too, since the plan is refused before it needs them.
 #[inline(always)]
-pub(super) fn loops_of<P: Problem>(strategy: Strategy) -> Option<Loops<P>> {
+pub(super) fn loops_of<P: Problem>(strategy: Strategy) -> Loops<P> {
     match strategy {
-        Strategy::Memo => Some(|plan| {
-            plan.exact
-                .push(|task, cx, _| Ok(Box::new(memo::solve(task, cx))))
-        }),
-        Strategy::IdaStar => Some(|plan| {
-            plan.exact.push(|task, cx, plan| {
+        Strategy::Bfs => Plan::add_breadth_first,
+        Strategy::Memo => |plan, task| {
+            plan.add(|task, cx, _| Ok(Box::new(memo::solve(task, cx))));
+            if !P::Objective::MAXIMISE {
+                plan.add_best_first(task);
+            }
+        },
+        Strategy::IdaStar => |plan, _| {
+            plan.add(|task, cx, plan| {
                 let memo_slots = plan.memo_slots.unwrap_or(0);
                 Ok(depth_first::ida_star(task, cx, memo_slots))
             });
-        }),
-        Strategy::Backtrack => Some(|plan| {
-            plan.exact
-                .push(|task, cx, _| Ok(depth_first::backtrack(task, cx)));
-        }),
-        Strategy::Perimeter if const { P::Objective::UNIT } => Some(|plan| {
-            plan.exact
-                .push(|task, cx, _| Ok(depth_first::before_perimeter(task, cx)));
-            plan.exact
-                .push(|task, cx, _| Ok(depth_first::perimeter(task, cx)));
-        }),
-        Strategy::Beam => Some(|plan| plan.exact.push(plan.lns.unwrap_or(widening))),
-        _ => None,
+        },
+        Strategy::Backtrack => {
+            |plan, _| plan.add(|task, cx, _| Ok(depth_first::backtrack(task, cx)))
+        }
+        Strategy::Beam => |plan, _| plan.add(plan.lns.unwrap_or(widening)),
+        Strategy::Bidirectional if const { P::MAY_LIST_GOALS && !P::Objective::MAXIMISE } => {
+            Plan::add_bidirectional
+        }
+        Strategy::Perimeter if const { P::MAY_LIST_GOALS && P::Objective::UNIT } => |plan, _| {
+            plan.add(|task, cx, _| Ok(depth_first::before_perimeter(task, cx)));
+            plan.add(|task, cx, _| Ok(depth_first::perimeter(task, cx)));
+        },
+        _ => Plan::add_best_first,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Search;
+use super::builder::Search;
 use super::placement::Placement;
 use crate::problem::Problem;
 #[cfg(feature = "cluster")]

@@ -1,8 +1,6 @@
 //! Runs a plan: hands over from one loop to the next, and gives those that run side by side their turns.
 //! All are pruned by one incumbent, and any can end the search.
 
-use smallvec::{SmallVec, smallvec};
-
 use super::plan::{Plan, is_informed};
 use crate::engine::turns::{FIRST_TURN, Role, Standing, Turns, Work};
 use crate::engine::{Boxed, Task};
@@ -22,8 +20,8 @@ struct Side<'a, P: Problem> {
 
 pub(super) struct Schedule<'a, P: Problem> {
     pub(super) plan: Plan<P>,
-    /// The exact search first.
-    sides: SmallVec<[Side<'a, P>; 1]>,
+    /// The exact search, the beams and the memo. Those that the plan lacks are out from the start.
+    sides: [Side<'a, P>; 3],
     /// Which of the plan's exact loops is running.
     stage: usize,
     /// The side whose turn it is, and the expansions left in it.
@@ -40,28 +38,25 @@ pub(super) struct Schedule<'a, P: Problem> {
 impl<'a, P: Problem> Schedule<'a, P> {
     #[inline]
     pub(super) fn new(plan: Plan<P>, may_drop: bool) -> Self {
-        let side = |role| Side {
+        let side = |role, maker: Option<_>| Side {
             role,
             engine: None,
             work: Work::default(),
             flags: (false, false),
-            is_out: false,
+            is_out: maker.is_none(),
         };
-        let mut sides = smallvec![side(Role::Exact)];
-        if plan.beams.is_some() {
-            sides.push(side(Role::Beams));
-        }
-        if plan.memo.is_some() {
-            sides.push(side(Role::Memo));
-        }
         Self {
-            left: if sides.len() > 1 {
+            sides: [
+                side(Role::Exact, plan.exact[0]),
+                side(Role::Beams, plan.beams),
+                side(Role::Memo, plan.memo),
+            ],
+            left: if plan.beams.or(plan.memo).is_some() {
                 FIRST_TURN
             } else {
                 u64::MAX
             },
             plan,
-            sides,
             stage: 0,
             turn: 0,
             turns: Turns::default(),
@@ -79,7 +74,7 @@ impl<'a, P: Problem> Schedule<'a, P> {
             Some(engine) => engine,
             none => {
                 let maker = match side.role {
-                    Role::Exact => Some(self.plan.exact[self.stage]),
+                    Role::Exact => self.plan.exact[self.stage],
                     Role::Beams => self.plan.beams,
                     Role::Memo => self.plan.memo,
                 };
@@ -112,7 +107,8 @@ impl<'a, P: Problem> Schedule<'a, P> {
     fn recover(&mut self, halt: Halt, task: &mut Task<'a, P>, cx: &Context) -> Halt {
         let is_unsuited = match &halt {
             Halt::Error(error) => {
-                P::Objective::MAXIMISE && matches!(**error, Error::PositiveCycle | Error::Overflow)
+                P::Objective::MAXIMISE
+                    && matches!(error.get(), Error::PositiveCycle | Error::Overflow)
             }
             halt => matches!(halt, Halt::Unsuited),
         };
@@ -120,7 +116,10 @@ impl<'a, P: Problem> Schedule<'a, P> {
         match halt {
             Halt::Pause if self.left > 0 => return halt,
             Halt::Pause => {}
-            _ if is_unsuited && self.turn == 0 && self.stage + 1 < self.plan.exact.len() => {
+            _ if is_unsuited
+                && self.turn == 0
+                && matches!(self.plan.exact.get(self.stage + 1), Some(Some(_))) =>
+            {
                 self.drop_loop(0);
                 (self.sides[0].is_out, self.stage) = (false, self.stage + 1);
                 (task.bounds.cut, task.bounds.overflowed) = (false, false);

@@ -1,7 +1,8 @@
 //! Every solution, one at a time.
 
+use super::builder::Search;
+use super::options::Extra;
 use super::plan::refusal;
-use super::{Extra, Search};
 use crate::engine::depth_first::Listing;
 use crate::problem::{Problem, Value};
 use crate::runtime::{Error, Solution, Strategy};

@@ -60,7 +60,7 @@ impl<'a, P: Problem> Solver<'a, P> {
         let (mut task, options) = (search.take_task(), &search.options);
         let mut plan = Plan {
             strategy: options.strategy,
-            exact: Default::default(),
+            exact: [None; 3],
             beams: None,
             memo: None,
             lns: search.parts.lns,
@@ -70,9 +70,10 @@ impl<'a, P: Problem> Solver<'a, P> {
             placement: None,
         };
         let is_picked = options.strategy == Strategy::Auto;
-        if is_picked {
-            plan.pick(&mut task, search.placement.is_some());
-        }
+        let loops = match search.parts.named {
+            Some(named) if !is_picked => named,
+            _ => plan.pick(&mut task, &search.parts, search.placement.is_some()),
+        };
         let (strategy, is_single) = (plan.strategy, plan.beam_width.is_some());
         search.check_options(format_args!("{strategy:?}"), |extra| {
             applies(extra, strategy, is_picked, is_single)
@@ -81,7 +82,7 @@ impl<'a, P: Problem> Solver<'a, P> {
             .placement
             .take()
             .map(|placement| Box::new((*placement, options.limits.clone())));
-        plan.fill(&mut task, &search.parts, is_picked)?;
+        plan.fill(&mut task, loops, &search.parts, is_picked)?;
 
         let (problem, memory) = (search.problem, options.limits.memory);
         let replayer = Replayer {
@@ -122,7 +123,7 @@ impl<'a, P: Problem> Solver<'a, P> {
             self.state.work(cx)
         });
         match result {
-            Err(Halt::Error(error)) => Err(*error),
+            Err(halt @ Halt::Error(_)) => Err(halt.into()),
             _ => Ok(()),
         }
     }
@@ -171,6 +172,9 @@ fn applies(extra: Extra, strategy: Strategy, is_picked: bool, is_single_beam: bo
 }
 
 impl<'a, P: Problem> Solving<'a, P> {
+    /// Whether a sum can overflow, or the search can go from both ends.
+    const MAY_DOUBT: bool = !P::Objective::UNIT || P::MAY_INFORM || P::MAY_LIST_GOALS;
+
     #[inline]
     fn step(&mut self, state_limit: u64, cx: &mut Context) -> Result<Option<OutcomeOf<P>>, Halt> {
         let mut status = match (self.work(cx), &self.stage) {
@@ -206,12 +210,12 @@ impl<'a, P: Problem> Solving<'a, P> {
             }
             self.schedule.advance(&mut self.task, cx)?;
             self.stage = Stage::Proved(self.task.bounds.verdict());
-            if self.task.bounds.best.is_none() {
+            if const { Self::MAY_DOUBT } && self.task.bounds.best.is_none() {
                 self.doubt(cx)?;
             }
         }
         match self.stage {
-            Stage::Doubting(_) => self.look_for_goal(cx),
+            Stage::Doubting(_) if const { Self::MAY_DOUBT } => self.look_for_goal(cx),
             Stage::Failed => Err(Error::Unsupported(
                 "a run cannot go on after an error; begin a new one".into(),
             )

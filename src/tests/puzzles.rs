@@ -3,6 +3,8 @@
 #[path = "puzzle_kit/mod.rs"]
 mod kit;
 mod nonary;
+#[path = "models/packed.rs"]
+mod packed;
 mod published;
 mod santa;
 mod wildfire;

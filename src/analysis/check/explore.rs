@@ -128,7 +128,7 @@ impl<P: Problem> Checker<'_, P> {
             Ok(())
         });
         if let Err(Halt::Error(error)) = taken {
-            let message = format!("at its move {}, {error}", moves.len());
+            let message = format!("at its move {}, {}", moves.len(), error.get());
             self.fault(Rule::Weights, node, None, message);
             return Ok(());
         }

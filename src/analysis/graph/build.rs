@@ -2,7 +2,7 @@
 
 use petgraph::graph::NodeIndex;
 
-use super::StateGraph;
+use super::state_graph::StateGraph;
 use crate::analysis::cost_to_go::{CostToGo, Failure};
 use crate::analysis::one_step::in_one_step;
 use crate::analysis::sense::Sense;

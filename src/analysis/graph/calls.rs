@@ -1,7 +1,7 @@
 //! The calls that return a state graph.
 
-use super::StateGraph;
 use super::build::{GraphOf, Nodes, build};
+use super::state_graph::StateGraph;
 use crate::analysis::one_step::in_one_step;
 use crate::analysis::sense::needs_sums;
 use crate::engine::best_first::OptimalClasses;

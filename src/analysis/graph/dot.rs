@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use fxhash::FxHashSet;
 
-use super::StateGraph;
+use super::state_graph::StateGraph;
 use crate::analysis::sense::Sense;
 use crate::problem::Number;
 

@@ -9,7 +9,7 @@ use num_bigint::BigUint;
 use petgraph::Direction::Outgoing;
 use petgraph::graph::{EdgeIndex, NodeIndex};
 
-use super::StateGraph;
+use super::state_graph::StateGraph;
 use crate::analysis::text::abridged;
 use crate::problem::Number;
 use crate::runtime::{Count, Error, Solution};

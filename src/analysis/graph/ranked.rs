@@ -11,7 +11,7 @@ use std::rc::Rc;
 use fxhash::{FxHashMap, FxHashSet};
 use petgraph::graph::{EdgeIndex, NodeIndex};
 
-use super::StateGraph;
+use super::state_graph::StateGraph;
 use crate::analysis::sense::Sense;
 use crate::problem::Number;
 use crate::runtime::{Error, Solution};

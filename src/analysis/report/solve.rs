@@ -2,8 +2,8 @@
 
 use std::fmt::{Debug, Display};
 
+use super::page::{Report, Step};
 use super::words::clipped;
-use super::{Report, Step};
 use crate::analysis::text;
 use crate::problem::{Arithmetic, Problem, Rules, Value};
 use crate::runtime::{Error, Limit, Outcome, Progress, Status};

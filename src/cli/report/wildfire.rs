@@ -11,7 +11,7 @@ use statesearch::puzzles::Answer;
 use statesearch::puzzles::wildfire::{Cell, Field, Step};
 
 use super::pen::{Pen, Place};
-use super::{Picture, Pictured};
+use super::picture::{Picture, Pictured};
 use crate::puzzle::Wildfire;
 
 /// A field with more cells is summarised in `SQUARES` by `SQUARES`.

@@ -1,7 +1,7 @@
 //! The candidates for a beam's next layer, and the choice of the best among them.
 
 use crate::engine::nodes::{Node, Nodes};
-use crate::index::Key;
+use crate::index::{HASHED, Key};
 use crate::problem::{Arithmetic, Dominance, Problem, Value};
 use crate::runtime::{Account, Halt, Limit, SumOf, Watch};
 
@@ -58,13 +58,15 @@ impl<P: Problem> Layer<P> {
         children: &mut Vec<Child<P>>,
         watch: &Watch,
     ) -> Result<(), Halt> {
+        self.nodes
+            .account()
+            .reserve(&mut self.prospects, children.len())?;
         let mut children = children.drain(..);
         while let Some((state, node, f, priority, hash)) = children.next() {
             if let Some(later) = children.as_slice().get(AHEAD) {
-                self.nodes.prefetch_group(later.4);
+                self.nodes.prefetch_for(HASHED, later.4);
             }
             self.least_hash = self.least_hash.min(hash);
-            self.nodes.account().reserve(&mut self.prospects, 1)?;
             if let Some(at) = self.nodes.offer(rule, Some(hash), (state, node), watch)? {
                 match self.prospects.get_mut(at as usize) {
                     Some(old) => *old = (f, priority),

@@ -9,7 +9,7 @@
 use super::pass::Pass;
 use super::stretch::Stretch;
 use super::widening::Beams;
-use crate::engine::{Boxed, Engine, Task};
+use crate::engine::task::{Boxed, Engine, Task};
 use crate::problem::{Problem, Value};
 use crate::runtime::{Context, Halt, threshold};
 

@@ -14,8 +14,11 @@
 use super::layer::{Child, Layer};
 use super::pruning::{Cutoff, Findings, Goal, Pruning, best, signed};
 use super::tree::Tree;
+use crate::engine::cycles::gainful_cycle;
+use crate::engine::expander::Expander;
 use crate::engine::nodes::{NO_PARENT, Node, Nodes};
-use crate::engine::{Expander, Round, Task, cycles::gainful_cycle};
+use crate::engine::round::Round;
+use crate::engine::task::Task;
 use crate::index::{HASHED, Table};
 use crate::problem::{Arithmetic, Dominance, Problem, Rules};
 use crate::runtime::{Account, Context, Halt, Sum, SumOf, extend, threshold};
@@ -184,7 +187,7 @@ impl<'a, P: Problem> Pass<'a, P> {
             };
             self.pruning.cutoff = Some(Cutoff { priority, f, cost });
         }
-        self.round.share_by_successors(SHARE);
+        self.round.pace.share_by_successors(SHARE);
         // While the layer is far from full, a cutoff is far off, and threads do better with large blocks.
         let growth = (self.width / (self.layer.nodes.len() + 1)).clamp(2, 16);
         let end = self.next.saturating_mul(1 << growth.ilog2());
@@ -245,12 +248,11 @@ impl<'a, P: Problem> Pass<'a, P> {
                 Ok(())
             })?;
         for share in shares {
-            self.found.merge(&mut share.scratch.found);
+            self.found.merge(&mut share.scratch().found);
             self.layer
-                .add(rule, &mut share.scratch.children, &cx.watch)?;
+                .add(rule, &mut share.scratch().children, &cx.watch)?;
         }
-        self.next = self.round.finish(cx);
-        Ok(())
+        self.round.pace.settle(Ok(()), &mut self.next, cx)
     }
 
     /// Makes the best candidates the parents, or ends the pass. After a limit it is done again.

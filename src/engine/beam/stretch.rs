@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::engine::Expander;
+use crate::engine::expander::Expander;
 use crate::index::{HASHED, Table};
 use crate::problem::{Problem, Rules, Value};
 use crate::runtime::{Account, Context, Halt, Sum, SumOf, beats, checks, extend};

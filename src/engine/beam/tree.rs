@@ -58,7 +58,7 @@ impl<S: Clone + Hash> Tree<S> {
         }
         self.links
             .extend(layer.map(|(state, parent)| (state.clone(), parent)));
-        if old > self.live + self.live / 2 + more + threshold(1024, 0) {
+        if old > 2 * (self.live + more) + threshold(1024, 0) {
             self.collect(old, leaves);
         }
         Ok(())

@@ -2,7 +2,7 @@
 //! those before, until one drops nothing that might have won.
 
 use super::pass::Pass;
-use crate::engine::{Engine, Task};
+use crate::engine::task::{Engine, Task};
 use crate::problem::{Problem, Value};
 use crate::runtime::{Context, Halt, Limit, is_unbounded, threshold};
 

@@ -6,18 +6,18 @@
 //! inconsistent heuristic can change the value found.
 //!
 //! Unlike the textbook, it tests for a goal when a node is generated, and ends when no open node can
-//! beat the incumbent. Once it has grown, it closes nodes of equal `f` together, as a [`Batch`].
+//! beat the incumbent. Where that pays, it closes nodes of equal `f` together, as a [`Batch`].
 
 use super::batch::Batch;
 use super::frontier::{Frontier, LAST, Settings};
 use super::keys::value_of;
 use super::open::Order;
-use super::safeguards::{SMALL, Safeguards};
+use super::safeguards::Safeguards;
 use crate::engine::expander::Expander;
-use crate::engine::nodes::{NO_PARENT, Node};
+use crate::engine::nodes::{Knowledge, NO_PARENT, Node};
 use crate::engine::task::{Boxed, Engine, Task};
-use crate::problem::{Arithmetic, Dominance, Problem, Ranking, Rules, Value};
-use crate::runtime::{Bounds, Context, Halt, Sum, extend, is_unbounded};
+use crate::problem::{Arithmetic, Problem, Rules, Value};
+use crate::runtime::{Bounds, Context, Halt, Sum, Watch, extend, is_unbounded};
 
 /// Sees nodes once they are closed, and before they are expanded. If it halts the loop, it is shown the
 /// same nodes again.
@@ -37,23 +37,33 @@ impl<'a, P: Problem> BestFirst<'a, P> {
     #[inline(always)]
     fn search(
         &mut self,
-        knowledge: &(
-            Option<impl Ranking<P::State>>,
-            Option<impl Dominance<P::State>>,
-        ),
+        knowledge: &impl Knowledge<P::State>,
         bounds: &mut Bounds<P::Objective>,
         cx: &mut Context,
         mut watcher: Option<Watcher<'_, 'a, P>>,
     ) -> Result<(), Halt> {
-        let is_plain = !P::Objective::MAXIMISE && self.frontier.open.is_sorted();
-        let is_alone = watcher.is_none() && !cx.eager && self.batch.last().is_none();
-        let small = if is_plain && is_alone { SMALL } else { 0 };
+        let is_plain = !P::Objective::MAXIMISE
+            && self.frontier.open.is_sorted()
+            && watcher.is_none()
+            && !cx.eager;
+        // Up to this many closed nodes, it is the textbook's loop.
+        let plain_until = |search: &Self| {
+            let is_single = !search.batch.widens && search.batch.waiting().is_empty();
+            if is_plain && is_single {
+                search.safeguards.due
+            } else {
+                0
+            }
+        };
+        let mut until = plain_until(self);
         loop {
-            let next = if self.batch.closed < small {
+            let next = if self.batch.closed < until {
                 self.batch.closed += 1;
                 self.frontier.close_next().map(|entry| entry.node)
             } else {
-                self.next_of_batch(knowledge, bounds, cx, &mut watcher)?
+                let next = self.next_of_batch(knowledge, bounds, cx, &mut watcher)?;
+                until = plain_until(self);
+                next
             };
             let Some(parent) = next else { return Ok(()) };
             self.expand(parent, knowledge, bounds, cx)
@@ -65,23 +75,20 @@ impl<'a, P: Problem> BestFirst<'a, P> {
     fn expand(
         &mut self,
         parent: u32,
-        knowledge: &(
-            Option<impl Ranking<P::State>>,
-            Option<impl Dominance<P::State>>,
-        ),
+        knowledge: &impl Knowledge<P::State>,
         bounds: &mut Bounds<P::Objective>,
         cx: &mut Context,
     ) -> Result<(), Halt> {
         let (frontier, safeguards) = (&mut self.frontier, &mut self.safeguards);
         let (state, g) = frontier.parent(parent);
         let listed = self.expander.list(state, cx)?;
-        frontier.reserve(knowledge, listed)?;
+        frontier.reserve(knowledge, listed, cx)?;
         self.expander.each(cx, |_, next, weight, cx| {
             let Some(g) = extend::<P::Objective>(g, weight) else {
                 safeguards.overflow(frontier, (parent, next, weight), bounds)?;
                 return Ok(());
             };
-            let key = frontier.nodes.key(&knowledge.0, &next);
+            let key = frontier.nodes.key_for(knowledge, &next);
             let child = (next, key, Node::open(g, parent));
             frontier.relax(knowledge, child, None, bounds, cx)
         })
@@ -92,10 +99,7 @@ impl<'a, P: Problem> BestFirst<'a, P> {
     #[inline(never)]
     fn next_of_batch(
         &mut self,
-        knowledge: &(
-            Option<impl Ranking<P::State>>,
-            Option<impl Dominance<P::State>>,
-        ),
+        knowledge: &impl Knowledge<P::State>,
         bounds: &mut Bounds<P::Objective>,
         cx: &mut Context,
         watcher: &mut Option<Watcher<'_, 'a, P>>,
@@ -116,7 +120,8 @@ impl<'a, P: Problem> BestFirst<'a, P> {
                 return Ok(Some(parent));
             }
 
-            if self.safeguards.is_due(batch.closed) {
+            if batch.closed >= self.safeguards.due {
+                batch.widens = watcher.is_some() || frontier.suits_batches(batch.closed);
                 self.safeguards
                     .review(frontier, batch.closed, batch.last(), cx)?;
                 frontier.set_cutoff(bounds);
@@ -188,22 +193,24 @@ impl<'a, P: Problem> BestFirst<'a, P> {
     #[inline(never)]
     fn seed(
         &mut self,
-        knowledge: &(
-            Option<impl Ranking<P::State>>,
-            Option<impl Dominance<P::State>>,
-        ),
+        knowledge: &impl Knowledge<P::State>,
         starts: &[P::State],
         bounds: &mut Bounds<P::Objective>,
         cx: &Context,
     ) -> Result<(), Halt> {
         let frontier = &mut self.frontier;
-        cx.presize(|states| frontier.reserve(knowledge, states));
+        cx.presize(|states| {
+            frontier
+                .nodes
+                .reserve(knowledge, states, &Watch::default())?;
+            Ok(frontier.open.presize(states, P::Objective::MAXIMISE)?)
+        });
         while let Some(start) = starts.get(self.seeded) {
             cx.watch.poll()?;
-            frontier.reserve(knowledge, 1)?;
-            let key = frontier.nodes.key(&knowledge.0, start);
+            frontier.reserve(knowledge, 1, cx)?;
+            let key = frontier.nodes.key_for(knowledge, start);
             let child = (start.clone(), key, Node::open(Sum::ZERO, NO_PARENT));
-            frontier.relax(knowledge, child, None, bounds, cx)?;
+            frontier.relax_slowly(knowledge, child, None, bounds, cx)?;
             self.seeded += 1;
         }
         Ok(())

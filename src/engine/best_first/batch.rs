@@ -5,16 +5,15 @@
 //! the table already beats are dropped without a branch. Threads do that much, and also estimate the
 //! rest, which the caller then relaxes in order.
 
-use super::frontier::{Child, Frontier};
-use super::keys::tie_of;
+use super::frontier::{Child, Frontier, Heuristic};
 use super::radix::Entry;
-use super::safeguards::{SMALL, Safeguards};
+use super::safeguards::Safeguards;
 use crate::engine::expander::Expander;
-use crate::engine::nodes::Node;
+use crate::engine::nodes::{Knowledge, Node};
 use crate::engine::round::{Items, Round};
-use crate::index::prefetch;
-use crate::problem::{Arithmetic, Dominance, Estimate, Problem, Ranking, Rules, Value};
-use crate::runtime::{Account, Bounds, Context, Halt, extend, threshold};
+use crate::index::{AHEAD, prefetch};
+use crate::problem::{Estimate, Problem, Rules, Value};
+use crate::runtime::{Account, Bounds, Context, Halt, beats, extend, threshold};
 
 /// A batch takes at most one in so many of the nodes closed so far, which bounds the waste when a goal
 /// is near: when it is the first of its level, and when it may be one of many steps toward a goal.
@@ -26,8 +25,6 @@ const WIDE: usize = threshold(6, 2);
 const GRAIN: usize = threshold(128, 1);
 /// The children that are looked up together.
 const BLOCK: usize = threshold(128, 2);
-/// How many items ahead memory is prefetched.
-const AHEAD: usize = 16;
 
 pub(super) struct Batch<'a, P: Problem> {
     nodes: Vec<u32>,
@@ -35,8 +32,10 @@ pub(super) struct Batch<'a, P: Problem> {
     /// How many nodes have been closed in all.
     pub(super) closed: u64,
     pub(super) least_key: u64,
-    /// The level of the last wide batch, and the least tie that has led one there.
-    plateau: (u64, u32),
+    /// Whether a batch may have more than one node.
+    pub(super) widens: bool,
+    /// The level of the last wide batch, the least tie that has led one there, and the nodes closed by then.
+    plateau: (u64, u32, u64),
     round: Round<Scratch<'a, P>>,
 }
 
@@ -56,7 +55,8 @@ impl<'a, P: Problem> Batch<'a, P> {
             served: 0,
             closed: 0,
             least_key: 0,
-            plateau: (u64::MAX, 0),
+            widens: false,
+            plateau: (u64::MAX, 0, 0),
             round: Round::new(GRAIN, 4),
         }
     }
@@ -82,9 +82,10 @@ impl<'a, P: Problem> Batch<'a, P> {
     /// Has the closed `node` wait first in line, since its expansion was cut short.
     #[inline]
     pub(super) fn put_back(&mut self, node: u32) {
-        match self.served {
-            0 => self.nodes.push(node),
-            _ => self.served -= 1,
+        self.served = self.served.saturating_sub(1);
+        match self.nodes.get_mut(self.served) {
+            Some(first) => *first = node,
+            None => self.nodes.push(node),
         }
     }
 
@@ -102,8 +103,7 @@ impl<'a, P: Problem> Batch<'a, P> {
         self.nodes.push(first.node);
         (self.served, self.least_key) = (0, first.key);
         self.closed += 1;
-        let has_peer = frontier.open.radix.has(first.key) || frontier.open.has_queue();
-        if self.closed > SMALL && has_peer {
+        if self.widens && (frontier.open.sorted.has_equal() || frontier.open.has_queue()) {
             self.widen(frontier, first);
         }
         if const { P::Objective::MAXIMISE } {
@@ -126,32 +126,30 @@ impl<'a, P: Problem> Batch<'a, P> {
                 self.least_key = self.least_key.min(entry.key);
                 self.nodes.push(entry.node);
             }
-        } else if first.key == open.level {
-            let is_informed = first.tie != tie_of::<P::Objective>(Arithmetic::ZERO);
-            let (level, least) = self.plateau;
-            self.plateau = (
-                first.key,
-                if level == first.key {
-                    least.min(first.tie)
-                } else {
-                    first.tie
-                },
-            );
+        } else if first.key == open.sorted.level {
+            let is_informed =
+                frontier.settings.heuristic == Heuristic::Estimate && frontier.nearest.0.is_some();
+            let (level, least, since) = self.plateau;
+            if level != first.key || first.tie < least {
+                self.plateau = (first.key, first.tie, self.closed);
+            }
             if is_informed && level == first.key {
                 // While the estimate keeps falling, a goal may be one dive away.
-                most = if first.tie < least {
+                let stalled = (self.closed / STEP_SHARE).max((self.closed - since) / 4);
+                most = most.min(if first.tie < least {
                     1
                 } else {
-                    most.min((self.closed / STEP_SHARE) as usize)
-                };
+                    stalled as usize
+                });
             }
-            open.radix.pop_many(first.key, most, &mut self.nodes);
+            open.sorted.pop_many(most, &mut self.nodes);
             // The order of a level matters only if it is a good part of the search.
-            if is_informed && level != first.key && open.radix.has(first.key) {
-                // Without the memory for that, the order stays as it is.
-                _ = open.radix.sort(first.key, &mut open.account);
+            if is_informed && level != first.key && open.sorted.has_equal() {
+                open.sorted.sort(&mut open.account);
             }
         }
+
+        open.sorted.review(&mut open.account);
 
         // Many entries have lapsed, so they are dropped without a branch.
         let (batch, mut kept) = (&mut self.nodes[..], 1);
@@ -172,10 +170,7 @@ impl<'a, P: Problem> Batch<'a, P> {
         &mut self,
         frontier: &mut Frontier<'a, P>,
         expander: &Expander<'a, P>,
-        knowledge: &(
-            Option<impl Ranking<P::State>>,
-            Option<impl Dominance<P::State>>,
-        ),
+        knowledge: &impl Knowledge<P::State>,
         bounds: &mut Bounds<P::Objective>,
         cx: &mut Context,
     ) -> Result<(), Halt> {
@@ -207,13 +202,13 @@ impl<'a, P: Problem> Batch<'a, P> {
                 Err(Halt::Unsuited) => return Ok(()),
                 shares => shares?,
             };
-            let was_ranked = frontier.nodes.is_ranked(&knowledge.0);
+            let was_ranked = frontier.nodes.is_ranked(knowledge.ranking());
             let committed = shares.iter_mut().try_for_each(|share| {
                 share
-                    .scratch
+                    .scratch()
                     .commit(frontier, knowledge, was_ranked, bounds, cx)
             });
-            self.round.settle(committed, &mut self.served, cx)?;
+            self.round.pace.settle(committed, &mut self.served, cx)?;
             frontier.pause_for_incumbent(None, cx)?;
         }
         Ok(())
@@ -225,16 +220,14 @@ impl<P: Problem> Scratch<'_, P> {
     fn list(
         &mut self,
         frontier: &Frontier<P>,
-        (ranking, dominance): &(
-            Option<impl Ranking<P::State>>,
-            Option<impl Dominance<P::State>>,
-        ),
+        knowledge: &impl Knowledge<P::State>,
         (parents, items): (&[u32], &mut Items),
         is_shared: bool,
         cx: &mut Context,
     ) -> Result<(), Halt> {
+        let (ranking, dominance) = (knowledge.ranking(), knowledge.dominance());
         let (nodes, children) = (&frontier.nodes, &mut self.children);
-        let (has_fronts, keeps_ties) = (nodes.has_fronts(dominance), frontier.ties.is_some());
+        let (has_fronts, drops_ties) = (nodes.has_fronts(dominance), frontier.ties.is_none());
         children.clear();
         self.estimates.clear();
         loop {
@@ -247,24 +240,25 @@ impl<P: Problem> Scratch<'_, P> {
                 self.account.reserve(children, listed)?;
                 self.expander.each(cx, |_, next, weight, _| {
                     let g = extend::<P::Objective>(g, weight).ok_or(Halt::Unsuited)?;
-                    let key = nodes.key(ranking, &next);
-                    nodes.prefetch(ranking, key);
+                    let key = nodes.key_for(knowledge, &next);
+                    nodes.prefetch_for(ranking, key);
                     children.push((next, key, Node::open(g, parent)));
                     Ok(())
                 })?;
             }
             let is_last = children.len() < first + 2 * BLOCK;
 
-            if !(has_fronts || keeps_ties) {
+            if !has_fronts {
                 nodes.sift(ranking, children, first, |old, new| {
-                    !P::Objective::better(new.g().value, old.g().value)
+                    beats::<P::Objective>(old.g(), new.g())
+                        | (drops_ties & !P::Objective::better(new.g().value, old.g().value))
                 });
-            } else if has_fronts && is_shared {
+            } else if is_shared {
                 let mut kept = first;
                 for at in first..children.len() {
-                    let (state, _, node) = &children[at];
+                    let (state, key, node) = &children[at];
                     if nodes
-                        .front_for(dominance, (state, *node), &cx.watch)?
+                        .front_for(dominance, *key, (state, *node), &cx.watch)?
                         .is_some()
                     {
                         children.swap(kept, at);
@@ -288,16 +282,13 @@ impl<P: Problem> Scratch<'_, P> {
     fn commit(
         &mut self,
         frontier: &mut Frontier<P>,
-        knowledge: &(
-            Option<impl Ranking<P::State>>,
-            Option<impl Dominance<P::State>>,
-        ),
+        knowledge: &impl Knowledge<P::State>,
         was_ranked: bool,
         bounds: &mut Bounds<P::Objective>,
         cx: &Context,
     ) -> Result<(), Halt> {
-        let ranking = &knowledge.0;
-        frontier.reserve(knowledge, self.children.len())?;
+        let ranking = knowledge.ranking();
+        frontier.reserve(knowledge, self.children.len(), cx)?;
         frontier
             .nodes
             .rekey(ranking, was_ranked, &mut self.children);
@@ -306,8 +297,8 @@ impl<P: Problem> Scratch<'_, P> {
             // Children that another thread has sifted are not in this one's cache.
             if estimates.len() > AHEAD {
                 let (nodes, later) = (&frontier.nodes, children.as_slice());
-                nodes.prefetch(ranking, later[AHEAD - 1].1);
-                prefetch(nodes, nodes.guess(ranking, later[AHEAD / 2].1));
+                nodes.prefetch_for(ranking, later[AHEAD - 1].1);
+                nodes.prefetch_entry(ranking, later[AHEAD / 2].1);
             }
             cx.watch.poll()?;
             frontier.pause_for_incumbent(Some(child.2.parent()), cx)?;

@@ -3,10 +3,10 @@
 use super::keys::{has_own_key, key_of, tie_of, value_of};
 use super::open::{OpenList, Order};
 use super::radix::Entry;
-use crate::engine::nodes::{Node, Nodes, Place};
+use crate::engine::nodes::{Knowledge, Node, Nodes, Place};
 use crate::engine::task::Task;
 use crate::index::Key;
-use crate::problem::{Arithmetic, Dominance, Estimate, Problem, Ranking, Rules, Value};
+use crate::problem::{Arithmetic, Estimate, Problem, Rules, Value};
 use crate::runtime::{
     Bounds, Context, Halt, Nearest, Prospect, Sum, SumOf, is_dead_end, is_unbounded, prospect,
 };
@@ -78,7 +78,7 @@ impl<'a, P: Problem> Frontier<'a, P> {
             incumbent: None,
             nearest: Nearest(None),
             ties: None,
-            open: OpenList::new(settings.order, &cx.account),
+            open: OpenList::new(settings.order, !Value::<P>::FLOAT, &cx.account),
         }
     }
 
@@ -86,13 +86,11 @@ impl<'a, P: Problem> Frontier<'a, P> {
     #[inline(always)]
     pub(super) fn reserve(
         &mut self,
-        knowledge: &(
-            Option<impl Ranking<P::State>>,
-            Option<impl Dominance<P::State>>,
-        ),
+        knowledge: &impl Knowledge<P::State>,
         more: usize,
+        cx: &Context,
     ) -> Result<(), Halt> {
-        self.nodes.reserve(knowledge, more)?;
+        self.nodes.reserve(knowledge, more, &cx.watch)?;
         Ok(self.open.reserve(more, P::Objective::MAXIMISE)?)
     }
 
@@ -101,38 +99,72 @@ impl<'a, P: Problem> Frontier<'a, P> {
     #[inline(always)]
     pub(super) fn relax(
         &mut self,
-        knowledge: &(
-            Option<impl Ranking<P::State>>,
-            Option<impl Dominance<P::State>>,
-        ),
+        knowledge: &impl Knowledge<P::State>,
         (state, key, node): Child<P>,
         estimate: Option<Estimate<Value<P>>>,
         bounds: &mut Bounds<P::Objective>,
         cx: &Context,
     ) -> Result<(), Halt> {
-        let place = if self.nodes.has_fronts(&knowledge.1) {
-            self.nodes
-                .front_for(&knowledge.1, (&state, node), &cx.watch)?
-        } else {
-            match self.nodes.find(&knowledge.0, key, &state) {
-                Ok(known) => self.improves(known, node)?.then_some(Place::Known(known)),
-                Err(vacancy) => Some(Place::Vacant(vacancy)),
+        if self.nodes.has_fronts(knowledge.dominance()) {
+            self.relax_slowly(knowledge, (state, key, node), estimate, bounds, cx)?;
+            return Ok(());
+        }
+        let found = self.nodes.find(knowledge.ranking(), key, &state);
+        if let Ok(known) = found {
+            if let Some(ties) = &mut self.ties
+                && node.g().ties(self.nodes[known as usize].1.g())
+            {
+                return Ok(self.open.account.push(ties, (known, node))?);
             }
-        };
-        let Some(place) = place else { return Ok(()) };
+            if !self.improves(known, node) {
+                return Ok(());
+            }
+        }
 
         let estimate = estimate.unwrap_or_else(|| self.estimate(&state));
         let is_goal = self.settings.seeks_goal && self.problem.is_goal(&state);
         if let Prospect::Open { f, h } = prospect::<P::Objective>(node.g(), self.usable(estimate))?
             && !is_goal
-            && key_of::<P::Objective>(f.value) < self.routine
             && !is_unbounded::<P::Objective>(f.value)
         {
-            let at = self
-                .nodes
-                .store(knowledge, place, (state, node), &cx.watch)?;
-            self.open.push(self.entry(at, f, h));
-            self.nearest.offer(estimate, || at);
+            let (key, entry) = (key_of::<P::Objective>(f.value), self.entry(f, h));
+            if key < self.routine && self.open.sorted.takes(entry.key) {
+                let node = self.nodes.put(knowledge.ranking(), found, state, node)?;
+                self.open.sorted.push(Entry { node, ..entry });
+                self.nearest.offer(estimate, || node);
+                return Ok(());
+            }
+            if self.is_cut_off(key) {
+                return Ok(());
+            }
+        }
+        let path = (state, node, Place::Table(found));
+        self.judge(knowledge, path, (estimate, is_goal), bounds, cx)?;
+        Ok(())
+    }
+
+    /// The same for any search, and out of line.
+    #[inline(never)]
+    pub(super) fn relax_slowly(
+        &mut self,
+        knowledge: &impl Knowledge<P::State>,
+        (state, key, node): Child<P>,
+        estimate: Option<Estimate<Value<P>>>,
+        bounds: &mut Bounds<P::Objective>,
+        cx: &Context,
+    ) -> Result<(), Halt> {
+        let (nodes, dominance) = (&self.nodes, knowledge.dominance());
+        let place = if nodes.has_fronts(dominance) {
+            nodes.front_for(dominance, key, (&state, node), &cx.watch)?
+        } else {
+            let found = nodes.find(knowledge.ranking(), key, &state);
+            let is_needless = found.is_ok_and(|known| !self.improves(known, node));
+            (!is_needless).then_some(Place::Table(found))
+        };
+        let Some(place) = place else { return Ok(()) };
+        let estimate = estimate.unwrap_or_else(|| self.estimate(&state));
+        let is_goal = self.settings.seeks_goal && self.problem.is_goal(&state);
+        if !is_goal && is_dead_end::<P::Objective>(estimate) {
             return Ok(());
         }
         self.judge(
@@ -141,18 +173,14 @@ impl<'a, P: Problem> Frontier<'a, P> {
             (estimate, is_goal),
             bounds,
             cx,
-        )?;
-        Ok(())
+        )
     }
 
     /// The rest of [`Self::relax`] for goals, for paths near a bound, and for the other orders.
     #[inline(never)]
     fn judge(
         &mut self,
-        knowledge: &(
-            Option<impl Ranking<P::State>>,
-            Option<impl Dominance<P::State>>,
-        ),
+        knowledge: &impl Knowledge<P::State>,
         (state, mut node, place): (P::State, Node<Value<P>>, Place),
         (estimate, is_goal): (Estimate<Value<P>>, bool),
         bounds: &mut Bounds<P::Objective>,
@@ -187,7 +215,7 @@ impl<'a, P: Problem> Frontier<'a, P> {
         let priority = match self.open.order {
             Order::Weighted(weight) => (g.value.to_f64() + weight * h.to_f64()).to_order_key(),
             // If the state is still open, its first entry holds its place.
-            Order::Greedy if matches!(place, Place::Known(_)) => LAST,
+            Order::Greedy if matches!(place, Place::Table(Ok(_))) => LAST,
             Order::Greedy => {
                 let guide = self.problem.guide(&state).filter(|guide| !guide.is_nan());
                 let sign = if P::Objective::MAXIMISE { -1.0 } else { 1.0 };
@@ -195,17 +223,22 @@ impl<'a, P: Problem> Frontier<'a, P> {
             }
             _ => 0,
         };
+        let (mut entry, open) = (self.entry(f, h), &mut self.open);
+        let is_sorted = open.is_sorted() && !is_unbounded::<P::Objective>(f.value);
+        if is_sorted && !open.sorted.takes(entry.key) {
+            open.sorted.admit(entry.key, &mut open.account)?;
+        }
         let at = self
             .nodes
             .store(knowledge, place, (state, node), &cx.watch)?;
-        let mut entry = self.entry(at, f, h);
+        entry.node = at;
         if is_unbounded::<P::Objective>(f.value) {
             entry.tie = !tie_of::<P::Objective>(g.value);
-            self.open.push_unsorted(entry, priority);
-        } else if self.open.is_sorted() {
-            self.open.push(entry);
+        }
+        if is_sorted {
+            open.sorted.push(entry);
         } else {
-            self.open.push_unsorted(entry, priority);
+            open.push_unsorted(entry, priority);
         }
         self.nearest.offer(estimate, || at);
         if wins {
@@ -218,31 +251,20 @@ impl<'a, P: Problem> Frontier<'a, P> {
     /// Whether `new` is a better path than the node `at` of the same state. One that differs by no more
     /// than rounding is never a reason to reopen.
     #[inline(always)]
-    fn improves(&mut self, at: u32, new: Node<Value<P>>) -> Result<bool, Halt> {
-        let is_better = P::Objective::better(new.g().value, self.nodes[at as usize].1.g().value);
-        if self.ties.is_none() && !(Value::<P>::FLOAT && is_better) {
-            return Ok(is_better);
-        }
-        self.improves_beyond_rounding(at, new)
-    }
-
-    #[cold]
-    fn improves_beyond_rounding(&mut self, at: u32, new: Node<Value<P>>) -> Result<bool, Halt> {
+    fn improves(&self, at: u32, new: Node<Value<P>>) -> bool {
         let (state, old) = &self.nodes[at as usize];
-        if !new.g().ties(old.g()) {
-            return Ok(P::Objective::better(new.g().value, old.g().value));
-        }
-        if let Some(ties) = &mut self.ties {
-            self.open.account.push(ties, (at, new))?;
-            return Ok(false);
+        if !P::Objective::better(new.g().value, old.g().value) {
+            return false;
         }
         // Of two solutions, the lower sum wins.
-        let is_free = !old.is_closed() || (self.settings.seeks_goal && self.problem.is_goal(state));
-        Ok(is_free && !P::Objective::MAXIMISE)
+        let is_free =
+            || !old.is_closed() || (self.settings.seeks_goal && self.problem.is_goal(state));
+        !(Value::<P>::FLOAT && new.g().ties(old.g())) || (!P::Objective::MAXIMISE && is_free())
     }
 
+    /// An entry that is yet to be given its node.
     #[inline(always)]
-    fn entry(&self, node: u32, f: SumOf<P>, h: Value<P>) -> Entry {
+    fn entry(&self, f: SumOf<P>, h: Value<P>) -> Entry {
         let mut key = key_of::<P::Objective>(f.value);
         // A float that only rounding tells from the level is on it, so that the tie goes by `h`.
         if Value::<P>::FLOAT
@@ -250,16 +272,16 @@ impl<'a, P: Problem> Frontier<'a, P> {
                 .level()
                 .is_some_and(|level| f.blurred(f.error()).ties(Sum::exact(level)))
         {
-            key = self.open.level;
+            key = self.open.sorted.level;
         }
         let tie = tie_of::<P::Objective>(h);
-        Entry { key, tie, node }
+        Entry { key, tie, node: 0 }
     }
 
     /// The `f` of the nodes being expanded, if they come in that order.
     #[inline(always)]
     pub(super) fn level(&self) -> Option<Value<P>> {
-        (self.open.level > 0).then(|| value_of::<P::Objective>(self.open.level))
+        (self.open.sorted.level > 0).then(|| value_of::<P::Objective>(self.open.sorted.level))
     }
 
     #[inline(always)]
@@ -295,6 +317,15 @@ impl<'a, P: Problem> Frontier<'a, P> {
         (state, g)
     }
 
+    /// Whether batches pay, after so many nodes are `closed`. The textbook's loop is quicker where it
+    /// applies, unless the nodes outgrow the cache, or the tree is so bushy that a level is worth sorting.
+    pub(super) fn suits_batches(&self, closed: u64) -> bool {
+        P::Objective::MAXIMISE
+            || !self.open.is_sorted()
+            || self.nodes.outgrows_cache()
+            || 2 * self.open.sorted.len() as u64 > closed
+    }
+
     /// Closes the next open node, unless none can beat the incumbent.
     #[inline(always)]
     pub(super) fn close_next(&mut self) -> Option<Entry> {
@@ -306,8 +337,7 @@ impl<'a, P: Problem> Frontier<'a, P> {
                 }
                 entry
             } else {
-                let entry = self.open.radix.pop()?;
-                self.open.level = entry.key;
+                let entry = self.open.sorted.pop()?;
                 Some(entry).filter(|entry| !self.is_cut_off(entry.key))?
             };
             if self.nodes[entry.node as usize].1.close() {
@@ -327,7 +357,7 @@ impl<'a, P: Problem> Frontier<'a, P> {
         self.incumbent = Some(at);
         self.set_cutoff(bounds);
         // Under `MaxGain` the rest of the expansion may still hold an overflow, which is an error.
-        if !P::Objective::MAXIMISE && self.is_cut_off(self.open.level) {
+        if !P::Objective::MAXIMISE && self.is_cut_off(self.open.sorted.level) {
             Err(Halt::Solved)
         } else {
             Ok(())

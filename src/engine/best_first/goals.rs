@@ -151,6 +151,6 @@ fn is_ripe<P: Problem>(waiting: &Waiting, frontier: &Frontier<P>) -> bool {
         return false;
     };
     let value = frontier.nodes[at as usize].1.g().value;
-    let level = frontier.open.level;
+    let level = frontier.open.sorted.level;
     key < level || (key == level && super::keys::has_own_key(value))
 }

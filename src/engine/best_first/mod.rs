@@ -3,6 +3,7 @@
 mod astar;
 mod batch;
 mod bidirectional;
+mod dial;
 mod frontier;
 mod goals;
 mod keys;
@@ -10,6 +11,7 @@ mod open;
 mod optimal;
 mod radix;
 mod safeguards;
+mod sorted;
 
 pub(crate) use super::nodes::Nodes;
 pub(crate) use astar::BestFirst;

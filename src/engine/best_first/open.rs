@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::mem::take;
 
-use super::radix::{Entry, RadixHeap};
+use super::radix::Entry;
+use super::sorted::Sorted;
 use crate::runtime::{Account, Limit};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,9 +55,7 @@ impl PartialOrd for Prioritised {
 
 pub(super) struct OpenList {
     pub(super) order: Order,
-    /// Under `Best`, the key of the last entry from `radix`. No later one is less.
-    pub(super) level: u64,
-    pub(super) radix: RadixHeap,
+    pub(super) sorted: Sorted,
     /// Entries with a priority of their own. The first of the newest waits outside, since a dive takes it
     /// next.
     heap: BinaryHeap<Prioritised>,
@@ -68,12 +67,12 @@ pub(super) struct OpenList {
 }
 
 impl OpenList {
+    /// It `is_small` if its keys may well be few and close together.
     #[inline]
-    pub(super) fn new(order: Order, account: &Account) -> Self {
+    pub(super) fn new(order: Order, is_small: bool, account: &Account) -> Self {
         Self {
             order,
-            level: 0,
-            radix: RadixHeap::default(),
+            sorted: Sorted::new(is_small),
             heap: BinaryHeap::new(),
             newest: None,
             line: Vec::new(),
@@ -95,7 +94,18 @@ impl OpenList {
             self.reserve_unsorted(more)?;
         }
         if self.is_sorted() {
-            self.radix.reserve(more, &mut self.account)?;
+            self.sorted.reserve(more, &mut self.account)?;
+        }
+        Ok(())
+    }
+
+    /// The same for a whole search.
+    pub(super) fn presize(&mut self, more: usize, unbounded: bool) -> Result<(), Limit> {
+        if unbounded || !self.is_sorted() {
+            self.reserve_unsorted(more)?;
+        }
+        if self.is_sorted() {
+            self.sorted.presize(more, &mut self.account)?;
         }
         Ok(())
     }
@@ -118,16 +128,7 @@ impl OpenList {
         grown
     }
 
-    /// Adds an entry under `Best`. An inconsistent estimate can give a key below the level, which is
-    /// the parent's and so bounds the child too (pathmax).
-    #[inline(always)]
-    pub(super) fn push(&mut self, entry: Entry) {
-        let key = self.level.max(entry.key);
-        self.radix.push(Entry { key, ..entry });
-    }
-
     /// Adds an entry under another order, or one whose gain nothing bounds.
-    #[inline]
     pub(super) fn push_unsorted(&mut self, entry: Entry, priority: u64) {
         let entry = match self.order {
             Order::Weighted(_) => entry,
@@ -141,7 +142,6 @@ impl OpenList {
         }
     }
 
-    #[inline]
     fn pop_prioritised(&mut self) -> Option<Prioritised> {
         let Some(newest) = self.newest.take() else {
             return self.heap.pop();
@@ -153,7 +153,6 @@ impl OpenList {
     }
 
     /// The next entry that goes before the sorted ones.
-    #[inline]
     pub(super) fn pop_unsorted(&mut self) -> Option<Entry> {
         if self.order == Order::Depth {
             self.line[self.mark..].sort_unstable_by(|a, b| b.cmp(a));
@@ -177,7 +176,6 @@ impl OpenList {
     }
 
     /// The priority of the next entry that has one.
-    #[inline]
     pub(super) fn next_priority(&self) -> Option<u64> {
         self.heap
             .peek()
@@ -194,14 +192,14 @@ impl OpenList {
         unbounded: Option<u64>,
         rekey: &dyn Fn(Entry) -> Entry,
     ) -> Result<(), Limit> {
-        let mut new = Self::new(order, &self.account);
+        let mut new = Self::new(order, false, &self.account);
         new.reserve(
-            self.radix.len() + self.heap.len() + 1 + self.line.len(),
+            self.sorted.len() + self.heap.len() + 1 + self.line.len(),
             unbounded.is_some(),
         )?;
-        while let Some(entry) = self.pop_unsorted().or_else(|| self.radix.pop()).map(rekey) {
+        while let Some(entry) = self.pop_unsorted().or_else(|| self.sorted.pop()).map(rekey) {
             if new.is_sorted() && Some(entry.key) != unbounded {
-                new.push(entry);
+                new.sorted.push(entry);
             } else {
                 new.push_unsorted(entry, 0);
             }
@@ -213,7 +211,7 @@ impl OpenList {
     /// No solution through an entry, or through a node that left with the key `closed`, has a lesser key.
     pub(super) fn least_key(&self, closed: u64) -> u64 {
         let served = match self.order {
-            Order::Best => return self.level,
+            Order::Best => return self.sorted.level,
             Order::Depth => 0,
             _ => self.mark,
         };

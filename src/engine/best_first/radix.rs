@@ -2,7 +2,7 @@
 //!
 //! A key is in the bucket of the first base-64 digit in which it differs from `base`, so a bucket of the
 //! last digit holds one key. When those run out, the first other bucket is dealt out by later digits.
-//! With small whole costs this is Dial's algorithm, and it serves floats as well.
+//! It serves whole costs and floats alike.
 //!
 //! No key may be less than the last one popped.
 
@@ -40,6 +40,8 @@ pub(super) struct RadixHeap {
     /// The first of the unused chunks, or 0.
     free: u32,
     len: usize,
+    /// How many entries surely fit the pool.
+    capacity: usize,
     base: u64,
     tops: Vec<u32>,
     /// For each digit, which of its buckets hold something.
@@ -52,22 +54,19 @@ impl RadixHeap {
     }
 
     #[inline(always)]
-    pub(super) fn reserve(&mut self, more: usize, account: &mut Account) -> Result<(), Limit> {
-        // Any bucket may have a chunk that is not full.
-        let entries = self.len + more;
-        let chunks = entries / END as usize + entries.min(64 * DIGITS) + 2;
-        if self.pool.capacity() < chunks * CHUNK as usize {
-            self.grow(chunks * CHUNK as usize, account)?;
-        }
-        Ok(())
+    pub(super) fn has_room(&self, more: usize) -> bool {
+        self.len + more <= self.capacity
     }
 
-    #[cold]
-    fn grow(&mut self, places: usize, account: &mut Account) -> Result<(), Limit> {
-        let more = u32::try_from(places).map_err(|_| Limit::States)? as usize - self.pool.len();
-        let ample = more.max(threshold(1 << 10, 0));
-        (account.reserve(&mut self.pool, ample))
-            .or_else(|_| account.reserve(&mut self.pool, more))?;
+    /// Makes room for `more` entries.
+    pub(super) fn grow(&mut self, more: usize, account: &mut Account) -> Result<(), Limit> {
+        let entries = (self.len + more + self.len / 32).max(threshold(56, 0));
+        // Any bucket may have a chunk that is not full.
+        let chunks = entries / END as usize + entries.min(64 * DIGITS) + 2;
+        let places = u32::try_from(chunks * CHUNK as usize).map_err(|_| Limit::States)?;
+        let more = (places as usize).saturating_sub(self.pool.len());
+        account.reserve(&mut self.pool, more)?;
+        self.capacity = self.capacity.max(entries);
         if self.pool.is_empty() {
             self.pool.extend([BLANK; CHUNK as usize]);
         }
@@ -84,7 +83,14 @@ impl RadixHeap {
     /// Puts `entry` on its bucket, or just under a top whose tie is less.
     #[inline(always)]
     fn deal(&mut self, entry: Entry) {
-        let digit = ((entry.key ^ self.base) | 1).ilog2() / 6;
+        let digit = match entry.key ^ self.base {
+            ..64 => 0,
+            differing => {
+                // This keeps the branch, so that near keys skip `ilog2`, which is slow on AMD processors.
+                std::hint::black_box(());
+                differing.ilog2() / 6
+            }
+        };
         let value = (entry.key >> (6 * digit)) % 64;
         let bucket = (64 * digit + value as u32) as usize;
         self.used[digit as usize] |= 1 << value;
@@ -173,18 +179,13 @@ impl RadixHeap {
         }
     }
 
-    /// Sorts those entries by their ties.
-    pub(super) fn sort(&mut self, key: u64, account: &mut Account) -> Result<(), Limit> {
-        let (mut at, mut ties) = (self.tops[key as usize % 64], Vec::new());
-        account.reserve(&mut ties, self.stack(at).count())?;
-        ties.extend(self.stack(at).map(|entry| (entry.tie, entry.node)));
-        ties.sort_unstable_by_key(|&(tie, _)| tie);
-        for &(tie, node) in &ties {
-            self.pool[at as usize] = Entry { key, tie, node };
+    pub(super) fn each_mut(&mut self, key: u64, mut visit: impl FnMut(&mut u32, &mut u32)) {
+        let mut at = self.tops[key as usize % 64];
+        while at != END {
+            let link = &mut self.pool[at as usize];
+            visit(&mut link.tie, &mut link.node);
             at = self.below(at);
         }
-        account.free(ties);
-        Ok(())
     }
 
     fn below(&self, at: u32) -> u32 {

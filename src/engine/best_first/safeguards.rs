@@ -12,12 +12,12 @@ use crate::engine::reach::Reach;
 use crate::problem::{Arithmetic, Problem, Rules, Value};
 use crate::runtime::{Bounds, Context, Error, Halt, is_dead_end, threshold};
 
-/// Until it has closed this many nodes, a search needs neither safeguards nor batches.
-pub(super) const SMALL: u64 = threshold(192, 2) as u64;
+/// Until it has closed this many nodes, a search needs no safeguards.
+const SMALL: u64 = threshold(192, 2) as u64;
 
 pub(super) struct Safeguards<'a, P: Problem> {
     /// The number of closed nodes at the next review, and at the last change of order.
-    due: u64,
+    pub(super) due: u64,
     reordered_at: u64,
     has_left_best: bool,
     /// A cycle keeps the loop going for ever, so looking ever more seldom will do: at this number of
@@ -44,11 +44,6 @@ impl<'a, P: Problem> Safeguards<'a, P> {
             beyond: None,
             is_cycle: None,
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn is_due(&self, closed: u64) -> bool {
-        closed >= self.due
     }
 
     #[inline]

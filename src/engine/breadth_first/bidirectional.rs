@@ -100,14 +100,14 @@ impl<P: Problem> Bidirectional<'_, P> {
             }
             Advance::Goal(goal) => goal,
         };
-        let twin = other.number_of(&other.ranking(problem), &goal.state);
+        let twin = other.position(&other.ranking(problem), &goal.state);
         let twin = twin.ok_or_else(|| checks::unlisted_goal(&goal.state))?;
         let parent = Spot {
             state: goal.parent,
             depth: own.scan.depth,
         };
         let mut path = own.layers.path_to(problem, &parent, &cx.watch)?;
-        path.extend(other.ancestors(twin).cloned());
+        path.extend(other.queue.ancestors(twin).cloned());
         if !is_forward {
             path.reverse();
         }

@@ -8,7 +8,7 @@ use super::layers::{Advance, Layers, Scan, Spot};
 use super::ranked::{Ranked, table_bytes};
 use crate::engine::expander::Expander;
 use crate::engine::task::{Engine, Task};
-use crate::problem::{Arithmetic, Problem, Ranking, Rules, Value};
+use crate::problem::{Arithmetic, Problem, Ranking, Rules, Value, may_exist};
 use crate::runtime::{Context, Direction, Halt, Limit, Sum, Watch, threshold};
 
 /// Sees each state of each complete layer once, with its depth.
@@ -35,8 +35,7 @@ impl<'a, P: Problem> Bits<'a, P> {
     where
         P: 'a,
     {
-        // Only `Option<Absent>` has no size. Testing a constant spares the compiler the whole store.
-        if const { size_of::<Option<R>>() == 0 } {
+        if const { !may_exist::<R>() } {
             return None;
         }
         let size = ranking?.size();

@@ -88,13 +88,8 @@ impl<'a, P: Problem> Scan<'a, P> {
     /// As [`Expander::list`] for a state of the current layer. A dead end has no moves.
     #[inline(always)]
     pub(crate) fn list(&mut self, state: &P::State, cx: &Context) -> Result<usize, Halt> {
-        cx.may_expand()?;
-        let (expander, mut enters) = self.split();
-        if enters(state) {
-            expander.list(state, cx)
-        } else {
-            expander.list_nothing(cx)
-        }
+        let (expander, enters) = self.split();
+        expander.list_if(state, cx, enters)
     }
 
     /// The expander, and what must see each state first. That says no to a dead end.
@@ -141,7 +136,7 @@ impl<'a, P: Problem> Scan<'a, P> {
             work(scan, scratch, items, cx)
         })?;
         for share in &mut *shares {
-            self.nearest.merge(&mut share.scratch.0.nearest);
+            self.nearest.merge(&mut share.scratch().0.nearest);
         }
         Ok(shares)
     }

@@ -4,8 +4,8 @@ mod bidirectional;
 mod driver;
 mod hashed;
 mod layers;
+mod queue;
 mod ranked;
-mod shard;
 mod trail;
 
 pub(crate) use bidirectional::bidirectional;

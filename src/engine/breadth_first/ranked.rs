@@ -131,7 +131,7 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
         );
         let result = shares.and_then(|shares| {
             shares.iter_mut().try_for_each(|share| {
-                let found = &mut share.scratch.1;
+                let found = &mut share.scratch().1;
                 self.found.goal = found.goal.take();
                 if self.found.goal.is_some() {
                     return Err(Halt::Solved);
@@ -140,7 +140,7 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
             })
         });
         self.round = round;
-        self.round.settle(result, &mut self.done, cx)
+        self.round.pace.settle(result, &mut self.done, cx)
     }
 
     /// Lists the next part of a wide layer. Returns false if there is none.
@@ -168,11 +168,13 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
     fn enter(&mut self, ranks: &[u64]) -> Result<(), Limit> {
         let words = &mut self.words[..];
         let Some(next) = &mut self.next else {
+            let mut entered = 0;
             for &rank in ranks {
                 let word = &mut words[rank as usize / 64];
-                self.entered += (!word.open >> (rank % 64) & 1) as usize;
+                entered += usize::from(word.open & 1 << (rank % 64) == 0);
                 word.open |= 1 << (rank % 64);
             }
+            self.entered += entered;
             return Ok(());
         };
         self.account.reserve(next, ranks.len())?;

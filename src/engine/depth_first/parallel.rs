@@ -17,7 +17,7 @@ use crate::runtime::{CancelToken, Context, Halt, lock, threshold};
 /// Threads start after this many expansions in all.
 const ALONE: u64 = threshold(10_000, 2) as u64;
 /// The most slices for each thread in a round.
-const SLICES: u64 = 256;
+const SLICES: u64 = 64;
 /// A stack is split only while this much memory is left, and there are few for each thread.
 const SPARE: u64 = threshold(1 << 19, 1 << 12) as u64;
 const STACKS: usize = 32;

@@ -10,7 +10,7 @@ use std::mem::take;
 use std::ops::Range;
 
 use super::recursion::{Recursion, Step};
-use crate::engine::{Engine, Task};
+use crate::engine::task::{Engine, Task};
 use crate::problem::{Estimate, Problem, Ranking, Rules, Value};
 use crate::runtime::{
     Context, Error, Halt, Nearest, Prospect, Sum, SumOf, beats, extend, is_unbounded, join,

@@ -3,9 +3,14 @@
 //! With a [`Table`](crate::index::Table) for each layer and a list for the finished ones, a large
 //! `Memo` search takes a third longer.
 
+use std::hint::select_unpredictable;
+
 use crate::index::{HashIndex, Key, are_worth_ranking, hash, prefetch};
 use crate::problem::{Ranking, Storable};
-use crate::runtime::{Account, Halt, Limit};
+use crate::runtime::{Account, Halt, Limit, threshold};
+
+/// A layer of up to this many states stays in the cache.
+const CACHED: usize = threshold(1 << 13, 2);
 
 /// A path on its way into the last layer.
 pub(super) struct Arrival<S, L> {
@@ -85,39 +90,44 @@ impl<S: Storable, L: Copy> Layers<S, L> {
             self.grow(batch.len())?;
         }
         let owned = batch.iter().map(|new| self.account.owned_by(&new.state));
-        self.account.charge(owned.sum())?;
-        let (last, mut dropped) = (self.last, 0);
-        for new in batch.iter_mut() {
-            new.guess = match is_ranked {
-                // The table of the recursion reports a rank that is out of range.
-                true => *self.ranked.get(new.key as usize).ok_or(Halt::Unsuited)?,
-                false => self.index.guess(new.key),
-            };
-            prefetch(&self.entries, last.wrapping_add(new.guess as usize));
+        let mut owned = owned.sum();
+        self.account.charge(owned)?;
+        let (last, ranked) = (self.last, is_ranked.then_some(&self.ranked[..]));
+        if self.width() > CACHED {
+            let missed = merge_guessed(
+                &mut self.entries[last..],
+                &self.index,
+                ranked,
+                batch,
+                &merge,
+            )?;
+            batch.truncate(missed);
         }
         for new in batch.drain(..) {
             let layer = &mut self.entries[last..];
             let matches = |at| layer.get(at as usize).is_some_and(|old| old.0 == new.state);
             let end = layer.len() as u32;
-            let at = if matches(new.guess) {
-                new.guess
-            } else if is_ranked {
-                let slot = &mut self.ranked[new.key as usize];
+            let at = if is_ranked {
+                // The table of the recursion reports a rank that is out of range.
+                let slot = self
+                    .ranked
+                    .get_mut(new.key as usize)
+                    .ok_or(Halt::Unsuited)?;
                 *slot = if matches(*slot) { *slot } else { end };
                 *slot
             } else {
                 let found = self.index.find(new.key, matches);
                 let found = found.map_err(|vacancy| self.index.fill(vacancy, end));
-                found.map_or(end, |(at, _)| at)
+                found.unwrap_or(end)
             };
             if let Some((_, old)) = layer.get_mut(at as usize) {
                 *old = merge(*old, new.load).ok_or(Halt::Unsuited)?;
-                dropped += self.account.owned_by(&new.state);
             } else {
+                owned = owned.saturating_sub(self.account.owned_by(&new.state));
                 self.entries.push((new.state, new.load));
             }
         }
-        self.account.refund(dropped);
+        self.account.refund(owned);
         Ok(())
     }
 
@@ -147,15 +157,41 @@ impl<S: Storable, L: Copy> Layers<S, L> {
     #[cold]
     fn grow(&mut self, more: usize) -> Result<(), Limit> {
         let layer = &self.entries[self.last..];
-        self.capacity = self
-            .index
-            .grow(layer.len() + more, false, &mut self.account)?;
-        let hashes = |first: usize, keys: &mut [Key]| {
-            for (key, entry) in keys.iter_mut().zip(&layer[first..]) {
-                *key = hash(&entry.0);
-            }
-        };
-        self.index.enter_all(layer.len(), &hashes, &|_, _| false);
+        self.capacity = self.index.grow(layer.len() + more, &mut self.account)?;
+        while self.index.enter_some(layer, |entry| hash(&entry.0), None) {}
         Ok(())
     }
+}
+
+/// Merges the arrivals whose state is where an index first looks, as most are. Moves the rest to the
+/// front, and returns how many they are. Inlined, it would load the index's fields for each arrival.
+#[inline(never)]
+fn merge_guessed<S: Eq, L: Copy>(
+    layer: &mut [(S, L)],
+    index: &HashIndex,
+    ranked: Option<&[u32]>,
+    batch: &mut [Arrival<S, L>],
+    merge: &impl Fn(L, L) -> Option<L>,
+) -> Result<usize, Halt> {
+    for new in batch.iter_mut() {
+        new.guess = match ranked {
+            Some(ranked) => *ranked.get(new.key as usize).unwrap_or(&0),
+            None => index.guess(new.key),
+        };
+        let at = new.guess as usize;
+        prefetch(layer, select_unpredictable(at < layer.len(), at, 0));
+    }
+    let mut missed = 0;
+    for at in 0..batch.len() {
+        let new = &batch[at];
+        if let Some((state, load)) = layer.get_mut(new.guess as usize)
+            && *state == new.state
+        {
+            *load = merge(*load, new.load).ok_or(Halt::Unsuited)?;
+        } else {
+            batch.swap(missed, at);
+            missed += 1;
+        }
+    }
+    Ok(missed)
 }

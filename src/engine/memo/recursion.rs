@@ -6,7 +6,7 @@
 use std::hash::Hash;
 use std::mem::replace;
 
-use crate::engine::Expander;
+use crate::engine::expander::Expander;
 use crate::index::{Key, Table, hash};
 use crate::problem::{Arithmetic, Objective, Problem, Ranking, Rules, Value};
 use crate::runtime::{Context, Halt};

@@ -6,7 +6,7 @@ use std::iter::successors;
 
 use super::best::Best;
 use super::sweep::{Sweep, WIDE};
-use crate::engine::Task;
+use crate::engine::task::Task;
 use crate::problem::{Estimate, Problem, Rules};
 use crate::runtime::{Context, Halt, Sum, SumOf, extend, is_dead_end};
 

@@ -8,7 +8,7 @@
 
 use super::layers::{Arrival, Layers};
 use super::repeats::Repeats;
-use crate::engine::Expander;
+use crate::engine::expander::Expander;
 use crate::index::hash;
 use crate::problem::{Problem, Ranking, Value};
 use crate::runtime::{Context, Halt, threshold};

@@ -14,7 +14,7 @@
 //! Together the two are rarely beaten, and they cost a few dozen operations,
 //! whatever the size of the house.
 
-use super::House;
+use super::house::House;
 
 /// What some seconds can hold between them, where `c` counts each coal once
 /// for each of those seconds in which it is under way, and `p` each present.

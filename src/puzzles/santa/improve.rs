@@ -7,7 +7,7 @@ use super::house::{Batch, Task};
 use super::model::HouseProblem;
 use super::proof::{Remainders, shorten};
 use super::schedule::{Schedule, Split};
-use crate::puzzles::Settings;
+use crate::puzzles::settings::Settings;
 use crate::{Error, Limit, Stats, Status, Strategy};
 
 /// One way to shorten a schedule or raise a bound.

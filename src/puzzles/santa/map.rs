@@ -2,10 +2,10 @@
 
 use std::str::FromStr;
 
-use super::House;
-use crate::puzzles::ParseError;
+use super::house::House;
 use crate::puzzles::blank::is_blank;
 use crate::puzzles::input::lines;
+use crate::puzzles::parse_error::ParseError;
 
 /// The pairs of quotes that may surround a whole map.
 const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::House;
+use super::house::House;
 use super::schedule::Schedule;
 
 /// When each delivery on a map begins.

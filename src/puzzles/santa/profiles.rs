@@ -30,7 +30,7 @@ use petgraph::visit::{
     Visitable, Walker,
 };
 
-use super::Batch;
+use super::house::Batch;
 use crate::bits::Field;
 
 const BUSY: [Field; 4] = [

@@ -5,11 +5,14 @@ use std::collections::HashMap;
 use web_time::Instant;
 
 use super::bound::{lower_bound, rough_bound};
+use super::house::House;
 use super::improve::{Improver, STEPS};
+use super::map::Map;
+use super::plan::Plan;
 use super::schedule::Schedule;
-use super::{House, Map, Plan};
+use crate::puzzles::answer::Answer;
 use crate::puzzles::lookout::Lookout;
-use crate::puzzles::{Answer, Settings};
+use crate::puzzles::settings::Settings;
 use crate::{Error, Stats, Status};
 
 /// Finds the least time in which `elves` can serve `map`, and a plan.

@@ -13,8 +13,8 @@ use std::mem;
 use petgraph::visit::{IntoNeighbors, VisitMap, Visitable};
 
 use crate::Limit;
-use crate::puzzles::Settings;
 use crate::puzzles::lookout::Lookout;
+use crate::puzzles::settings::Settings;
 
 /// The end of a race that the player survives.
 pub(super) struct Finish<N> {

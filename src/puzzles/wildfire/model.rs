@@ -12,7 +12,7 @@ use petgraph::visit::{GraphBase, GraphProp, IntoNeighbors, NodeIndexable, Visita
 use super::flood::{Finish, race};
 use super::layer::Layer;
 use super::timetable::{NEVER, Timetable};
-use crate::puzzles::Settings;
+use crate::puzzles::settings::Settings;
 use crate::{Estimate, FewestMoves, Limit, Problem, Ranking, Successors};
 
 /// Outrunning a fire on a graph whose edges each take one second.

@@ -5,8 +5,8 @@ use std::str::FromStr;
 use super::field::{Cell, Field};
 use super::layer::{Layer, WORD};
 use super::spacing::Spacing;
-use crate::puzzles::ParseError;
 use crate::puzzles::blank::is_blank;
+use crate::puzzles::parse_error::ParseError;
 
 const A_CELL: &str = "`.` (wheat), `F` (fire), `#` (wall) or `O` (the player)";
 const ONE_PLAYER: &str = "exactly one `O`";

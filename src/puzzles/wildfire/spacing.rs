@@ -5,8 +5,8 @@
 //! indented: wheat is typed as `.`, each row is evenly spaced, and the lines
 //! form no rectangle that would be a field with its spaces left in.
 
-use crate::puzzles::ParseError;
 use crate::puzzles::blank::is_blank;
+use crate::puzzles::parse_error::ParseError;
 
 /// What the lines so far show about their spaces.
 pub(super) struct Spacing<'a> {

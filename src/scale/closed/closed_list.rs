@@ -102,7 +102,8 @@ impl ClosedList {
             cx,
         )?;
         let filter_bytes = plan.filter(self.records());
-        if filter_bytes != self.filter_bytes {
+        // The free memory drifts from layer to layer, and each new size costs a scan.
+        if filter_bytes.abs_diff(self.filter_bytes) > filter_bytes / 8 {
             (self.filter, self.filter_bytes, self.filtered) = (None, 0, 0);
         }
         self.evict(plan)?;
@@ -124,9 +125,12 @@ impl ClosedList {
     fn fill_filter(&mut self, bytes: u64, cx: &Context) -> Result<(), Halt> {
         let filter = match &mut self.filter {
             Some(filter) => filter,
-            none => none.insert(Bloom::with_capacity((bytes / 8) as usize, &cx.account)?),
+            none => {
+                let filter = Bloom::with_capacity((bytes / 8) as usize, &cx.account)?;
+                self.filter_bytes = bytes;
+                none.insert(filter)
+            }
         };
-        self.filter_bytes = bytes;
         while filter.zero_some() {
             cx.watch.poll()?;
         }

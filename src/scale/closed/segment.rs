@@ -135,20 +135,14 @@ impl Segment {
         &self,
         range: HashRange,
         cx: &Context,
-        mut take: impl FnMut(&[u8]) -> Result<(), Halt>,
+        take: impl FnMut(&[u8]) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
         let mut reader = self.reader();
-        let mut at = reader.rank(range.first)?;
+        let start = reader.rank(range.first)?;
         let end = range
             .end()
             .map_or(Ok(self.span.records), |end| reader.rank(end))?;
-        while at < end {
-            cx.watch.poll()?;
-            let records = reader.records(at..end.min(at + SCAN))?;
-            at += (records.len() / self.shape.size) as u64;
-            take(records)?;
-        }
-        Ok(())
+        reader.scan(start..end, cx, take)
     }
 
     pub(crate) fn reader(&self) -> Reader<'_> {
@@ -189,6 +183,23 @@ impl Reader<'_> {
     #[inline]
     pub(crate) fn record(&mut self, at: u64) -> Result<&[u8], Error> {
         self.records(at..at + 1)
+    }
+
+    /// Hands the records at `places` to `take`, some at a time.
+    pub(super) fn scan(
+        &mut self,
+        Range { mut start, end }: Range<u64>,
+        cx: &Context,
+        mut take: impl FnMut(&[u8]) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        let size = self.segment.shape.size;
+        while start < end {
+            cx.watch.poll()?;
+            let records = self.records(start..end.min(start + SCAN))?;
+            start += (records.len() / size) as u64;
+            take(records)?;
+        }
+        Ok(())
     }
 
     /// Loads the block that holds record `at`.

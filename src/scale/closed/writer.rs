@@ -1,10 +1,11 @@
 //! Building a segment, in memory for as long as it fits.
 
-use std::cmp::Ordering::{Greater, Less};
+use std::hint::select_unpredictable;
 
 use super::segment::Segment;
 use crate::runtime::{Context, Error, Halt};
 use crate::scale::buffer::Buffer;
+use crate::scale::record::specialise;
 
 pub(crate) struct Writer {
     /// Until it is finished, only the records that are not in its file are resident.
@@ -28,17 +29,23 @@ impl Writer {
     }
 
     /// Appends `records`, which must follow the earlier ones in order. At a limit it appends none.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, records: &[u8], cx: &Context) -> Result<(), Halt> {
+        if (self.segment.resident.len() + records.len()) as u64 > self.most {
+            self.spill()?;
+        }
+        Ok(self.segment.resident.append(records, cx)?)
+    }
+
+    /// Moves the whole blocks to the file.
+    fn spill(&mut self) -> Result<(), Error> {
         let segment = &mut self.segment;
         let held = segment.resident.len();
-        if (held + records.len()) as u64 > self.most {
-            let whole_blocks = held - held % (segment.per_block() * segment.shape.size);
-            segment.write(self.written, whole_blocks)?;
-            segment.resident.drain(..whole_blocks);
-            self.written += (whole_blocks / segment.shape.size) as u64;
-        }
-        Ok(segment.resident.append(records, cx)?)
+        let whole_blocks = held - held % (segment.per_block() * segment.shape.size);
+        segment.write(self.written, whole_blocks)?;
+        segment.resident.drain(..whole_blocks);
+        self.written += (whole_blocks / segment.shape.size) as u64;
+        Ok(())
     }
 
     pub(super) fn finish(mut self) -> Result<Segment, Error> {
@@ -59,25 +66,19 @@ impl Writer {
         cx: &Context,
     ) -> Result<Segment, Halt> {
         let (mut left, mut right) = (older.reader(), newer.reader());
-        let (mut i, mut j) = (0, 0);
-        loop {
-            cx.watch.poll()?;
-            let order = match (i < older.span.records, j < newer.span.records) {
-                (true, true) => older.shape.order(left.record(i)?, right.record(j)?),
-                (true, false) => Less,
-                (false, true) => Greater,
-                (false, false) => return Ok(self.finish()?),
-            };
-            self.push(
-                if order.is_le() {
-                    left.record(i)
-                } else {
-                    right.record(j)
-                }?,
-                cx,
-            )?;
-            i += u64::from(order.is_le());
-            j += u64::from(order.is_ge());
-        }
+        let (mut lefts, mut rights) = (0..older.span.records, 0..newer.span.records);
+        specialise!(older.shape, |shape| {
+            while !lefts.is_empty() && !rights.is_empty() {
+                cx.watch.poll()?;
+                let (a, b) = (left.record(lefts.start)?, right.record(rights.start)?);
+                let order = shape.order(a, b);
+                self.push(&select_unpredictable(order.is_le(), a, b)[..shape.size], cx)?;
+                lefts.start += u64::from(order.is_le());
+                rights.start += u64::from(order.is_ge());
+            }
+        });
+        left.scan(lefts, cx, |records| self.push(records, cx))?;
+        right.scan(rights, cx, |records| self.push(records, cx))?;
+        Ok(self.finish()?)
     }
 }

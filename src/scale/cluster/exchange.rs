@@ -150,7 +150,7 @@ impl Peers for AllToAll {
         match halt {
             Some(Halt::Limit(limit)) => self.limit = Some(*limit),
             // A run that failed may be kept for long, and the peers should not wait for that.
-            Some(Halt::Error(error)) => self.fail(&format!("failed: {error}")),
+            Some(Halt::Error(error)) => self.fail(&format!("failed: {}", error.get())),
             _ => self.limit = (cx.expanded >= self.state_limit).then_some(Limit::States),
         }
     }

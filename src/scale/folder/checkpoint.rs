@@ -19,8 +19,7 @@ use crate::scale::identity::Identity;
 
 /// Each layer before this depth gets a checkpoint. Deeper ones wait for [`Checkpoints::due`].
 const ALWAYS_SAVED: u64 = 64;
-const SHORTEST_WAIT: Duration = Duration::from_millis(100);
-const LONGEST_WAIT: Duration = Duration::from_secs(2);
+const INTERVAL: Duration = Duration::from_secs(2);
 
 pub(crate) struct Checkpoints {
     pub(crate) folder: Folder,
@@ -108,7 +107,7 @@ impl Checkpoints {
         }
         // This claims a new folder before it has any data, and gives an old one the latest format
         // and the longest fingerprint.
-        self.prepare(chosen, Instant::now())?;
+        self.prepare(chosen)?;
         self.commit(chosen)?;
         self.sweep(chosen, ".spool")
     }
@@ -117,8 +116,8 @@ impl Checkpoints {
         self.held[0] < ALWAYS_SAVED || Instant::now() >= self.due
     }
 
-    /// Writes the draft of a checkpoint that `began` earlier. Its segments must be synced already.
-    pub(crate) fn prepare(&mut self, draft: &Manifest, began: Instant) -> Result<(), Error> {
+    /// Writes the draft of a checkpoint. Its segments must be synced already.
+    pub(crate) fn prepare(&mut self, draft: &Manifest) -> Result<(), Error> {
         self.folder.remove(DRAFT)?;
         // No draft may be found without its segments.
         self.folder.sync()?;
@@ -127,7 +126,7 @@ impl Checkpoints {
         file.keep()?;
         self.folder.sync()?;
         self.held[1] = draft.layers;
-        self.due = Instant::now() + (began.elapsed() * 10).clamp(SHORTEST_WAIT, LONGEST_WAIT);
+        self.due = Instant::now() + INTERVAL;
         Ok(())
     }
 

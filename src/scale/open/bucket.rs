@@ -5,16 +5,18 @@
 //! does not grow with what is written, and a thin layer never touches the disk. Without a work
 //! folder, the chunks stay in memory.
 
+use std::hint::select_unpredictable;
 use std::mem::take;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+use crate::index::{LINE, prefetch};
 use crate::runtime::{Context, Error, Halt, lock};
 use crate::scale::buffer::Buffer;
 use crate::scale::folder::{CHECKSUM, DataFile, checked, checksum, damaged, spool_name};
 use crate::scale::plan::Partition;
-use crate::scale::record::{HashRange, Shape, specialise, take_numbers};
+use crate::scale::record::{HashRange, Shape, Share, specialise, take_numbers};
 
 /// A chunk in a file ends with the offset and length of the one before it, then a checksum.
 const TRAILER: usize = 16 + CHECKSUM;
@@ -107,32 +109,32 @@ impl Bucket {
     }
 }
 
-/// One thread's means of sorting the records of a hash range into buckets, which threads share.
-pub(super) struct Partitioner {
+/// One thread's means of sorting the records of a hash range: this process's into buckets, which
+/// threads share, and the rest into outboxes.
+pub(crate) struct Partitioner {
+    share: Share,
     range: HashRange,
     partition: Partition,
     pub(super) buckets: Arc<[Mutex<Bucket>]>,
+    /// One for each bucket, and then an outbox for each process.
     chunks: Vec<Buffer>,
 }
 
 impl Partitioner {
-    pub(super) fn new(range: HashRange, partition: Partition, spool: &Spool) -> Self {
-        let mut files = spool.0.iter().cycle();
+    pub(super) fn new(share: Share, range: HashRange, partition: Partition, spool: &Spool) -> Self {
+        let (count, mut files) = (1 << partition.bits, spool.0.iter().cycle());
         let bucket = |number| Bucket {
             range: range.part(number, partition.bits),
             file: files.next().cloned(),
             ..Bucket::default()
         };
-        let buckets: Arc<[_]> = (0..1 << partition.bits)
-            .map(bucket)
-            .map(Mutex::new)
-            .collect();
-        let chunks = buckets.iter().map(|_| Buffer::default()).collect();
+        let chunks = (0..count + share.processes as usize).map(|_| Buffer::default());
         Self {
+            share,
             range,
             partition,
-            buckets,
-            chunks,
+            buckets: (0..count).map(bucket).map(Mutex::new).collect(),
+            chunks: chunks.collect(),
         }
     }
 
@@ -146,13 +148,22 @@ impl Partitioner {
         }
     }
 
+    /// Sends a record on its way to its owner. A repeat does no harm.
     #[inline(always)]
-    pub(super) fn push(&mut self, hash: u64, record: &[u8], cx: &Context) -> Result<(), Halt> {
-        let number = self.range.part_of(hash, self.partition.bits);
-        let chunk = &mut self.chunks[number];
-        if chunk.capacity() - chunk.len() < record.len() + TRAILER {
-            replace_chunk(chunk, &self.buckets[number], self.partition.chunk, cx)?;
+    pub(crate) fn push(&mut self, hash: u64, record: &[u8], cx: &Context) -> Result<(), Halt> {
+        let mut number = self.range.part_of(hash, self.partition.bits);
+        if self.share.processes > 1 {
+            let owner = self.share.owner(hash);
+            let outbox = self.buckets.len() + owner as usize;
+            number = select_unpredictable(owner == self.share.process, number, outbox);
         }
+        let (chunk, needed) = (&mut self.chunks[number], record.len() + TRAILER);
+        if chunk.capacity() - chunk.len() < needed {
+            let bucket = self.buckets.get(number);
+            make_space(chunk, bucket, needed, self.partition.chunk, cx)?;
+        }
+        // The processor does not foresee writes to this many lists at once.
+        prefetch(chunk, chunk.len() + LINE);
         chunk.extend_from_slice(record);
         Ok(())
     }
@@ -167,6 +178,10 @@ impl Partitioner {
             let mut records = records.chunks_exact(shape.size);
             records.try_for_each(|record| self.push(shape.hash(record), record, cx))
         })
+    }
+
+    pub(super) fn outboxes(&mut self) -> &mut [Buffer] {
+        &mut self.chunks[self.buckets.len()..]
     }
 
     /// Hands its chunks to the buckets. Unless it `spills`, they stay in memory.
@@ -186,16 +201,17 @@ impl Partitioner {
     }
 }
 
+/// A bucket's chunk is emptied, and has its `whole` length. An outbox grows by what is `needed`.
 #[cold]
-fn replace_chunk(
+fn make_space(
     chunk: &mut Buffer,
-    bucket: &Mutex<Bucket>,
-    bytes: usize,
+    bucket: Option<&Mutex<Bucket>>,
+    needed: usize,
+    whole: usize,
     cx: &Context,
 ) -> Result<(), Halt> {
-    lock(bucket).append(chunk, true)?;
-    if chunk.capacity() == 0 {
-        *chunk = Buffer::with_capacity(bytes, cx)?;
+    if let Some(bucket) = bucket {
+        lock(bucket).append(chunk, true)?;
     }
-    Ok(())
+    Ok(chunk.reserve(bucket.map_or(needed, |_| whole), cx)?)
 }

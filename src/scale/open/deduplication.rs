@@ -7,7 +7,7 @@ use crate::runtime::{Context, Halt, Limit};
 use crate::scale::buffer::Buffer;
 use crate::scale::closed::{ClosedList, Segment, Writer};
 use crate::scale::plan::Plan;
-use crate::scale::record::{HashRange, specialise};
+use crate::scale::record::{HashRange, Share, specialise};
 
 /// Looking a state up costs about as much as scanning this many records.
 const LOOKUP_IN_MEMORY: u64 = 8;
@@ -156,7 +156,7 @@ impl Deduplicator {
         *self = Self::new(self.plan);
         let shape = self.plan.shape;
         let partition = self.plan.split(bucket.bytes / shape.size as u64);
-        let mut parts = Partitioner::new(bucket.range, partition, spool);
+        let mut parts = Partitioner::new(Share::WHOLE, bucket.range, partition, spool);
         bucket.read(cx, |records| parts.push_all(records, shape, cx))?;
         parts.flush(true)?;
         Ok(parts.take())
@@ -187,14 +187,8 @@ impl Deduplicator {
                 places.retain(|&at| !known[at as usize]);
             }
         }
-        // Whether a state is known cannot be predicted, so this does not branch on it.
-        places.resize(len, 0);
-        let mut count = 0;
-        for at in 1..=len {
-            places[count] = at as u64;
-            count += usize::from(!known[at]);
-        }
-        places.truncate(count);
+        places.clear();
+        places.extend((1..=len as u64).filter(|&at| !known[at as usize]));
         Ok(places)
     }
 

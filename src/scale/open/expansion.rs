@@ -14,35 +14,16 @@ use crate::scale::buffer::Buffer;
 use crate::scale::closed::{ClosedList, Segment};
 use crate::scale::peers::{LONGEST_MESSAGE, Peers, garbled};
 use crate::scale::plan::{GRAIN, Plan};
-use crate::scale::record::{HashRange, Share};
+use crate::scale::record::HashRange;
 
 /// A bucket in memory is not worth compacting below this many bytes.
 const CROWDED: u64 = 1 << 16;
-
-/// Where one thread puts successors.
-pub(crate) struct Sorter {
-    share: Share,
-    partitioner: Partitioner,
-    /// One for each process.
-    outboxes: Vec<Buffer>,
-}
-
-impl Sorter {
-    /// Sends a record on its way to its owner. A repeat does no harm.
-    #[inline(always)]
-    pub(crate) fn push(&mut self, hash: u64, record: &[u8], cx: &Context) -> Result<(), Halt> {
-        if self.share == Share::WHOLE {
-            return self.partitioner.push(hash, record, cx);
-        }
-        Ok(self.outboxes[self.share.owner(hash) as usize].append(record, cx)?)
-    }
-}
 
 pub(crate) struct Expansion {
     pub(crate) plan: Plan,
     /// The places in the current layer that are left to expand.
     pub(crate) rest: Range<u64>,
-    sorters: Vec<Mutex<Sorter>>,
+    partitioners: Vec<Mutex<Partitioner>>,
     /// The most bytes that a message takes from one outbox.
     piece: usize,
     /// The messages of the last round, until their successors are in the buckets.
@@ -61,17 +42,12 @@ impl Expansion {
     ) -> Result<Self, Halt> {
         let (plan, share) = (closed.plan(width, cx)?, closed.manifest.identity.share);
         spool.rewind();
-        let partitioner = Partitioner::new(HashRange::ALL, plan.successors(), spool);
-        let sorter = |_| Sorter {
-            share,
-            partitioner: partitioner.fork(),
-            outboxes: (0..share.processes).map(|_| Buffer::default()).collect(),
-        };
+        let first = Partitioner::new(share, HashRange::ALL, plan.successors(), spool);
         let piece = (2 * plan.round() / share.processes).min(LONGEST_MESSAGE as u64) / plan.threads;
         Ok(Self {
             plan,
             rest: 0..width,
-            sorters: (0..plan.threads).map(sorter).map(Mutex::new).collect(),
+            partitioners: (0..plan.threads).map(|_| first.fork().into()).collect(),
             piece: (piece as usize / plan.shape.size).max(1) * plan.shape.size,
             inbox: Vec::new(),
             goal: None,
@@ -85,24 +61,24 @@ impl Expansion {
 
     fn is_full(&self) -> bool {
         let is_full = |outbox: &Buffer| outbox.len() > self.piece;
-        self.sorters
+        self.partitioners
             .iter()
-            .any(|sorter| lock(sorter).outboxes.iter().any(is_full))
+            .any(|partitioner| lock(partitioner).outboxes().iter().any(is_full))
     }
 
     /// One that no other thread is using. If the memory is too little for one each, threads wait.
-    pub(crate) fn sorter(&self) -> MutexGuard<'_, Sorter> {
+    pub(crate) fn partitioner(&self) -> MutexGuard<'_, Partitioner> {
         let free = self
-            .sorters
+            .partitioners
             .iter()
-            .find_map(|sorter| sorter.try_lock().ok());
-        free.unwrap_or_else(|| lock(&self.sorters[0]))
+            .find_map(|partitioner| partitioner.try_lock().ok());
+        free.unwrap_or_else(|| lock(&self.partitioners[0]))
     }
 
     /// Buckets that cannot spill drop their duplicates early, whenever they have doubled and have
     /// outgrown the part of the closed list that this must scan.
     fn compact(&self, closed: &ClosedList, cx: &Context) -> Result<(), Halt> {
-        let buckets = &self.sorter().partitioner.buckets;
+        let buckets = &self.partitioner().buckets;
         let scanned =
             closed.reachable().iter().map(Segment::bytes).sum::<u64>() / buckets.len() as u64;
         let is_crowded =
@@ -122,7 +98,7 @@ impl Expansion {
         };
         each(
             cx,
-            crowded.chunks(crowded.len() / self.sorters.len() + 1),
+            crowded.chunks(crowded.len() / self.partitioners.len() + 1),
             compact,
         )
         .map(drop)
@@ -167,8 +143,9 @@ impl Expansion {
     fn message(&self, to: usize, has_more: bool) -> Vec<u8> {
         let mut message = vec![has_more.into(), self.goal.is_some().into()];
         message.extend(self.goal.iter().flatten());
-        for sorter in &self.sorters {
-            let outbox = &mut lock(sorter).outboxes[to];
+        for partitioner in &self.partitioners {
+            let mut partitioner = lock(partitioner);
+            let outbox = &mut partitioner.outboxes()[to];
             let kept = outbox.len().saturating_sub(self.piece);
             message.extend_from_slice(outbox.drain(kept..).as_slice());
         }
@@ -197,7 +174,7 @@ impl Expansion {
         }
         if self.goal.is_none() {
             each(cx, pieces.into_iter(), |records| {
-                self.sorter().partitioner.push_all(records, shape, cx)
+                self.partitioner().push_all(records, shape, cx)
             })?;
         }
         Ok(is_done)
@@ -205,11 +182,11 @@ impl Expansion {
 
     /// The step that follows, once all successors have arrived.
     pub(crate) fn finish(&self, closed: &ClosedList) -> Result<Deduplication, Error> {
-        for sorter in &self.sorters {
-            lock(sorter).partitioner.flush(false)?;
+        for partitioner in &self.partitioners {
+            lock(partitioner).flush(false)?;
         }
         Ok(Deduplication::new(
-            self.sorter().partitioner.take(),
+            self.partitioner().take(),
             self.plan,
             closed,
         ))

@@ -4,9 +4,12 @@
 //! cannot be predicted, so no step branches on that: an empty slot points to a spare record, which
 //! takes the writes that do not count.
 
+use std::hint::{black_box, select_unpredictable};
+
+use crate::index::hash;
 use crate::runtime::{Context, Limit};
 use crate::scale::buffer::Buffer;
-use crate::scale::record::{SEED, Shape, specialise};
+use crate::scale::record::{Shape, specialise};
 
 const SLOTS_PER_RECORD: usize = 4;
 
@@ -75,11 +78,12 @@ impl Table {
             let slot = slot_of(record, slots, records, shape);
             let known = slots[slot] as usize;
             len += usize::from(known == 0);
-            let place = std::hint::select_unpredictable(known == 0, len, known);
+            let place = select_unpredictable(known == 0, len, known);
             slots[slot] = place as u32;
             let kept = &records[known * shape.size..][..shape.size];
-            let is_better = (known == 0) | precedes(&record[shape.width..], &kept[shape.width..]);
-            let place = std::hint::select_unpredictable(is_better, place, 0);
+            let has_parent = shape.size > shape.width;
+            let is_better = has_parent && record[shape.width..] < kept[shape.width..];
+            let place = select_unpredictable((known == 0) | is_better, place, 0);
             records[place * shape.size..][..shape.size].copy_from_slice(record);
         }
         self.len = len;
@@ -100,24 +104,15 @@ impl Table {
 /// The slot that holds the state of `record`, or the empty one where it belongs.
 #[inline(always)]
 fn slot_of(record: &[u8], slots: &[u32], records: &[u8], shape: Shape) -> usize {
-    // A bucket's hashes share their top bits, and a share's some others. A product refills them.
-    let mut slot = (shape.hash(record).wrapping_mul(SEED) >> 32) as usize;
+    let mut slot = hash(&record[..shape.width]) as usize;
     loop {
         slot &= slots.len() - 1;
         let place = slots[slot] as usize;
         let is_same = records[place * shape.size..][..shape.width] == record[..shape.width];
-        if std::hint::select_unpredictable(is_same, 0, place) == 0 {
+        // Left to itself, the compiler branches on each of the two.
+        if black_box(is_same | (place == 0)) {
             return slot;
         }
         slot += 1;
-    }
-}
-
-/// The order of the bytes, without a call to `memcmp` for the commonest width.
-#[inline(always)]
-fn precedes(a: &[u8], b: &[u8]) -> bool {
-    match (a.try_into(), b.try_into()) {
-        (Ok(a), Ok(b)) => u64::from_be_bytes(a) < u64::from_be_bytes(b),
-        _ => !a.is_empty() && a < b,
     }
 }

@@ -7,6 +7,8 @@ use statesearch::petgraph::visit::{
 };
 use statesearch::{Search, graph_problem, weighted_graph_problem};
 
+use crate::models::boxed::boxed;
+
 const EDGES: [(u16, u16, u32); 5] = [(2, 1, 2), (1, 0, 3), (2, 3, 1), (3, 0, 1), (0, 0, 1)];
 
 type Node = NodeIndex<u16>;
@@ -19,8 +21,8 @@ where
     let is_goal = |node: &Node| node.index() == goal;
     let weighted = weighted_graph_problem(graph, Node::new(0), is_goal);
     let plain = graph_problem(graph, Node::new(0), is_goal);
-    let cost = Search::new(&weighted).graph().unwrap().optimum();
-    let moves = Search::new(&plain).graph().unwrap().optimum();
+    let cost = Search::new(&boxed(&weighted)).graph().unwrap().optimum();
+    let moves = Search::new(&boxed(&plain)).graph().unwrap().optimum();
     assert_eq!(cost.is_some(), moves.is_some());
     cost.zip(moves)
 }

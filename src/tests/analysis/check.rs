@@ -8,9 +8,10 @@ use statesearch::{
     Rule, Search, Witness,
 };
 
-use crate::assert_sound;
-use crate::klotski::Klotski;
-use crate::table::{Table, at, grid};
+use super::assert_sound;
+use crate::models::boxed::boxed;
+use crate::models::klotski::Klotski;
+use crate::models::table::{Table, at, grid};
 
 type Costs = Table<MinCost<u32>>;
 
@@ -109,16 +110,16 @@ fn bad_numbers_and_gaining_cycles_are_findings() {
 fn successors_that_change_at_once_or_later_are_impure() {
     for change in [1, 150] {
         let calls = AtomicU32::new(0);
-        let fickle = FewestMoves::problem(
-            0,
+        let fickle = boxed(FewestMoves::problem(
+            0u64,
             |&n, out| {
                 out.push(
-                    (),
-                    (n + 1 + u32::from(calls.fetch_add(1, Relaxed) >= change)) % 100,
+                    0u64,
+                    (n + 1 + u64::from(calls.fetch_add(1, Relaxed) >= change)) % 100,
                 )
             },
             |_| false,
-        );
+        ));
         only_finding(&fickle, Rule::Purity, "on two calls");
     }
 }
@@ -257,12 +258,12 @@ impl Encoding<u32> for Numbering {
 #[test]
 fn a_ranking_must_fit_its_size_and_invert() {
     let table = grid::<FewestMoves>(3);
-    let ranked = |rank, unrank| Model::new(&table).with_ranking(Numbering(rank, unrank));
+    let ranked = |rank, unrank| boxed(Model::new(&table).with_ranking(Numbering(rank, unrank)));
     assert_sound(&ranked(|s| 99 - s, |r| 99 - r));
     only_finding(&ranked(|s| s % 8, |r| r), Rule::Ranking, "rank 0 collides");
     only_finding(&ranked(|s| s + 1, |r| r), Rule::Ranking, "does not invert");
     only_finding(
-        &Model::new(&table).with_ranking(Bits(3)),
+        &boxed(Model::new(&table).with_ranking(Bits(3))),
         Rule::Ranking,
         "rank 8, expected one below the size 8",
     );
@@ -271,15 +272,15 @@ fn a_ranking_must_fit_its_size_and_invert() {
 #[test]
 fn an_encoding_must_decode() {
     let table = grid::<FewestMoves>(20);
-    assert_sound(&Model::new(&table).with_encoding(LittleEndian));
-    let narrow = Model::new(&table).with_encoding(Numbering(|s| s, |b| b));
+    assert_sound(&boxed(Model::new(&table).with_encoding(LittleEndian)));
+    let narrow = boxed(Model::new(&table).with_encoding(Numbering(|s| s, |b| b)));
     assert!(only_finding(&narrow, Rule::Encoding, "different state").state > 255);
 }
 
 #[test]
 fn goal_states_must_be_the_goals() {
     let table = diamond();
-    let listing = |goals: &str| Model::new(&table).with_goal_states(goals.chars().map(at));
+    let listing = |goals: &str| boxed(Model::new(&table).with_goal_states(goals.chars().map(at)));
     only_finding(
         &listing(""),
         Rule::GoalStates,
@@ -316,7 +317,7 @@ fn each_broken_rule_is_reported_once() {
             }
         })
         .collect();
-    let report = Search::new(&Model::new(table).with_ranking(Bits(2)))
+    let report = Search::new(&boxed(Model::new(table).with_ranking(Bits(2))))
         .check()
         .unwrap();
     let rules: Vec<_> = report.findings.iter().map(|finding| finding.rule).collect();
@@ -327,18 +328,20 @@ fn each_broken_rule_is_reported_once() {
 fn rounding_in_a_sound_float_model_is_no_finding() {
     macro_rules! line {
         ($float:ident, $factor:expr) => {
-            MinCost::<$float>::problem(
-                0,
-                |&n, out| {
-                    [n - 1, n + 1]
-                        .into_iter()
-                        .filter(|to| (0..=3000).contains(to))
-                        .for_each(|to| out.push((), to, 0.1))
-                },
-                |&n| n == 3000,
+            boxed(
+                MinCost::<$float>::problem(
+                    0,
+                    |&n, out| {
+                        [n - 1, n + 1]
+                            .into_iter()
+                            .filter(|to| (0..=3000).contains(to))
+                            .for_each(|to| out.push((), to, 0.1))
+                    },
+                    |&n| n == 3000,
+                )
+                .with_estimate(|&n| Estimate::Bound($factor * (300.0 - n as $float * 0.1)))
+                .with_reversible(true),
             )
-            .with_estimate(|&n| Estimate::Bound($factor * (300.0 - n as $float * 0.1)))
-            .with_reversible(true)
         };
     }
     assert_sound(&line!(f32, 1.0));
@@ -354,14 +357,18 @@ fn klotski_is_sound() {
 #[test]
 fn an_infinitely_bad_estimate_is_a_dead_end() {
     // State 0 leads to the goal 1, and to 2, which leads nowhere.
-    let next = |at: u8| (1..=2).filter(move |_| at == 0);
+    let next = |at: i32| (1..=2).filter(move |_| at == 0);
     let costs = |dead| {
-        MinCost::<f64>::problem(
-            0,
-            move |&at, out| next(at).for_each(|to| out.push((), to, 1.0)),
-            |&at| at == 1,
+        boxed(
+            MinCost::<f64>::problem(
+                0,
+                move |&at, out| next(at).for_each(|to| out.push((), to, 1.0)),
+                |&at| at == 1,
+            )
+            .with_estimate(move |&at| {
+                Estimate::Bound(if at == dead { f64::INFINITY } else { 0.0 })
+            }),
         )
-        .with_estimate(move |&at| Estimate::Bound(if at == dead { f64::INFINITY } else { 0.0 }))
     };
     let gains = |dead| {
         MaxGain::<f64>::problem(

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use statesearch::{Error, Estimate, Limit, MaxGain, MinCost, Search, Status, Strategy};
 
-use crate::table::{Table, at, grid};
+use crate::models::table::{Table, at, grid};
 
 type Costs = Table<MinCost<u32>>;
 

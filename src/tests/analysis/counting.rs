@@ -2,9 +2,10 @@
 
 use statesearch::{Count, Error, FewestMoves, MaxGain, MinCost, Objective, Search, Solution};
 
-use crate::graph_of;
-use crate::klotski::Klotski;
-use crate::table::{Table, at, chain, named};
+use super::graph_of;
+use crate::models::boxed::boxed;
+use crate::models::klotski::Klotski;
+use crate::models::table::{Table, at, chain, named};
 
 type Costs = Table<MinCost<u32>>;
 
@@ -66,12 +67,14 @@ fn a_dominated_state_still_counts() {
 
 #[test]
 fn the_class_graph_counts_real_paths_among_too_many_states() {
-    let switches = FewestMoves::problem(
-        0u32,
-        |&on, out| (0..30).for_each(|i| out.push(i, on ^ 1 << i)),
-        |&on| on.count_ones() == 30,
-    )
-    .with_canonical(|on| (1 << on.count_ones()) - 1);
+    let switches = boxed(
+        FewestMoves::problem(
+            0u64,
+            |&on, out| (0..30u64).for_each(|i| out.push(i, on ^ 1 << i)),
+            |&on| on.count_ones() == 30,
+        )
+        .with_canonical(|on| (1 << on.count_ones()) - 1),
+    );
     let graph = Search::new(&switches).class_graph().unwrap();
     assert_eq!(graph.state_count(), 31);
     assert_eq!(graph.count_optimal().unwrap(), (1..=30).product::<u128>());
@@ -265,8 +268,8 @@ fn assert_hanoi(sizes: std::ops::RangeInclusive<usize>) {
     for discs in sizes {
         let (moves, solutions) = (moves[discs - 1], solutions[discs - 1]);
         // Two bits a disc name its peg, smallest disc first.
-        let hanoi = FewestMoves::problem(
-            0u32,
+        let hanoi = boxed(FewestMoves::problem(
+            0u64,
             |&pegs, out| {
                 let mut covered = 0;
                 for disc in 0..discs {
@@ -274,12 +277,12 @@ fn assert_hanoi(sizes: std::ops::RangeInclusive<usize>) {
                     let is_top = covered >> from & 1 == 0;
                     covered |= 1 << from;
                     for to in (0..4).filter(|to| is_top && covered >> to & 1 == 0) {
-                        out.push((), pegs ^ (from ^ to) << (2 * disc));
+                        out.push(to, pegs ^ (from ^ to) << (2 * disc));
                     }
                 }
             },
             |&pegs| pegs == (1 << (2 * discs)) - 1,
-        );
+        ));
         let graph = Search::new(&hanoi).graph().unwrap();
         assert_eq!(graph.optimum(), Some(moves));
         assert_eq!(graph.count_optimal().unwrap(), solutions, "{discs} discs");

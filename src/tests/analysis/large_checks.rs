@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use statesearch::{Estimate, FewestMoves, Limit, MaxGain, Problem, Rule, Search, dominance_by};
 
-use crate::check::only_finding;
-use crate::endless;
+use super::check::only_finding;
+use super::endless;
+use crate::models::boxed::{Boxed, boxed};
 
 #[test]
 fn with_no_limit_an_endless_space_is_checked_in_part() {
@@ -37,14 +38,16 @@ fn any_limit_ends_the_check_with_a_report() {
 }
 
 /// Sixty switches to turn on, with an estimate of `factor` moves for each.
-fn switches(factor: u32) -> impl Problem {
-    FewestMoves::problem(
-        0u64,
-        |&on, out| (0..60).for_each(|i| out.push((), on ^ 1 << i)),
-        |on| on.count_ones() == 60,
+fn switches(factor: u32) -> Boxed<'static> {
+    boxed(
+        FewestMoves::problem(
+            0u64,
+            |&on, out| (0..60).for_each(|i| out.push(i, on ^ 1 << i)),
+            |on| on.count_ones() == 60,
+        )
+        .with_estimate(move |on| Estimate::Bound(factor * (60 - on.count_ones())))
+        .with_reversible(true),
     )
-    .with_estimate(move |on| Estimate::Bound(factor * (60 - on.count_ones())))
-    .with_reversible(true)
 }
 
 #[test]
@@ -133,7 +136,7 @@ fn states_that_differ_only_in_their_high_bits_cost_no_more_comparisons() {
                 .map(|i| Counted(i << shift))
                 .collect::<Vec<_>>(),
         );
-        crate::assert_sound(&chain);
+        super::assert_sound(&chain);
         COMPARISONS.swap(0, Relaxed)
     });
     assert!(high < low + LENGTH, "{high} against {low}");

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use statesearch::{CancelToken, Error, FewestMoves, Limit, MinCost, Search, Strategy};
 
-use crate::table::{Table, at, named};
-use crate::{endless, graph_of};
+use super::{endless, graph_of};
+use crate::models::table::{Table, at, named};
 
 fn forked() -> Table<MinCost<u32>> {
     Table::lettered(&[

@@ -9,7 +9,7 @@ use kit::ships::Ship;
 use statesearch::Search;
 use statesearch::puzzles::{nonary, santa, wildfire};
 
-use crate::assert_sound;
+use super::assert_sound;
 
 #[test]
 fn the_nonary_model_is_sound_with_and_without_twins() {

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use statesearch::{Error, Estimate, FewestMoves, MaxGain, MinCost, Objective, Rule, Search};
 
-use crate::table::Table;
+use crate::models::table::Table;
 
 /// A value, a start and moves.
 type Path = (i64, u32, Vec<usize>);

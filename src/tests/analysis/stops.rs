@@ -2,9 +2,9 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use statesearch::{
-    CancelToken, Error, Estimate, FewestMoves, Limit, Problem, Search, dominance_by,
-};
+use statesearch::{CancelToken, Error, Estimate, FewestMoves, Limit, Search, dominance_by};
+
+use crate::models::boxed::{Boxed, boxed};
 
 /// Counts the calls of a problem, and cancels the search in one of them.
 struct Fuse {
@@ -23,17 +23,19 @@ impl Fuse {
 }
 
 /// Twelve states that all lead to each other.
-fn clique(fuse: &Fuse) -> impl Problem<State = u8> {
-    FewestMoves::problem(
-        0u8,
-        |_, out| fuse.burn(0..12).for_each(|next| out.push((), next)),
-        |&at| fuse.burn(at > 5),
+fn clique(fuse: &Fuse) -> Boxed<'_> {
+    boxed(
+        FewestMoves::problem(
+            0,
+            |_, out| fuse.burn(0..12).for_each(|next| out.push(next, next)),
+            |&at| fuse.burn(at > 5),
+        )
+        .with_estimate(|_| fuse.burn(Estimate::Bound(0)))
+        .with_canonical(|at| fuse.burn(at))
+        .with_reversible(true)
+        .with_goal_states((6..12).collect::<Vec<_>>())
+        .with_dominance(dominance_by(|_: &u64| (), |a, b| fuse.burn(a == b))),
     )
-    .with_estimate(|_| fuse.burn(Estimate::Bound(0)))
-    .with_canonical(|at| fuse.burn(at))
-    .with_reversible(true)
-    .with_goal_states((6..12).collect::<Vec<_>>())
-    .with_dominance(dominance_by(|_: &u8| (), |a, b| fuse.burn(a == b)))
 }
 
 /// Cancels `run` in each call in turn. It returns whether it was stopped.

@@ -4,7 +4,8 @@ use statesearch::{
     Error, Estimate, FewestMoves, Limit, MaxGain, MinCost, Search, Status, Strategy,
 };
 
-use super::table::{Table, assert_solved, at, chain, grid, named, with_each};
+use crate::models::boxed::boxed;
+use crate::models::table::{Table, assert_solved, at, chain, grid, named, with_each};
 
 type Costs = Table<MinCost<u32>>;
 
@@ -159,11 +160,11 @@ fn an_exact_estimate_leads_straight_to_the_goal() {
 
 #[test]
 fn depth_first_search_does_not_reopen_states_without_end() {
-    let cube = FewestMoves::problem(
-        0u16,
-        |&corner, out| (0..14).for_each(|bit| out.push(bit, corner ^ 1 << bit)),
+    let cube = boxed(FewestMoves::problem(
+        0u64,
+        |&corner, out| (0..14u64).for_each(|bit| out.push(bit, corner ^ 1 << bit)),
         |&corner| corner == 0x3fff,
-    );
+    ));
     let search = || Search::new(&cube).strategy(Strategy::Dfs);
     let whole = search().state_limit(18 << 14).solve().unwrap();
     assert_eq!(whole.status, Status::Optimal);
@@ -363,7 +364,7 @@ fn no_option_is_ignored_in_silence() {
 
 #[test]
 fn strategies_parse_as_they_print() {
-    for strategy in super::table::STRATEGIES {
+    for strategy in crate::models::table::STRATEGIES {
         assert_eq!(strategy.to_string().parse::<Strategy>().unwrap(), strategy);
     }
     assert!(
@@ -377,8 +378,10 @@ fn strategies_parse_as_they_print() {
 
 #[test]
 fn a_rank_out_of_range_is_an_error() {
-    let problem = FewestMoves::problem(0u32, |&n, out| out.push((), n + 1), |_| false)
-        .with_ranking(statesearch::Bits(4));
+    let problem = boxed(
+        FewestMoves::problem(0u64, |&n, out| out.push(1u64, n + 1), |_| false)
+            .with_ranking(statesearch::Bits(4)),
+    );
     let error = Search::new(&problem).explore().unwrap_err();
     assert_eq!(
         error.to_string(),

@@ -8,7 +8,9 @@ use statesearch::{
     Successors,
 };
 
-use super::table::{OutcomeOf, Table, assert_solved, at, chain};
+use super::perimeter::flip;
+use crate::models::boxed::boxed;
+use crate::models::table::{OutcomeOf, Table, assert_solved, at, chain};
 
 /// A path from city 0 through all cities. Its estimate is weak, so 40 cities cannot be finished.
 struct Tour(Vec<Vec<u32>>);
@@ -127,19 +129,16 @@ fn a_hopeless_exact_search_leaves_the_work_to_the_beams() {
 
 #[test]
 fn a_first_solution_is_sought_evenly_by_greedy_search_and_by_beams() {
-    // Both lanes are endless. A greedy search takes the one that looks nearer, a beam the cheaper.
+    // A greedy search takes the lane that looks nearer, a beam the cheaper.
     for (lane, strategy) in [(0, Strategy::Greedy), (1, Strategy::Beam)] {
         let cost = [1000, 1];
-        let lanes = MinCost::<u32>::problem(
-            (0usize, 0u32),
-            |&(own, at), out| {
-                for next in (0..2).filter(|&next| at == 0 || next == own) {
-                    out.push((), (next, at + 1), cost[next]);
-                }
-            },
-            |&state| state == (lane, 5000),
-        )
-        .with_guide(|&(own, _)| own as f64);
+        // After the start, a state's lane is its remainder by 2. No search gets to the end of one.
+        let moves = (2..30_000).map(|to: u32| {
+            let from = if to < 4 { 0 } else { to - 2 };
+            (from, to, cost[to as usize % 2])
+        });
+        let mut lanes = Table::<MinCost<u32>>::one_way(30_000, moves, &[2 * 5000 + lane as u32]);
+        lanes.guides = (0..30_000).map(|state| f64::from(state % 2)).collect();
         let search = |states| Search::new(&lanes).first_solution().state_limit(states);
         for search in [search(5001).strategy(strategy), search(11_000)] {
             let solution = search.solve().unwrap().solution.unwrap();
@@ -181,24 +180,20 @@ fn neighbourhoods_improve_on_beams_alone() {
 
 #[test]
 fn a_stretch_is_replaced_by_one_of_fewer_moves() {
-    let flip = |mut stack: [u8; 16], size: usize| {
-        stack[..size].reverse();
-        stack
-    };
-    let sorted: [u8; 16] = std::array::from_fn(|at| at as u8);
+    let sorted = 0xfedc_ba98_7654_3210;
     // The first has two flips that cancel. The second visits no stack twice, but its flips
     // 3 2 3 2 3 come to the one flip 2.
-    let cases: [(&[usize], usize); 2] = [
+    let cases: [(&[u64], usize); 2] = [
         (&[9, 14, 3, 16, 7, 12, 4, 5, 5, 11, 2, 15, 6, 13, 8, 10], 14),
         (&[9, 14, 16, 7, 12, 3, 2, 3, 2, 3, 11, 15, 6, 13, 8, 10], 12),
     ];
     for (flips, most) in cases {
         let start = flips.iter().copied().rfold(sorted, flip);
-        let pancakes = FewestMoves::problem(
+        let pancakes = boxed(FewestMoves::problem(
             start,
             |&stack, out| (2..=16).for_each(|size| out.push(size, flip(stack, size))),
             |&stack| stack == sorted,
-        );
+        ));
         for strategy in [Strategy::Auto, Strategy::Beam] {
             let search = Search::new(&pancakes).strategy(strategy).lns();
             let search = search.initial_solution(flips.to_vec()).state_limit(10_000);

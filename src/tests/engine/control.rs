@@ -1,5 +1,6 @@
 //! Depth, limits, stopping and going on.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -8,7 +9,8 @@ use statesearch::{
     Successors,
 };
 
-use super::table::{Table, at, chain, grid, named, with_each};
+use crate::models::boxed::{Boxed, boxed};
+use crate::models::table::{Table, at, chain, grid, named, with_each};
 
 type Costs = Table<MinCost<u32>>;
 
@@ -20,7 +22,7 @@ struct Endless {
 
 impl Problem for Endless {
     type State = u64;
-    type Move = ();
+    type Move = u64;
     type Objective = FewestMoves;
 
     fn start(&self) -> u64 {
@@ -36,7 +38,7 @@ impl Problem for Endless {
         for branch in 0..self.branches {
             // Scrambled, so that a deep path does not shift its bits out and repeat a state.
             out.push(
-                (),
+                branch,
                 (state ^ state >> 29)
                     .wrapping_mul(0xbf58_476d_1ce4_e5b9)
                     .wrapping_add(branch + 1),
@@ -48,14 +50,15 @@ impl Problem for Endless {
     }
 }
 
-const CHAIN: Endless = Endless {
-    branches: 1,
-    fuse: None,
-};
-const TREE: Endless = Endless {
-    branches: 2,
-    fuse: None,
-};
+static CHAIN: LazyLock<Boxed> = LazyLock::new(|| endless(1));
+static TREE: LazyLock<Boxed> = LazyLock::new(|| endless(2));
+
+fn endless(branches: u64) -> Boxed<'static> {
+    boxed(Endless {
+        branches,
+        fuse: None,
+    })
+}
 
 #[test]
 fn neither_searching_nor_dropping_recurses_over_depth() {
@@ -89,8 +92,8 @@ fn the_peak_stays_within_the_memory_limit() {
     const LIMIT: u64 = 16 << 20;
     // IDA* needs no more than its path, so the clock has to stop it.
     let options =
-        |search: Search<'static, Endless>| search.memory_limit(LIMIT).state_limit(3_000_000);
-    with_each(&TREE, options, |strategy, result| {
+        |search: Search<'static, Boxed>| search.memory_limit(LIMIT).state_limit(3_000_000);
+    with_each(&*TREE, options, |strategy, result| {
         let outcome = result.unwrap();
         let keeps_only_its_path = matches!(strategy, Strategy::IdaStar);
         let limit = if keeps_only_its_path {
@@ -102,7 +105,7 @@ fn the_peak_stays_within_the_memory_limit() {
         assert!(outcome.stats.peak_bytes <= LIMIT);
         assert!(keeps_only_its_path || outcome.stats.peak_bytes > LIMIT / 2);
     });
-    let census = Search::new(&TREE).memory_limit(LIMIT).explore().unwrap();
+    let census = Search::new(&*TREE).memory_limit(LIMIT).explore().unwrap();
     assert_eq!(census.stopped, Some(Limit::Memory));
     assert!(
         census
@@ -164,7 +167,7 @@ fn ties_are_broken_the_same_way_in_every_process() {
 
 #[test]
 fn another_thread_can_cancel() {
-    let options = |search: Search<'static, Endless>| {
+    let options = |search: Search<'static, Boxed>| {
         let token = CancelToken::new();
         let (handle, (wake, woken)) = (token.clone(), std::sync::mpsc::channel());
         std::thread::spawn(move || woken.recv().map(|()| handle.cancel()));
@@ -174,7 +177,7 @@ fn another_thread_can_cancel() {
                 wake.send(()).unwrap_or(())
             })
     };
-    with_each(&CHAIN, options, |_, result| {
+    with_each(&*CHAIN, options, |_, result| {
         let outcome = result.unwrap();
         assert_eq!(outcome.status, Status::Stopped(Limit::Cancelled));
         assert!(outcome.stats.expanded > 0);
@@ -185,7 +188,7 @@ fn another_thread_can_cancel() {
 fn a_time_limit_is_an_outcome_of_its_own() {
     let limit = Duration::from_millis(50);
     with_each(
-        &CHAIN,
+        &*CHAIN,
         |search| search.time_limit(limit),
         |_, result| {
             let outcome = result.unwrap();
@@ -196,7 +199,7 @@ fn a_time_limit_is_an_outcome_of_its_own() {
         },
     );
     assert_eq!(
-        Search::new(&CHAIN)
+        Search::new(&*CHAIN)
             .time_limit(limit)
             .explore()
             .unwrap()
@@ -244,7 +247,7 @@ fn a_depth_limit_admits_a_state_reached_again_in_fewer_moves() {
             },
         );
     }
-    let census = Search::new(&TREE).depth_limit(3).explore().unwrap();
+    let census = Search::new(&*TREE).depth_limit(3).explore().unwrap();
     assert_eq!(
         (census.per_depth, census.stopped),
         (vec![1, 2, 4, 8], Some(Limit::Depth))
@@ -312,7 +315,7 @@ fn progress_keeps_arriving_inside_an_iteration() {
         } else {
             10
         });
-        let search = Search::new(&TREE)
+        let search = Search::new(&*TREE)
             .strategy(strategy)
             .cancel_token(token.clone());
         let outcome = search
@@ -348,7 +351,7 @@ fn goals_stream_in_cost_order() {
             ["SX 1", "SXY 3"]
         );
     }
-    let cut: Vec<_> = Search::new(&CHAIN)
+    let cut: Vec<_> = Search::new(&*CHAIN)
         .state_limit(10)
         .goals()
         .unwrap()
@@ -364,7 +367,7 @@ fn a_panic_reaches_the_caller_with_its_message() {
             fuse: Some(AtomicU64::new(1_000_000)),
         };
         let panic = std::panic::catch_unwind(|| {
-            Search::new(&tree)
+            Search::new(&boxed(&tree))
                 .strategy(strategy)
                 .threads(4)
                 .solve()
@@ -454,7 +457,11 @@ fn states_that_differ_only_in_high_bits_hash_well() {
         }
     }
 
-    for strategy in [Strategy::Bfs, Strategy::AStar] {
+    // `Auto` picks the strategy, since naming one would compile them all for this type.
+    for (estimate, strategy) in [
+        (Estimate::Unknown, Strategy::Bfs),
+        (Estimate::Bound(0), Strategy::AStar),
+    ] {
         let [low, high] = [0, 40].map(|shift| {
             let children =
                 |state: &Counted, out: &mut statesearch::SuccessorList<_, _, FewestMoves>| {
@@ -466,16 +473,10 @@ fn states_that_differ_only_in_high_bits_hash_well() {
                         out.push((), Counted(next << shift));
                     }
                 };
-            let problem = FewestMoves::problem(Counted(0), children, |_| false);
-            assert_eq!(
-                Search::new(&problem)
-                    .strategy(strategy)
-                    .solve()
-                    .unwrap()
-                    .stats
-                    .stored,
-                1_000_000
-            );
+            let problem =
+                FewestMoves::problem(Counted(0), children, |_| false).with_estimate(|_| estimate);
+            let stats = Search::new(&problem).solve().unwrap().stats;
+            assert_eq!((stats.strategy, stats.stored), (strategy, 1_000_000));
             COMPARISONS.swap(0, Relaxed)
         });
         assert!(high < low + low / 10 && low < 5_000_000, "{low} and {high}");

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use statesearch::{Estimate, FewestMoves, Limit, MinCost, Run, Search, Status, Strategy};
 
-use super::table::{Table, grid, line, with_each};
+use crate::models::table::{Table, grid, line, with_each};
 
 /// A weighted grid whose guide leads straight to the goal, whatever that costs.
 fn guided() -> Table<MinCost<u32>> {

@@ -1,11 +1,12 @@
 //! Work that has to grow no faster than the problem, judged by counts.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fastrand::Rng;
 use statesearch::{Estimate, FewestMoves, MaxGain, MinCost, Objective, Search, Status, Strategy};
 
-use super::table::{Table, tabled, with_each, with_these};
+use crate::models::table::{Spy, Table, grid, line, tabled, with_each, with_these};
 
 /// Moves of 1, 2 and 3 rungs with scattered costs, and the least cost to the top.
 fn ladder<O: Objective>(top: u32, weight: impl Fn(u32) -> O::Value) -> (Table<O>, u32) {
@@ -121,34 +122,31 @@ fn an_inconsistent_estimate_is_not_much_dearer_than_none() {
 #[test]
 fn calls_of_the_problem_do_not_grow_with_the_paths_handed_out() {
     const SIDE: u32 = 200;
-    let calls = AtomicU64::new(0);
-    let grid = FewestMoves::problem(
-        (0, 0),
-        |&(x, y), out| {
-            calls.fetch_add(1, Relaxed);
-            [(x + 1, y), (x, y + 1)]
-                .into_iter()
-                .filter(|&(x, y)| x < SIDE && y < SIDE)
-                .for_each(|next| out.push((), next));
-        },
-        |_| true,
-    );
+    let (mut grid, calls) = (grid::<FewestMoves>(SIDE), Arc::new(AtomicU64::new(0)));
+    let counting = || -> Option<Spy> {
+        let calls = calls.clone();
+        Some(Box::new(move || _ = calls.fetch_add(1, Relaxed)))
+    };
+    for (from, edges) in (0..).zip(&mut grid.edges) {
+        edges.retain(|&(to, _)| to > from);
+    }
+    grid.goals.fill(true);
+    grid.estimates.fill(Estimate::Unknown);
+    (grid.has_predecessors, grid.on_expand) = (false, counting());
     let ends = Search::new(&grid).goals().unwrap().map(Result::unwrap);
     assert_eq!(
-        ends.filter(|path| path.states.last().is_some_and(|(x, y)| x + y == path.value))
+        ends.filter(|path| path
+            .states
+            .last()
+            .is_some_and(|cell| cell % SIDE + cell / SIDE == path.value))
             .count(),
         40_000
     );
     assert!(calls.swap(0, Relaxed) <= 3 * 40_000);
 
-    let climb = MaxGain::<i32>::problem(
-        0,
-        |&n, out| {
-            calls.fetch_add(1, Relaxed);
-            (n < 1000).then(|| out.push((), n + 1, 1));
-        },
-        |_| true,
-    );
+    let mut climb = line::<MaxGain<i32>>(1000, &[1], 1, 0);
+    climb.goals.fill(true);
+    climb.on_expand = counting();
     let outcome = Search::new(&climb)
         .strategy(Strategy::Dfs)
         .on_solution(|_, _| {})

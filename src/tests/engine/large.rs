@@ -8,7 +8,8 @@ use statesearch::{
     Bits, Estimate, FewestMoves, Limit, MinCost, Objective, Problem, Search, Status, Strategy,
 };
 
-use super::table::{OutcomeOf, Table, grid};
+use crate::models::boxed::boxed;
+use crate::models::table::{OutcomeOf, Table, grid};
 
 /// The distance of each state from state 0, by a textbook Dijkstra.
 fn distances(edges: &[Vec<(u32, u32)>]) -> Vec<Option<u32>> {
@@ -228,12 +229,14 @@ fn knowledge_shrinks_a_census_and_a_table_too_large_gives_way_to_hashing() {
         let steps = |&cell: &u64, out: &mut statesearch::SuccessorList<_, _, FewestMoves>| {
             let (x, y) = (cell % 1024, cell / 1024);
             for (x, y) in [(x + 1, y), (x + 1023, y), (x, y + 1), (x, y + 1023)] {
-                out.push((), x % 1024 + y % 1024 * 1024);
+                out.push(0u64, x % 1024 + y % 1024 * 1024);
             }
         };
-        let torus = FewestMoves::problem(0, steps, |_| false)
-            .with_reversible(reversible)
-            .with_ranking(Bits(bits));
+        let torus = boxed(
+            FewestMoves::problem(0, steps, |_| false)
+                .with_reversible(reversible)
+                .with_ranking(Bits(bits)),
+        );
         let census = Search::new(&torus).memory_limit(limit).explore().unwrap();
         (census.stopped, census.total() == 1 << 20)
     };
@@ -242,4 +245,55 @@ fn knowledge_shrinks_a_census_and_a_table_too_large_gives_way_to_hashing() {
     assert_eq!(census(false, 64, 1 << 20), (Some(Limit::Memory), false));
     assert_eq!(census(false, 28, 40 << 20), (None, true));
     assert_eq!(census(false, 64, u64::MAX), (None, true));
+}
+
+/// The flips of a stack of 11 pancakes, at four bits each.
+fn flips(stack: u64) -> impl Iterator<Item = u64> {
+    (2..=11).map(move |count| {
+        let top = (0..count).fold(0, |top, at| top << 4 | stack >> (4 * at) & 15);
+        stack >> (4 * count) << (4 * count) | top
+    })
+}
+
+/// It overlooks the two smallest pancakes, and so is zero for some stacks that are not sorted.
+fn gaps(stack: u64) -> u32 {
+    let size = |at: u32| (stack | 11 << 44) >> (4 * at) & 15;
+    let is_gap = |&at: &u32| size(at).abs_diff(size(at + 1)) > 1 && size(at).min(size(at + 1)) > 1;
+    (0..11).filter(is_gap).count() as u32
+}
+
+#[test]
+fn a_weak_estimate_breaks_ties_as_well_as_a_heap_does() {
+    const SORTED: u64 = 0xa98_7654_3210;
+    let (mut rng, mut by_heap, mut stored) = (Rng::with_seed(1), 0, 0);
+    for _ in 0..12 {
+        let start = (0..99).fold(SORTED, |stack, _| {
+            flips(stack).nth(rng.usize(..10)).unwrap()
+        });
+        let mut costs = rustc_hash::FxHashMap::from_iter([(start, 0)]);
+        let mut heap = BinaryHeap::from([Reverse((gaps(start), gaps(start), start))]);
+        let mut best = u32::MAX;
+        while let Some(Reverse((f, h, stack))) = heap.pop()
+            && f < best
+        {
+            for next in flips(stack) {
+                let (g, h) = (f - h + 1, gaps(next));
+                if g + h < best && costs.get(&next).is_none_or(|&old| g < old) {
+                    costs.insert(next, g);
+                    heap.push(Reverse((g + h, h, next)));
+                    best = if next == SORTED { g } else { best };
+                }
+            }
+        }
+        let pancakes = FewestMoves::problem(
+            start,
+            |&stack, out| flips(stack).for_each(|next| out.push(next, next)),
+            |&stack| stack == SORTED,
+        );
+        let pancakes = boxed(pancakes.with_estimate(|&stack| Estimate::Bound(gaps(stack))));
+        let outcome = Search::new(&pancakes).solve().unwrap();
+        assert_eq!(outcome.solution.unwrap().value, best);
+        (by_heap, stored) = (by_heap + costs.len() as u64, stored + outcome.stats.stored);
+    }
+    assert!(4 * stored < 5 * by_heap, "{stored} against {by_heap}");
 }

@@ -3,23 +3,28 @@
 use fastrand::Rng;
 use statesearch::{FewestMoves, Limit, Problem, Search, Status, Strategy};
 
+use crate::models::boxed::{Boxed, boxed};
+
 const SORTED: u64 = 0xba98_7654_3210;
 
-fn flip(stack: u64, count: u32) -> u64 {
+/// Turns over the top `count` of up to 16 pancakes, which have four bits each.
+pub fn flip(stack: u64, count: u64) -> u64 {
     let top = (0..count).fold(0, |top, at| top << 4 | stack >> (4 * at) & 15);
-    stack >> (4 * count) << (4 * count) | top
+    stack & !(u64::MAX >> (64 - 4 * count)) | top
 }
 
 /// Twelve pancakes, shuffled.
-fn pancakes(seed: u64) -> impl Problem<State = u64, Move = u32, Objective = FewestMoves> {
+fn pancakes(seed: u64) -> Boxed<'static> {
     let mut rng = Rng::with_seed(seed);
-    FewestMoves::problem(
-        (0..60).fold(SORTED, |stack, _| flip(stack, rng.u32(2..=12))),
-        |&stack, out| (2..=12).for_each(|count| out.push(count, flip(stack, count))),
-        |&stack| stack == SORTED,
+    boxed(
+        FewestMoves::problem(
+            (0..60).fold(SORTED, |stack, _| flip(stack, rng.u32(2..=12).into())),
+            |&stack, out| (2..=12).for_each(|count| out.push(count, flip(stack, count))),
+            |&stack| stack == SORTED,
+        )
+        .with_reversible(true)
+        .with_goal_states([SORTED]),
     )
-    .with_reversible(true)
-    .with_goal_states([SORTED])
 }
 
 #[test]

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use statesearch::{Error, Estimate, FewestMoves, MinCost, Search, Status, Strategy};
 
-use super::table::{STRATEGIES, Table, grid, line, with_each, with_these};
+use crate::models::boxed::boxed;
+use crate::models::table::{STRATEGIES, Table, grid, line, with_each, with_these};
 
 type Moves = Table<FewestMoves>;
 
@@ -136,16 +137,16 @@ fn the_checks_add_few_calls() {
 
 #[test]
 fn a_problem_may_read_or_replace_its_list() {
-    let tree = FewestMoves::problem(
-        1u32,
+    let tree = boxed(FewestMoves::problem(
+        1u64,
         |&n, out| {
             assert!(out.is_empty());
-            (0..3).for_each(|child| out.push((), 2 * n + child));
+            (0..3).for_each(|child| out.push(child, 2 * n + child));
             let mut all = std::mem::take(out);
             out.extend(all.drain().take(2).filter(|step| step.1 < 1 << 17));
         },
         |_| false,
-    );
+    ));
     assert_eq!(Search::new(&tree).explore().unwrap().total(), (1 << 17) - 1);
 }
 

@@ -11,7 +11,8 @@ use statesearch::{
     Successors, dominance_by,
 };
 
-use super::table::{STRATEGIES, is_refused};
+use crate::models::boxed::{Boxed, boxed};
+use crate::models::table::{STRATEGIES, is_refused};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Part {
@@ -58,7 +59,7 @@ impl Trap {
 
 impl Problem for Trap {
     type State = u64;
-    type Move = ();
+    type Move = u64;
     type Objective = FewestMoves;
 
     fn start(&self) -> u64 {
@@ -67,7 +68,7 @@ impl Problem for Trap {
     fn successors(&self, &state: &u64, out: &mut Successors<Self>) {
         self.call(Part::Successors);
         let scrambled = (state ^ state >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        (0..self.branches).for_each(|branch| out.push((), scrambled.wrapping_add(branch)));
+        (0..self.branches).for_each(|branch| out.push(branch, scrambled.wrapping_add(branch)));
     }
     fn is_goal(&self, _: &u64) -> bool {
         self.call(Part::IsGoal);
@@ -121,7 +122,8 @@ fn after_a_cancellation_only_a_few_more_calls_begin() {
                 _ => true,
             };
             if asks && !is_refused(&trap, strategy) {
-                let search = Search::new(&trap)
+                let problem = boxed(&trap);
+                let search = Search::new(&problem)
                     .strategy(strategy)
                     .threads(2)
                     .cancel_token(trap.token.clone());
@@ -139,7 +141,7 @@ fn after_a_cancellation_only_a_few_more_calls_begin() {
 #[test]
 fn after_the_time_limit_only_a_few_more_calls_begin() {
     const LIMIT: Duration = Duration::from_millis(50);
-    type Call = fn(Search<Trap>) -> Option<Limit>;
+    type Call = fn(Search<Boxed>) -> Option<Limit>;
     fn stop<T>(result: Result<T, Error>) -> Option<Limit> {
         if let Err(Error::Stopped(limit)) = result {
             Some(limit)
@@ -165,7 +167,7 @@ fn after_the_time_limit_only_a_few_more_calls_begin() {
         let trap = Trap::new(part, branches, 1024);
         let deadline = Instant::now() + LIMIT;
         assert_eq!(
-            call(Search::new(&trap).threads(2).time_limit(LIMIT)),
+            call(Search::new(&boxed(&trap)).threads(2).time_limit(LIMIT)),
             Some(Limit::Time)
         );
         let late = trap
@@ -181,16 +183,16 @@ fn after_the_time_limit_only_a_few_more_calls_begin() {
 
 /// A search that is large enough for threads. Each expansion takes `stack` bytes of stack.
 fn census<const STACK: usize>() -> u64 {
-    let cube = FewestMoves::problem(
-        0u32,
+    let cube = boxed(FewestMoves::problem(
+        0u64,
         |&corner, out| {
             if corner.count_ones() == 9 && corner % 64 == 7 {
                 use_stack::<STACK>();
             }
-            (0..18).for_each(|bit| out.push((), corner ^ 1 << bit));
+            (0..18u64).for_each(|bit| out.push(bit, corner ^ 1 << bit));
         },
         |_| false,
-    );
+    ));
     Search::new(&cube).explore().unwrap().total()
 }
 
@@ -227,7 +229,11 @@ fn workers_have_the_stack_of_a_main_thread() {
 
 #[test]
 fn a_run_can_move_to_another_thread() {
-    let chain = FewestMoves::problem(0, |&n, out| out.push((), n + 1), |&n| n == 1000);
+    let chain = boxed(FewestMoves::problem(
+        0u64,
+        |&n, out| out.push(1u64, n + 1),
+        |&n| n == 1000,
+    ));
     let mut run = Search::new(&chain).state_limit(10).begin().unwrap();
     assert_eq!(run.solve().unwrap().status, Status::Stopped(Limit::States));
     run.set_state_limit(5000);

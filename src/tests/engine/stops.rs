@@ -8,7 +8,7 @@ use statesearch::{
     CancelToken, Estimate, FewestMoves, Limit, MaxGain, MinCost, Search, Status, Strategy,
 };
 
-use super::table::{Spy, Table, chain, line, tabled, with_each, with_these};
+use crate::models::table::{Spy, Table, chain, line, tabled, with_each, with_these};
 
 /// A spy that counts its calls, and shows each count to `then`.
 fn counting(then: impl Fn(u64) + Send + Sync + 'static) -> (Option<Spy>, Arc<AtomicU64>) {

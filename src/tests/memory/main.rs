@@ -2,19 +2,19 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::collections::BTreeSet;
-use std::sync::Mutex;
+use std::hash::Hash;
+use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use statesearch::{
     Error, FewestMoves, Limit, LittleEndian, MinCost, Problem, Search, Stats, Status, Strategy,
+    SuccessorList,
 };
 
 const MIB: u64 = 1 << 20;
 
 static HELD: AtomicUsize = AtomicUsize::new(0);
 static PEAK: AtomicUsize = AtomicUsize::new(0);
-/// The counters are the process's, so the tests take turns.
-static TURN: Mutex<()> = Mutex::new(());
 
 struct Counting;
 
@@ -56,14 +56,27 @@ fn measured<T>(work: impl FnOnce() -> T) -> (T, u64) {
     (work(), PEAK.load(Relaxed).saturating_sub(before) as u64)
 }
 
-fn turn() -> impl Drop {
-    TURN.lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner)
+/// The counters are the process's, so each test runs again in one of its own, after the shell command
+/// `setup`. Returns whether this is that process.
+fn is_alone(setup: &str) -> bool {
+    if std::env::var_os("RUNS_ALONE").is_some() {
+        return true;
+    }
+    let mut again = Command::new(std::env::current_exe().unwrap());
+    if !setup.is_empty() {
+        again = Command::new("sh");
+        again.args(["-c", &format!("{setup} && exec \"$0\" \"$@\"")]);
+        again.arg(std::env::current_exe().unwrap());
+    }
+    again.args(["--exact", std::thread::current().name().unwrap()]);
+    let output = again.env("RUNS_ALONE", "1").output().unwrap();
+    let said = String::from_utf8_lossy(&output.stdout);
+    assert!(said.contains("1 passed"), "{said}");
+    false
 }
 
 /// Solves with each strategy that accepts the problem, and gives `check` the real peak.
 fn with_each<P: Problem>(problem: &P, limit: u64, check: impl Fn(Status, Stats, u64)) {
-    let _turn = turn();
     let needs_goals = [Strategy::Bidirectional, Strategy::Perimeter];
     for &strategy in Strategy::ALL
         .iter()
@@ -87,6 +100,15 @@ fn with_each<P: Problem>(problem: &P, limit: u64, check: impl Fn(Status, Stats, 
     }
 }
 
+/// A problem whose type depends on its state alone, so that tests share the search loops.
+fn problem<S: Clone + Eq + Hash + Send + Sync>(
+    start: S,
+    successors: fn(&S, &mut SuccessorList<S, (), FewestMoves>),
+    is_goal: fn(&S) -> bool,
+) -> impl Problem<State = S> {
+    FewestMoves::problem(start, successors, is_goal)
+}
+
 fn scrambled(state: u64, branch: u64) -> u64 {
     (state ^ state >> 29)
         .wrapping_mul(0xbf58_476d_1ce4_e5b9)
@@ -95,13 +117,16 @@ fn scrambled(state: u64, branch: u64) -> u64 {
 
 #[test]
 fn peak_bytes_is_what_the_allocator_saw() {
+    if !is_alone("") {
+        return;
+    }
     let check = |_, stats: Stats, real: u64| {
         assert!(stats.peak_bytes <= 16 * MIB);
         assert!(real <= stats.peak_bytes + MIB / 2);
         // A list that grows is counted twice, though the allocator may extend it in place.
         assert!(stats.peak_bytes <= 2 * real + MIB / 2);
     };
-    let tree = FewestMoves::problem(
+    let tree = problem(
         1,
         |&state, out| (0..4).for_each(|i| out.push((), scrambled(state, i))),
         |_| false,
@@ -113,7 +138,6 @@ fn peak_bytes_is_what_the_allocator_saw() {
         |_| false,
     );
     with_each(&weighted, 16 * MIB, check);
-    let _turn = turn();
     let (census, real) = measured(|| Search::new(&tree).memory_limit(16 * MIB).explore().unwrap());
     check(Status::Stopped(census.stopped.unwrap()), census.stats, real);
 }
@@ -121,7 +145,10 @@ fn peak_bytes_is_what_the_allocator_saw() {
 #[test]
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn the_limit_holds_for_states_that_own_memory() {
-    let ring = FewestMoves::problem(
+    if !is_alone("") {
+        return;
+    }
+    let ring = problem(
         (0..12).map(|token| 5 * token).collect::<BTreeSet<u32>>(),
         |tokens, out| {
             for &cell in tokens
@@ -136,7 +163,6 @@ fn the_limit_holds_for_states_that_own_memory() {
         },
         |_| false,
     );
-    let _turn = turn();
     for strategy in [Strategy::Bfs, Strategy::AStar, Strategy::Dfs] {
         let (outcome, real) = measured(|| {
             Search::new(&ring)
@@ -153,8 +179,11 @@ fn the_limit_holds_for_states_that_own_memory() {
 #[test]
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn a_count_keeps_the_limit_as_its_states_change_shape() {
+    if !is_alone("") {
+        return;
+    }
     // The first layers hold small sets, of one node each. Depth first, the sets are trees.
-    let subsets = FewestMoves::problem(
+    let subsets = problem(
         BTreeSet::<u32>::new(),
         |set, out| {
             for member in (0..40).filter(|member| !set.contains(member)) {
@@ -165,7 +194,6 @@ fn a_count_keeps_the_limit_as_its_states_change_shape() {
         },
         |set| set.len() == 40,
     );
-    let _turn = turn();
     let search = Search::new(&subsets).memory_limit(50 * MIB);
     let (count, real) = measured(|| search.count_solutions());
     assert!(matches!(count, Err(Error::Stopped(Limit::Memory))));
@@ -173,9 +201,30 @@ fn a_count_keeps_the_limit_as_its_states_change_shape() {
 }
 
 #[test]
+fn a_breadth_first_search_fills_its_limit_with_states() {
+    if !is_alone("") {
+        return;
+    }
+    let tree = problem(
+        1,
+        |&state, out| (0..4).for_each(|i| out.push((), scrambled(state, i))),
+        |_| false,
+    );
+    for limit in [8 * MIB, 11 * MIB, 14 * MIB] {
+        let (outcome, real) = measured(|| Search::new(&tree).memory_limit(limit).solve().unwrap());
+        assert!(real <= limit + MIB / 16, "{real}");
+        // A state, its parent and its slot take about 18 bytes.
+        assert!(outcome.stats.stored > limit / 25, "{:?}", outcome.stats);
+    }
+}
+
+#[test]
 fn rounds_are_bounded_in_successors() {
-    let funnel = FewestMoves::problem(
-        0u32,
+    if !is_alone("") {
+        return;
+    }
+    let funnel = problem(
+        0u64,
         |&state, out| match state {
             0 => (1..100_200).for_each(|next| out.push((), next)),
             1..200 => (200..100_200).for_each(|leaf| out.push((), leaf)),
@@ -193,7 +242,9 @@ fn rounds_are_bounded_in_successors() {
 
 #[test]
 fn the_starts_are_held_once_and_counted() {
-    let _turn = turn();
+    if !is_alone("") {
+        return;
+    }
     let line = FewestMoves::problem(0u64, |&n, out| out.push((), n + 1), |_| false)
         .with_encoding(LittleEndian);
     let folder = tempfile::tempdir().unwrap();
@@ -213,7 +264,9 @@ fn the_starts_are_held_once_and_counted() {
 
 #[test]
 fn the_limit_holds_over_endless_thin_layers() {
-    let _turn = turn();
+    if !is_alone("") {
+        return;
+    }
     let line = FewestMoves::problem(
         0i64,
         |&n, out| [n - 1, n + 1].into_iter().for_each(|n| out.push((), n)),
@@ -228,17 +281,10 @@ fn the_limit_holds_over_endless_thin_layers() {
 #[test]
 #[cfg(target_os = "linux")]
 fn with_no_limit_a_search_stops_before_the_system_ends_it() {
-    const NAME: &str = "with_no_limit_a_search_stops_before_the_system_ends_it";
-    if std::env::var_os("ADDRESSES_ARE_SHORT").is_none() {
-        let mut again = std::process::Command::new("sh");
-        again.args(["-c", "ulimit -v 700000 && exec \"$0\" --exact \"$1\""]);
-        again.arg(std::env::current_exe().unwrap()).arg(NAME);
-        let _turn = turn();
-        let output = again.env("ADDRESSES_ARE_SHORT", "1").output().unwrap();
-        let said = String::from_utf8_lossy(&output.stdout);
-        return assert!(said.contains("1 passed"), "{output:?}");
+    if !is_alone("ulimit -v 700000") {
+        return;
     }
-    let words = FewestMoves::problem(
+    let words = problem(
         vec![0u8; 200],
         |word, out| (0..4).for_each(|letter| out.push((), [&word[..], &[letter]].concat())),
         |_| false,

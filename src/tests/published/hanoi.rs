@@ -5,8 +5,8 @@ use statesearch::{
     Successors,
 };
 
-use super::shared::{real_moves, share};
 use super::{assert_sound, optimum, per_depth};
+use crate::packed::{real_moves, share};
 
 /// From one disc on. The radius is the same, up to 14 discs.
 const FEWEST_MOVES: [u32; 13] = [1, 3, 5, 9, 13, 17, 25, 33, 41, 49, 65, 81, 97];

@@ -5,8 +5,8 @@ mod model;
 
 use statesearch::{Problem, Search, Strategy};
 
-use super::shared::{real_moves, share};
 use super::{assert_sound, optimum, per_depth};
+use crate::packed::{real_moves, share};
 use model::Klotski;
 
 #[test]

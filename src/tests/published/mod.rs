@@ -9,7 +9,6 @@ mod klotski;
 mod moving_ai;
 mod pancake;
 mod rush_hour;
-mod shared;
 mod sokoban;
 mod tiles;
 mod tsp;

@@ -7,6 +7,7 @@ mod example;
 use statesearch::Search;
 
 use super::{assert_sound, numbers, per_depth};
+use crate::packed::share;
 use example::Pancakes;
 
 fn assert_layers(count: u8, ranked: bool, published: &str) {
@@ -60,9 +61,9 @@ fn eleven_pancakes_have_the_published_layers() {
 #[test]
 fn the_model_passes_the_check() {
     for count in [1, 7, 13] {
-        assert_sound(Search::new(&Pancakes {
+        assert_sound(Search::new(&share(&Pancakes {
             count,
             ranked: true,
-        }));
+        })));
     }
 }

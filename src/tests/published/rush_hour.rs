@@ -7,8 +7,8 @@ mod model;
 
 use statesearch::{Problem, Search, Status};
 
-use super::shared::{real_moves, share};
 use super::{assert_sound, benchmark, complaint, optimum, per_depth};
+use crate::packed::{real_moves, share};
 use boards::parse_boards;
 use model::{RushHour, Slide};
 

@@ -9,8 +9,8 @@ mod patterns;
 
 use statesearch::{FewestMoves, Model, Problem, Search, Status, Strategy};
 
-use super::shared::{real_moves, share};
 use super::{assert_sound, benchmark, complaint, numbers, optimum, per_depth};
+use crate::packed::{real_moves, share};
 use boards::{guess_size, parse_board, parse_boards};
 use model::Tiles;
 use patterns::{Pattern, Patterns};

@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use statesearch::{FewestMoves, MinCost, Problem, Search, Status, Strategy, Successors};
 
-use super::net::Net;
+use crate::models::boxed::{Boxed, boxed};
+use crate::models::table::Table;
 
-type Costs = Net<MinCost<u32>>;
+type Costs = Table<MinCost<u32>>;
 
 /// A move from each of `rooms` to each other.
 fn clique(rooms: std::ops::Range<u32>) -> impl Iterator<Item = (u32, u32, u32)> {
@@ -25,7 +26,7 @@ fn rooms_that_lead_nowhere_are_not_walked_in_every_order() {
         let exit = rooms + 1;
         let doors = (1..exit).map(|room| (0, room, 1)).chain([(0, exit, 1)]);
         let back = (1..exit).filter(|_| leads_back).map(|room| (room, 0, 1));
-        let house = Costs::new(exit + 1, doors.chain(back).chain(clique(1..exit)), &[exit]);
+        let house = Costs::one_way(exit + 1, doors.chain(back).chain(clique(1..exit)), &[exit]);
         let search = || Search::new(&house).state_limit(u64::from(20 * rooms * rooms));
         let ways = search().solutions().unwrap().take(2);
         assert_eq!(
@@ -41,7 +42,7 @@ fn rooms_that_lead_nowhere_are_not_walked_in_every_order() {
 fn threads_do_not_repeat_a_search_that_fails() {
     let (rooms, rng) = (50_000, &mut fastrand::Rng::with_seed(1));
     let doors = (0..3 * rooms).map(|door| (door / 3, rng.u32(1..rooms), 1));
-    let house = Costs::new(rooms + 1, doors.chain([(0, rooms, 1)]), &[rooms]);
+    let house = Costs::one_way(rooms + 1, doors.chain([(0, rooms, 1)]), &[rooms]);
     let search = Search::new(&house).strategy(Strategy::Backtrack).threads(2);
     let count = search.state_limit(40 * u64::from(rooms)).count_solutions();
     assert_eq!(count.unwrap(), 1);
@@ -49,11 +50,11 @@ fn threads_do_not_repeat_a_search_that_fails() {
 
 #[test]
 fn a_clique_has_a_path_for_each_arrangement_of_its_other_states() {
-    let net = Costs::new(9, clique(0..9), &[8]);
+    let table = Costs::one_way(9, clique(0..9), &[8]);
     // The arrangements of up to 7 things (OEIS A000522), and of up to 3 of them.
     for (depth, paths) in [(u32::MAX, 13_700), (4, 1 + 7 + 42 + 210)] {
         let search = || {
-            Search::new(&net)
+            Search::new(&table)
                 .strategy(Strategy::Backtrack)
                 .depth_limit(depth)
         };
@@ -66,7 +67,7 @@ fn a_clique_has_a_path_for_each_arrangement_of_its_other_states() {
 
 #[test]
 fn a_memo_of_any_size_works() {
-    let chain = Costs::new(3, [(0, 1, 1), (1, 2, 1)], &[2]);
+    let chain = Costs::one_way(3, [(0, 1, 1), (1, 2, 1)], &[2]);
     for slots in [0, 1, usize::MAX] {
         let outcome = Search::new(&chain).memo_slots(slots).solve().unwrap();
         assert_eq!((outcome.status, outcome.bound), (Status::Optimal, Some(2)));
@@ -83,7 +84,7 @@ const SOUND_CALLS: u64 = 200_000;
 
 impl Problem for Rotten {
     type State = u64;
-    type Move = ();
+    type Move = u64;
     type Objective = FewestMoves;
 
     fn start(&self) -> u64 {
@@ -98,7 +99,7 @@ impl Problem for Rotten {
             _ => std::thread::sleep(Duration::from_millis(10)),
         }
         if state < 1 << 40 {
-            (0..2).for_each(|branch| out.push((), 2 * state + branch));
+            (0..2).for_each(|branch| out.push(branch, 2 * state + branch));
         }
     }
     fn is_goal(&self, _: &u64) -> bool {
@@ -108,7 +109,7 @@ impl Problem for Rotten {
 
 #[test]
 fn a_failure_on_one_thread_stops_the_other() {
-    let calls: [fn(Search<Rotten>) -> Option<statesearch::Error>; 3] = [
+    let calls: [fn(Search<Boxed>) -> Option<statesearch::Error>; 3] = [
         |search| search.strategy(Strategy::IdaStar).solve().err(),
         |search| search.strategy(Strategy::Backtrack).count_solutions().err(),
         |search| {
@@ -127,7 +128,9 @@ fn a_failure_on_one_thread_stops_the_other() {
             calls: 0.into(),
             panics,
         };
-        match catch_unwind(AssertUnwindSafe(|| call(Search::new(&tree).threads(2)))) {
+        match catch_unwind(AssertUnwindSafe(|| {
+            call(Search::new(&boxed(&tree)).threads(2))
+        })) {
             Ok(error) => assert_eq!(
                 (error.unwrap().to_string(), panics),
                 ("rotten".into(), false)

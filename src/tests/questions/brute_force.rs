@@ -10,7 +10,7 @@ use statesearch::{
     Solution, Strategy,
 };
 
-use super::net::Net;
+use super::table::Table;
 
 /// An objective whose values stand for whole numbers, so that brute force is exact.
 trait Kind: Objective {
@@ -89,7 +89,7 @@ impl Path {
 }
 
 /// Every path from `start` that repeats no state, in the order of the moves.
-fn paths_from<O: Kind>(net: &Net<O>, start: u32) -> Vec<Path> {
+fn paths_from<O: Kind>(table: &Table<O>, start: u32) -> Vec<Path> {
     let (mut all, mut stack) = (
         Vec::new(),
         vec![Path {
@@ -99,7 +99,7 @@ fn paths_from<O: Kind>(net: &Net<O>, start: u32) -> Vec<Path> {
         }],
     );
     while let Some(path) = stack.pop() {
-        for (mv, &(to, weight)) in net.edges[path.end() as usize].iter().enumerate().rev() {
+        for (mv, &(to, weight)) in table.edges[path.end() as usize].iter().enumerate().rev() {
             if !path.states.contains(&to) {
                 let (states, moves) = (
                     [&path.states[..], &[to]].concat(),
@@ -118,7 +118,7 @@ fn paths_from<O: Kind>(net: &Net<O>, start: u32) -> Vec<Path> {
 }
 
 struct Case<O: Objective> {
-    net: Net<O>,
+    table: Table<O>,
     acyclic: bool,
     starts: Vec<u32>,
     bound: Option<i64>,
@@ -162,13 +162,16 @@ impl<O: Kind> Case<O> {
         let goals: Vec<_> = (0..states)
             .filter(|state| goal_places.contains(&(state / mirrors)))
             .collect();
-        let mut net = Net::<O>::new(states, edges, &goals);
-        (net.mirrors, net.ranked) = (mirrors, rng.bool());
+        let mut table = Table::<O>::one_way(states, edges, &goals);
+        table.class = (0..states)
+            .map(|state| state / mirrors * mirrors + mirrors - 1)
+            .collect();
+        (table.is_strict, table.ranked) = (true, rng.bool());
         for state in (0..states).filter(|_| !seed.is_multiple_of(3)) {
-            let ways = paths_from(&net, state)
+            let ways = paths_from(&table, state)
                 .into_iter()
-                .filter(|path| net.is_goal(&path.end()));
-            net.estimates[state as usize] =
+                .filter(|path| table.is_goal(&path.end()));
+            table.estimates[state as usize] =
                 match (ways.map(|path| O::SIGN * path.value).min(), rng.u8(..4)) {
                     (_, 0) => Estimate::Unknown,
                     (None, _) => Estimate::DeadEnd,
@@ -190,12 +193,12 @@ impl<O: Kind> Case<O> {
         let depth = (rng.u8(..3) == 0).then(|| rng.u32(..6));
         let distinct = (0..starts.len()).filter(|&at| !starts[..at].contains(&starts[at]));
         let paths = distinct
-            .flat_map(|at| paths_from(&net, starts[at]))
+            .flat_map(|at| paths_from(&table, starts[at]))
             .filter(|path| bound.is_none_or(|bound| O::SIGN * path.value <= O::SIGN * bound))
             .filter(|path| depth.is_none_or(|depth| path.moves.len() <= depth as usize))
             .collect();
         Self {
-            net,
+            table,
             acyclic,
             starts,
             bound,
@@ -204,8 +207,8 @@ impl<O: Kind> Case<O> {
         }
     }
 
-    fn search(&self) -> Search<'_, Net<O>> {
-        let search = Search::new(&self.net).starts(self.starts.clone());
+    fn search(&self) -> Search<'_, Table<O>> {
+        let search = Search::new(&self.table).starts(self.starts.clone());
         let search = self.depth.into_iter().fold(search, Search::depth_limit);
         self.bound
             .map(O::value)
@@ -216,7 +219,7 @@ impl<O: Kind> Case<O> {
     fn solutions(&self) -> impl Iterator<Item = &Path> {
         self.paths
             .iter()
-            .filter(|path| self.net.is_goal(&path.end()))
+            .filter(|path| self.table.is_goal(&path.end()))
     }
 
     fn optimum(&self) -> Option<i64> {
@@ -285,7 +288,7 @@ fn distances<O: Kind>(seed: u64) {
         least,
         "seed {seed}"
     );
-    for state in 0..case.net.edges.len() as u32 {
+    for state in 0..case.table.edges.len() as u32 {
         let expected = least.get(&state).copied();
         assert_eq!(found.get(&state).map(O::number), expected, "seed {seed}");
         let path = found.path_to(&state).unwrap();
@@ -406,16 +409,16 @@ fn a_census_shows_each_class_once_in_order_of_depth() {
         for path in case
             .starts
             .iter()
-            .flat_map(|&start| paths_from(&case.net, start))
+            .flat_map(|&start| paths_from(&case.table, start))
         {
             let depth = fewest
-                .entry(case.net.canonical(path.end()))
+                .entry(case.table.canonical(path.end()))
                 .or_insert(u32::MAX);
             *depth = (*depth).min(path.value as u32);
         }
         fewest.retain(|_, depth| case.depth.is_none_or(|limit| *depth <= limit));
         let mut shown = Vec::new();
-        let search = Search::new(&case.net).starts(case.starts.clone());
+        let search = Search::new(&case.table).starts(case.starts.clone());
         let search = case.depth.into_iter().fold(search, Search::depth_limit);
         search
             .on_state(|&state, depth| shown.push((state, depth)))

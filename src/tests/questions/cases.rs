@@ -6,14 +6,14 @@ use statesearch::{
     Status, Strategy,
 };
 
-use crate::net::Net;
+use crate::models::table::Table;
 
-type Costs = Net<MinCost<u32>>;
+type Costs = Table<MinCost<u32>>;
 
 /// The states 0 to `n`, with the moves +1, +2 and +3 at scattered costs.
-fn ladder<O: Objective>(n: u32, weight: fn(u32) -> O::Value) -> Net<O> {
+fn ladder<O: Objective>(n: u32, weight: fn(u32) -> O::Value) -> Table<O> {
     let moves = (0..n).flat_map(|from| (from + 1..=n.min(from + 3)).map(move |to| (from, to)));
-    Net::new(
+    Table::one_way(
         n + 1,
         moves.map(|(from, to)| (from, to, weight(1 + (from * 7919 + to * 31) % 251 % 9))),
         &[n],
@@ -33,7 +33,7 @@ fn counts_are_exact_at_any_size() {
         assert_eq!(count.unwrap().to_string(), ladder_count(n));
     }
     for moves in [62, 63, 64, 127, 128, 129] {
-        let doubling = Costs::new(
+        let doubling = Costs::one_way(
             moves + 1,
             (0..2 * moves).map(|i| (i / 2, i / 2 + 1, i % 2)),
             &[moves],
@@ -78,7 +78,7 @@ fn limits_that_do_not_bind_cost_no_expansions() {
 #[test]
 fn nothing_recurses_over_depth() {
     let on_small_stack = || {
-        let chain = Costs::new(
+        let chain = Costs::one_way(
             1_000_000,
             (1..1_000_000).map(|to| (to - 1, to, 1)),
             &[999_999],
@@ -104,9 +104,9 @@ fn nothing_recurses_over_depth() {
 
 #[test]
 fn a_cycle_is_an_error_unless_it_lies_behind_a_dead_end() {
-    let mut net = Costs::new(4, [(0, 3, 1), (0, 1, 1), (1, 2, 1), (2, 1, 1)], &[3]);
-    let count = |net: &Costs| {
-        let search = || Search::new(net).state_limit(100_000);
+    let mut table = Costs::one_way(4, [(0, 3, 1), (0, 1, 1), (1, 2, 1), (2, 1, 1)], &[3]);
+    let count = |table: &Costs| {
+        let search = || Search::new(table).state_limit(100_000);
         let searches = [
             search(),
             search().depth_limit(u32::MAX),
@@ -115,21 +115,24 @@ fn a_cycle_is_an_error_unless_it_lies_behind_a_dead_end() {
         searches.map(|search| search.count_solutions().map_err(|error| error.to_string()))
     };
     let refusal = "counting with a memo needs a problem without cycles, and met one; use Backtrack";
-    assert_eq!(count(&net), [refusal; 3].map(|text| Err(text.to_string())));
-    net.estimates[1] = Estimate::DeadEnd;
-    assert_eq!(count(&net), [1u8; 3].map(|count| Ok(count.into())));
+    assert_eq!(
+        count(&table),
+        [refusal; 3].map(|text| Err(text.to_string()))
+    );
+    table.estimates[1] = Estimate::DeadEnd;
+    assert_eq!(count(&table), [1u8; 3].map(|count| Ok(count.into())));
 }
 
 #[test]
 fn a_cycle_that_a_bound_unrolls_is_still_seen() {
     // The first move breaks the bound, before the cycle is met.
-    let net = Costs::new(
+    let table = Costs::one_way(
         4,
         [(0, 3, u32::MAX), (0, 1, 1), (1, 2, 1), (2, 1, 1), (2, 3, 1)],
         &[3],
     );
     for bound in [5, 1 << 30] {
-        let count = Search::new(&net)
+        let count = Search::new(&table)
             .cost_bound(bound)
             .state_limit(100_000)
             .count_solutions();
@@ -139,7 +142,7 @@ fn a_cycle_that_a_bound_unrolls_is_still_seen() {
 
 #[test]
 fn a_count_ignores_values_unless_they_are_bounded() {
-    let costs = Costs::new(3, [(0, 1, u32::MAX), (1, 2, 1), (0, 2, 7)], &[2]);
+    let costs = Costs::one_way(3, [(0, 1, u32::MAX), (1, 2, 1), (0, 2, 7)], &[2]);
     assert_eq!(Search::new(&costs).count_solutions().unwrap(), 2);
     assert_eq!(
         Search::new(&costs)
@@ -148,7 +151,7 @@ fn a_count_ignores_values_unless_they_are_bounded() {
             .unwrap(),
         1
     );
-    let gains = Net::<MaxGain<i32>>::new(3, [(0, 1, i32::MAX), (1, 2, 1), (0, 2, 7)], &[2]);
+    let gains = Table::<MaxGain<i32>>::one_way(3, [(0, 1, i32::MAX), (1, 2, 1), (0, 2, 7)], &[2]);
     assert_eq!(Search::new(&gains).count_solutions().unwrap(), 2);
     assert!(matches!(
         Search::new(&gains).cost_bound(0).count_solutions(),
@@ -158,40 +161,43 @@ fn a_count_ignores_values_unless_they_are_bounded() {
 
 #[test]
 fn an_overflow_is_an_error_only_where_it_hides_an_answer() {
-    let mut net = Costs::new(4, [(0, 1, u32::MAX), (1, 2, 1), (1, 0, 5)], &[2]);
+    let mut table = Costs::one_way(4, [(0, 1, u32::MAX), (1, 2, 1), (1, 0, 5)], &[2]);
     assert!(matches!(
-        Search::new(&net).distances(),
+        Search::new(&table).distances(),
         Err(Error::Overflow)
     ));
     assert!(matches!(
-        Search::new(&net).optimal_graph(),
+        Search::new(&table).optimal_graph(),
         Err(Error::Overflow)
     ));
     assert_eq!(
-        Search::new(&net)
+        Search::new(&table)
             .cost_bound(u32::MAX)
             .distances()
             .unwrap()
             .len(),
         2
     );
-    net.goals = vec![3];
-    assert_eq!(Search::new(&net).optimal_graph().unwrap().state_count(), 0);
-    net.edges[0].push((2, 9));
-    assert_eq!(Search::new(&net).distances().unwrap().get(&2), Some(9));
+    table.goals.swap(2, 3);
+    assert_eq!(
+        Search::new(&table).optimal_graph().unwrap().state_count(),
+        0
+    );
+    table.edges[0].push((2, 9));
+    assert_eq!(Search::new(&table).distances().unwrap().get(&2), Some(9));
 }
 
 #[test]
 fn an_infinite_weight_is_no_move_and_an_infinite_estimate_a_dead_end() {
-    let mut net = Net::<MinCost<f64>>::new(
+    let mut table = Table::<MinCost<f64>>::one_way(
         4,
         [(0, 3, f64::INFINITY), (0, 1, 1.0), (1, 1, 1.0), (0, 3, 2.0)],
         &[3],
     );
-    net.estimates[1] = Estimate::Bound(f64::INFINITY);
-    assert_eq!(Search::new(&net).count_solutions().unwrap(), 1);
+    table.estimates[1] = Estimate::Bound(f64::INFINITY);
+    assert_eq!(Search::new(&table).count_solutions().unwrap(), 1);
     assert_eq!(
-        Search::new(&net)
+        Search::new(&table)
             .optimal_graph()
             .unwrap()
             .petgraph()
@@ -199,25 +205,26 @@ fn an_infinite_weight_is_no_move_and_an_infinite_estimate_a_dead_end() {
         1
     );
     assert_eq!(
-        Search::new(&net)
+        Search::new(&table)
             .strategy(Strategy::Memo)
             .solve()
             .unwrap()
             .bound,
         Some(2.0)
     );
-    net.edges[0].pop();
-    assert_eq!(Search::new(&net).distances().unwrap().get(&3), None);
+    table.edges[0].pop();
+    assert_eq!(Search::new(&table).distances().unwrap().get(&3), None);
 }
 
 #[test]
 fn a_gainful_cycle_spoils_the_optimal_graph_only_on_the_way_to_a_goal() {
-    let mut net = Net::<MaxGain<i32>>::new(4, [(0, 3, 5), (0, 1, 1), (1, 2, 1), (2, 1, 1)], &[3]);
-    let graph = Search::new(&net).optimal_graph().unwrap();
+    let mut table =
+        Table::<MaxGain<i32>>::one_way(4, [(0, 3, 5), (0, 1, 1), (1, 2, 1), (2, 1, 1)], &[3]);
+    let graph = Search::new(&table).optimal_graph().unwrap();
     assert_eq!((graph.optimum(), graph.state_count()), (Some(5), 2));
-    net.edges[2].push((3, -9));
+    table.edges[2].push((3, -9));
     assert!(matches!(
-        Search::new(&net).optimal_graph(),
+        Search::new(&table).optimal_graph(),
         Err(Error::PositiveCycle)
     ));
 }
@@ -234,8 +241,8 @@ fn paths_that_meet_only_late_are_not_counted_one_by_one() {
             .chain([(top, top + side + 1, 1)])
     });
     let goal = last + 200 * (side + 1);
-    let net = Net::<FewestMoves>::new(goal + 1, tree.chain(diamonds), &[goal]);
-    let count = Search::new(&net)
+    let table = Table::<FewestMoves>::one_way(goal + 1, tree.chain(diamonds), &[goal]);
+    let count = Search::new(&table)
         .state_limit(2 * u64::from(goal))
         .count_solutions();
     assert_eq!(
@@ -246,8 +253,8 @@ fn paths_that_meet_only_late_are_not_counted_one_by_one() {
 
 #[test]
 fn no_option_is_ignored_in_silence() {
-    let net = Costs::new(2, [(0, 1, 1)], &[1]);
-    let search = || Search::new(&net);
+    let table = Costs::one_way(2, [(0, 1, 1)], &[1]);
+    let search = || Search::new(&table);
     let errors = [
         (
             search().strategy(Strategy::Bfs).count_solutions().err(),
@@ -268,7 +275,7 @@ fn no_option_is_ignored_in_silence() {
         ),
         (search().memo_slots(3).optimal_graph().err(), "`memo_slots`"),
         (
-            Search::new(&Net::<MinBottleneck<u32>>::new(1, [], &[]))
+            Search::new(&Table::<MinBottleneck<u32>>::one_way(1, [], &[]))
                 .optimal_graph()
                 .err(),
             "MinBottleneck",
@@ -283,19 +290,19 @@ fn no_option_is_ignored_in_silence() {
 fn layered() -> Costs {
     let rng = &mut fastrand::Rng::with_seed(1);
     let moves = (0..3 * 5900).map(|i| (i / 3, i / 300 * 100 + rng.u32(100..200), rng.u32(..50)));
-    Costs::new(6000, moves, &[5950, 5951, 5952])
+    Costs::one_way(6000, moves, &[5950, 5951, 5952])
 }
 
 #[test]
 fn memo_gives_the_same_moves_on_a_large_program_however_it_is_stopped() {
-    let mut net = layered();
+    let mut table = layered();
     // In the end, a late move skips a layer.
     for (skips, ranked) in [(0, false), (0, true), (90, false)] {
-        net.ranked = ranked;
-        (5000..5000 + skips).for_each(|from| net.edges[from].push((from as u32 + 200, 0)));
-        let optimum = Search::new(&net).graph().unwrap().optimum();
+        table.ranked = ranked;
+        (5000..5000 + skips).for_each(|from| table.edges[from].push((from as u32 + 200, 0)));
+        let optimum = Search::new(&table).graph().unwrap().optimum();
         let mut announced = Vec::new();
-        let search = || Search::new(&net).strategy(Strategy::Memo);
+        let search = || Search::new(&table).strategy(Strategy::Memo);
         let whole = search()
             .on_solution(|solution, _| announced.push(solution.value))
             .solve()
@@ -323,8 +330,8 @@ fn memo_gives_the_same_moves_on_a_large_program_however_it_is_stopped() {
 #[test]
 fn watching_memo_does_not_change_a_tie_with_a_parallel_move() {
     // The first way to the goal costs 5 by its first move, and 2 by its best. So does the way by 1.
-    let net = Costs::new(3, [(0, 2, 5), (0, 1, 1), (1, 2, 1), (0, 2, 2)], &[2]);
-    let search = || Search::new(&net).strategy(Strategy::Memo);
+    let table = Costs::one_way(3, [(0, 2, 5), (0, 1, 1), (1, 2, 1), (0, 2, 2)], &[2]);
+    let search = || Search::new(&table).strategy(Strategy::Memo);
     for search in [search(), search().on_solution(|_, _| ())] {
         assert_eq!(search.solve().unwrap().solution.unwrap().moves, [2]);
     }
@@ -332,15 +339,18 @@ fn watching_memo_does_not_change_a_tie_with_a_parallel_move() {
 
 #[test]
 fn the_later_memo_is_stopped_the_better_its_solution() {
-    let mut net = layered();
-    let optimum = Search::new(&net).graph().unwrap().optimum();
+    let mut table = layered();
+    let optimum = Search::new(&table).graph().unwrap().optimum();
     // An estimate at every other state is inconsistent, and keeps the search depth first.
     for is_informed in [false, true] {
         for state in (0..5900).step_by(2).filter(|_| is_informed) {
-            let least = net.edges[state].iter().map(|edge| edge.1).min();
-            net.estimates[state] = Estimate::Bound(least.unwrap());
+            let least = table.edges[state].iter().map(|edge| edge.1).min();
+            table.estimates[state] = Estimate::Bound(least.unwrap());
         }
-        let mut run = Search::new(&net).strategy(Strategy::Memo).begin().unwrap();
+        let mut run = Search::new(&table)
+            .strategy(Strategy::Memo)
+            .begin()
+            .unwrap();
         let mut values = Vec::new();
         for states in (100..).step_by(3) {
             run.set_state_limit(states);
@@ -359,7 +369,7 @@ fn the_later_memo_is_stopped_the_better_its_solution() {
 fn memo_and_counts_take_linear_work_where_paths_differ_in_length() {
     let n = 6000;
     let moves = (0..n).flat_map(|from| [(from, from + 2, 1), (from, from + 1, 1)]);
-    let line = Net::<MaxGain<i32>>::new(n + 1, moves.filter(|edge| edge.1 <= n), &[n]);
+    let line = Table::<MaxGain<i32>>::one_way(n + 1, moves.filter(|edge| edge.1 <= n), &[n]);
     let search = || Search::new(&line).state_limit(2 * u64::from(n));
     let outcome = search().strategy(Strategy::Memo).solve().unwrap();
     assert_eq!(
@@ -374,17 +384,17 @@ fn memo_and_counts_take_linear_work_where_paths_differ_in_length() {
 
 #[test]
 fn an_overflow_on_the_way_to_no_goal_leaves_memo_unsolvable() {
-    let chain = |goals| Costs::new(70_001, (0..70_000).map(|at| (at, at + 1, u32::MAX)), goals);
-    let solve = |net| Search::new(&net).strategy(Strategy::Memo).solve();
+    let chain = |goals| Costs::one_way(70_001, (0..70_000).map(|at| (at, at + 1, u32::MAX)), goals);
+    let solve = |table| Search::new(&table).strategy(Strategy::Memo).solve();
     assert_eq!(solve(chain(&[])).unwrap().status, Status::Unsolvable);
     assert!(matches!(solve(chain(&[70_000])), Err(Error::Overflow)));
 }
 
 #[test]
 fn a_reserved_memo_does_not_grow() {
-    let net = layered();
-    let optimum = Search::new(&net).graph().unwrap().optimum();
-    let search = || Search::new(&net).strategy(Strategy::Memo).reserve(6000);
+    let table = layered();
+    let optimum = Search::new(&table).graph().unwrap().optimum();
+    let search = || Search::new(&table).strategy(Strategy::Memo).reserve(6000);
     // The stack is at its deepest after the first dive.
     let early = search().state_limit(200).solve().unwrap();
     let whole = search().solve().unwrap();
@@ -393,19 +403,19 @@ fn a_reserved_memo_does_not_grow() {
 
     let count = |search: Search<_>| search.depth_limit(59).count_solutions().unwrap();
     let greedy = search().reserve(usize::MAX).memory_limit(1 << 20);
-    assert_eq!(count(greedy), count(Search::new(&net)));
+    assert_eq!(count(greedy), count(Search::new(&table)));
 }
 
 #[test]
 fn a_cycle_deep_in_a_large_program_is_seen() {
-    let mut net = layered();
-    net.edges[0].push((5999, 0));
-    net.edges[5999].push((5999, 0));
-    let error = Search::new(&net)
+    let mut table = layered();
+    table.edges[0].push((5999, 0));
+    table.edges[5999].push((5999, 0));
+    let error = Search::new(&table)
         .strategy(Strategy::Memo)
         .solve()
         .unwrap_err();
     assert!(error.to_string().contains("without cycles"));
-    let error = Search::new(&net).count_solutions().unwrap_err();
+    let error = Search::new(&table).count_solutions().unwrap_err();
     assert!(error.to_string().contains("without cycles"));
 }

@@ -7,6 +7,8 @@ use statesearch::{
     CancelToken, Error, Estimate, FewestMoves, Limit, Problem, Search, Strategy, Successors,
 };
 
+use crate::models::boxed::{Boxed, boxed};
+
 /// A tree without end or goal.
 #[derive(Default)]
 struct Tree {
@@ -34,7 +36,7 @@ impl Tree {
 
 impl Problem for Tree {
     type State = u64;
-    type Move = ();
+    type Move = u64;
     type Objective = FewestMoves;
 
     fn start(&self) -> u64 {
@@ -48,7 +50,7 @@ impl Problem for Tree {
         // An odd factor scatters the states, so that none comes twice.
         (1..=self.branches).for_each(|branch| {
             out.push(
-                (),
+                branch,
                 (state.rotate_left(23) ^ branch).wrapping_mul(0x9e37_79b9_7f4a_7c15),
             )
         });
@@ -66,7 +68,7 @@ impl Problem for Tree {
     }
 }
 
-const QUESTIONS: [fn(Search<Tree>) -> Option<Error>; 5] = [
+const QUESTIONS: [fn(Search<Boxed>) -> Option<Error>; 5] = [
     |search| search.count_solutions().err(),
     |search| search.strategy(Strategy::Memo).count_solutions().err(),
     |search| search.depth_limit(60).count_solutions().err(),
@@ -76,7 +78,7 @@ const QUESTIONS: [fn(Search<Tree>) -> Option<Error>; 5] = [
 
 #[test]
 fn a_limit_is_an_error_that_names_it() {
-    let tree = Tree::new(2);
+    let tree = boxed(Tree::new(2));
     for (number, ask) in QUESTIONS.into_iter().enumerate() {
         let search = || Search::new(&tree);
         for (search, limit) in [
@@ -96,7 +98,7 @@ fn a_limit_is_an_error_that_names_it() {
 fn cancelling_takes_effect_within_a_few_calls() {
     for (number, ask) in QUESTIONS.into_iter().enumerate() {
         for tree in [2, 500].map(Tree::new) {
-            let error = ask(Search::new(&tree)
+            let error = ask(Search::new(&boxed(&tree))
                 .threads(1)
                 .cancel_token(tree.token.clone()));
             assert!(matches!(error, Some(Error::Stopped(Limit::Cancelled))));
@@ -108,7 +110,7 @@ fn cancelling_takes_effect_within_a_few_calls() {
 #[test]
 fn progress_keeps_arriving() {
     for ask in QUESTIONS {
-        let (tree, token, mut expanded) = (Tree::new(2), CancelToken::new(), Vec::new());
+        let (tree, token, mut expanded) = (boxed(Tree::new(2)), CancelToken::new(), Vec::new());
         let search = Search::new(&tree).cancel_token(token.clone());
         let error = ask(search.on_progress(Duration::from_millis(2), |progress| {
             expanded.push(progress.stats.expanded);
@@ -123,10 +125,10 @@ fn progress_keeps_arriving() {
 
 #[test]
 fn the_problems_own_error_comes_back() {
-    let tree = Tree {
+    let tree = boxed(Tree {
         fails: true,
         ..Tree::new(2)
-    };
+    });
     for ask in QUESTIONS {
         assert_eq!(
             ask(Search::new(&tree)).unwrap().to_string(),

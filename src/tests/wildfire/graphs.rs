@@ -10,6 +10,7 @@ use statesearch::puzzles::wildfire::{Escape, Field};
 
 use super::answers::STRATEGIES;
 use crate::kit::strategies;
+use crate::packed::{Packed, share};
 
 type Corridors = DiGraphMap<u8, ()>;
 
@@ -50,12 +51,13 @@ fn one_way_corridors_match_a_simulation() {
 
         let escape = Escape::new(&graph, START, [FIRE], is_exit);
         for strategy in strategies(STRATEGIES) {
-            let found = Search::new(&escape)
+            let found = Search::new(&share(&escape))
                 .strategy(strategy)
                 .solve()
                 .unwrap()
                 .solution;
             let route = found.map(|solution| solution.states).unwrap_or_default();
+            let route = Vec::from_iter(route.into_iter().map(u8::unpack));
             assert_eq!(
                 route.len().checked_sub(2),
                 escapes,
@@ -73,7 +75,7 @@ fn one_way_corridors_match_a_simulation() {
 fn a_start_at_an_exit_takes_no_time_unless_it_burns() {
     let graph = Corridors::from_edges([(22, 1)]);
     let seconds = |fire| {
-        let outcome = Search::new(&Escape::new(&graph, 22, [fire], is_exit)).solve();
+        let outcome = Search::new(&share(&Escape::new(&graph, 22, [fire], is_exit))).solve();
         outcome.unwrap().solution.map(|solution| solution.value)
     };
     assert_eq!((seconds(1), seconds(22)), (Some(0), None));

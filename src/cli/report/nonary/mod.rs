@@ -7,7 +7,7 @@ use statesearch::Status;
 use statesearch::puzzles::Answer;
 use statesearch::puzzles::nonary::{Door, Passage};
 
-use super::{Picture, Pictured};
+use super::picture::{Picture, Pictured};
 use crate::output;
 use crate::puzzle::Nonary;
 use deck::Deck;

@@ -6,7 +6,7 @@ mod timeline;
 use statesearch::puzzles::Answer;
 use statesearch::puzzles::santa::{Dispatch, Plan};
 
-use super::{Picture, Pictured};
+use super::picture::{Picture, Pictured};
 use crate::puzzle::Santa;
 use roster::{COAL, Gift, PRESENT, gifts};
 use timeline::Timeline;

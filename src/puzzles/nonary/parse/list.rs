@@ -1,8 +1,8 @@
 //! The bracketed form: `[[8,0,1],[9,1,-1]]`.
 
 use super::reader::{A_DOOR, Reader};
-use crate::puzzles::ParseError;
 use crate::puzzles::blank::is_blank;
+use crate::puzzles::parse_error::ParseError;
 
 /// Reads the list that begins at `first`, a slice of the text. Its outer
 /// brackets may be left out.

@@ -12,8 +12,8 @@ use std::str::FromStr;
 
 use self::reader::{Reader, is_title};
 use super::map::Map;
-use crate::puzzles::ParseError;
 use crate::puzzles::input::lines;
+use crate::puzzles::parse_error::ParseError;
 
 impl Map {
     /// Reads `[[8,0,1],[9,1,-1]]`, or a table with one door a line.

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::puzzles::ParseError;
 use crate::puzzles::blank::is_blank;
 use crate::puzzles::nonary::map::{Door, Map};
+use crate::puzzles::parse_error::ParseError;
 
 pub(super) const A_DOOR: &str =
     "a door: its number, the room it leads from and the room it leads to";

@@ -1,9 +1,9 @@
 //! The table form: one door a line, as typed or saved from a spreadsheet.
 
 use super::reader::{A_DOOR, Reader, is_title};
-use crate::puzzles::ParseError;
 use crate::puzzles::blank::is_blank;
 use crate::puzzles::input::lines;
+use crate::puzzles::parse_error::ParseError;
 
 pub(super) fn read(reader: &mut Reader) -> Result<(), ParseError> {
     let text = reader.text;

@@ -12,6 +12,8 @@ use statesearch::{
     PatternDatabase, Predecessors, Problem, Ranking, Search, Successors,
 };
 
+use crate::models::boxed::{Boxed, boxed};
+
 /// A graph of places. Each place is two symmetric states, `2 * place` and the next.
 struct Places<O: Objective> {
     roads: Vec<(u32, u32, O::Value)>,
@@ -176,15 +178,17 @@ fn a_cycle_of_positive_gain_is_an_error() {
 }
 
 /// A state is as many moves from the goal as it has set bits.
-fn cube(bits: u32, rank_bits: u32) -> impl Problem<State = u64, Objective = FewestMoves> {
-    FewestMoves::problem(
-        0u64,
-        move |&state, out| (0..bits).for_each(|bit| out.push((), state ^ 1 << bit)),
-        |&state| state == 0,
+fn cube(bits: u32, rank_bits: u32) -> Boxed<'static> {
+    boxed(
+        FewestMoves::problem(
+            0u64,
+            move |&state, out| (0..bits).for_each(|bit| out.push(bit.into(), state ^ 1 << bit)),
+            |&state| state == 0,
+        )
+        .with_reversible(true)
+        .with_goal_states([0])
+        .with_ranking(Bits(rank_bits)),
     )
-    .with_reversible(true)
-    .with_goal_states([0])
-    .with_ranking(Bits(rank_bits))
 }
 
 #[test]
@@ -232,14 +236,20 @@ fn what_the_ranking_refuses_is_not_called_a_dead_end() {
 }
 
 /// A line without an end, which is built backwards or from its graph.
-fn endless(backwards: bool) -> impl Problem<State = i64, Objective = FewestMoves> {
-    FewestMoves::problem(
-        0i64,
-        |&at, out| [-1, 1].into_iter().for_each(|step| out.push((), at + step)),
-        |&at| at == 0,
+fn endless(backwards: bool) -> Boxed<'static> {
+    boxed(
+        FewestMoves::problem(
+            0u64,
+            |&at, out| {
+                [u64::MAX, 1]
+                    .into_iter()
+                    .for_each(|step| out.push(step, at.wrapping_add(step)))
+            },
+            |&at| at == 0,
+        )
+        .with_reversible(backwards)
+        .with_goal_states([0]),
     )
-    .with_reversible(backwards)
-    .with_goal_states([0])
 }
 
 #[test]
@@ -298,13 +308,15 @@ fn a_knapsack_without_its_volumes_bounds_the_real_one() {
         )
     };
     let [by_weight, by_volume] = [[1, 0], [0, 1]].map(|counted| {
-        let database = PatternDatabase::build(knapsack(counted)).unwrap();
+        let database = PatternDatabase::build(boxed(knapsack(counted))).unwrap();
         database.into_estimate(move |&(next, load): &(usize, [u32; 2])| {
             (next, [0, 1].map(|i| counted[i] * load[i]))
         })
     });
-    let guided = knapsack([1, 1])
-        .with_estimate(|state| Estimate::min_of([by_weight(state), by_volume(state)]));
+    let guided = boxed(
+        knapsack([1, 1])
+            .with_estimate(|state| Estimate::min_of([by_weight(state), by_volume(state)])),
+    );
     let fast = Search::new(&guided).optimal_graph().unwrap();
     let graph = Search::new(&guided).graph().unwrap();
     assert_eq!(fast.optimum(), graph.optimum());

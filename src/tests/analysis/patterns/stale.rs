@@ -148,8 +148,8 @@ fn rounding_on_long_paths_is_not_taken_for_other_rules() {
     ];
     for (gain, bits) in gains.into_iter().flat_map(|gain| [(gain, 6), (gain, 15)]) {
         let (_folder, path) = place();
-        let open =
-            || PatternDatabase::load_or_build(track::<MaxGain<f32>>(bits, gain), &path, "track");
+        let track = track::<MaxGain<f32>>(bits, gain);
+        let open = || PatternDatabase::load_or_build(&track, &path, "track");
         assert_eq!(open().unwrap().estimate(0), open().unwrap().estimate(0));
     }
 }
@@ -167,6 +167,7 @@ fn a_cancelled_build_or_load_stops_at_once() {
             "{opened:?}"
         );
         assert!(cancelled.tests.load(Relaxed) < 15);
-        PatternDatabase::load_or_build(track::<MaxGain<f32>>(17, |_| 1.0), &path, "track").unwrap();
+        PatternDatabase::load_or_build(&track::<MaxGain<f32>>(17, |_| 1.0), &path, "track")
+            .unwrap();
     }
 }

@@ -53,6 +53,18 @@ fn a_deep_search_does_not_read_its_history_for_each_layer() {
         maze.check(&[0], &search.solve().unwrap());
     });
     assert!(read < 40 * history, "{read}");
+
+    // Nor do states of twice the size, and the counts of a census leave less memory at each layer.
+    let maze = Maze {
+        width: 16,
+        ..Maze::new(Moves::Slope { side, back: false })
+    };
+    let folder = tempdir().unwrap();
+    let read = bytes_read(|| {
+        let search = maze.on_disk(&folder).threads(1).memory_limit(LIMIT);
+        assert_eq!(search.explore().unwrap().per_depth, maze.per_depth(&[0]));
+    });
+    assert!(read < 40 * history, "{read}");
 }
 
 #[test]

@@ -4,5 +4,7 @@ mod backtracking;
 mod brute_force;
 mod cases;
 mod limits;
-mod net;
 mod published;
+
+// For the modules that `inside` runs too.
+use crate::models::table;

@@ -5,8 +5,6 @@ mod check;
 mod compare;
 mod counting;
 mod gains;
-#[path = "../models/klotski.rs"]
-mod klotski;
 mod large_checks;
 mod patterns;
 mod positions;
@@ -14,23 +12,23 @@ mod positions;
 mod puzzles;
 mod random;
 mod stops;
-#[allow(dead_code)]
-#[path = "../engine/table.rs"]
-mod table;
 
 use statesearch::{FewestMoves, Objective, Problem, Search, StateGraph};
 
-fn graph_of<O: Objective>(table: &table::Table<O>) -> StateGraph<u32, usize, O::Value> {
+use crate::models::boxed::{Boxed, boxed};
+use crate::models::table::Table;
+
+fn graph_of<O: Objective>(table: &Table<O>) -> StateGraph<u32, usize, O::Value> {
     Search::new(table).graph().unwrap()
 }
 
 /// A binary tree without end or goal.
-fn endless() -> impl Problem<State = u64, Move = u64, Objective = FewestMoves> {
-    FewestMoves::problem(
+fn endless() -> Boxed<'static> {
+    boxed(FewestMoves::problem(
         1u64,
         |&n, out| (0..2).for_each(|bit| out.push(bit, 2 * n + bit)),
         |_| false,
-    )
+    ))
 }
 
 fn assert_sound(problem: &impl Problem) {

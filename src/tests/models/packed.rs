@@ -20,7 +20,7 @@ macro_rules! pack_numbers {
         }
     )*};
 }
-pack_numbers!(u32, u64);
+pack_numbers!(u8, u32, u64);
 
 impl Packed for [u32; 4] {
     fn pack(self) -> u128 {

@@ -13,4 +13,6 @@ mod promptness;
 mod random;
 mod stops;
 mod sums;
-mod table;
+
+// For the modules that `inside` runs too.
+use crate::models::table;

@@ -55,6 +55,8 @@ pub struct Table<O: Objective> {
     pub listed: Option<Vec<u32>>,
     pub has_predecessors: bool,
     pub failing: Option<u32>,
+    /// Whether to panic at the estimate of a state that is not canonical.
+    pub is_strict: bool,
     /// Called by `successors`, and by `is_goal`.
     pub on_expand: Option<Spy>,
     pub on_test: Option<Spy>,
@@ -93,6 +95,7 @@ impl<O: Objective> Table<O> {
             listed: None,
             has_predecessors: true,
             failing: None,
+            is_strict: false,
             on_expand: None,
             on_test: None,
             back: vec![Vec::new(); size],
@@ -102,6 +105,18 @@ impl<O: Objective> Table<O> {
             table.back[to as usize].push((from, weight));
         }
         table
+    }
+
+    /// A table that offers no way back, so that a test may change its `edges`.
+    pub fn one_way(
+        states: u32,
+        edges: impl IntoIterator<Item = (u32, u32, O::Value)>,
+        goals: &[u32],
+    ) -> Self {
+        Self {
+            has_predecessors: false,
+            ..Self::new(states, edges, goals)
+        }
     }
 
     /// From edges such as `("SA", 3)`, with `G` as the goal.
@@ -158,6 +173,10 @@ impl<O: Objective> Problem for Table<O> {
         self.goals[state as usize]
     }
     fn estimate(&self, &state: &u32) -> Estimate<O::Value> {
+        assert!(
+            !self.is_strict || state == self.canonical(state),
+            "only canonical states are estimated"
+        );
         self.estimates[state as usize]
     }
     fn guide(&self, &state: &u32) -> Option<f64> {
@@ -221,6 +240,16 @@ pub fn with_these<'a, P: Problem>(
     problem: &'a P,
     options: impl Fn(Search<'a, P>) -> Search<'a, P>,
     mut check: impl FnMut(Strategy, Result<OutcomeOf<P>, Error>),
+) {
+    solve_each(Vec::from_iter(strategies), problem, &options, &mut check);
+}
+
+/// Compiled once for each problem type, and not for each test.
+fn solve_each<'a, P: Problem>(
+    strategies: Vec<Strategy>,
+    problem: &'a P,
+    options: &dyn Fn(Search<'a, P>) -> Search<'a, P>,
+    check: &mut dyn FnMut(Strategy, Result<OutcomeOf<P>, Error>),
 ) {
     for strategy in strategies {
         println!("checking {strategy}");
