@@ -9,6 +9,10 @@ pub(crate) const AHEAD: usize = 16;
 /// Starts loading `items[at]` into the cache. `at` may be out of bounds.
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T], at: usize) {
+    // An empty list points to no mapped page, so each hint would cost a walk of the page tables.
+    if items.is_empty() {
+        return;
+    }
     let _address = items.as_ptr().wrapping_add(at);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch of any address is only a hint.
