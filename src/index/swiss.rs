@@ -1,8 +1,8 @@
 //! The index of a large table: a Swiss table of positions.
 //!
 //! A bucket is one cache line of sixteen slots, the newest first, and a full one overflows into the
-//! next. A slot is zero when empty. Otherwise its top bit is set, its low bits are a position, and up to
-//! fifteen bits in between are a tag from the hash.
+//! next. A slot is zero when empty. Otherwise its low bits are a position, and up to sixteen bits above
+//! them are a tag from the hash, which is never zero.
 
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 
@@ -18,7 +18,6 @@ pub(crate) struct Vacancy {
 }
 
 const LANES: usize = 16;
-const TAKEN: u16 = 1 << 15;
 
 /// The upper halves of its slots, which a look-up compares, and then the lower ones.
 type Bucket = [u16; 2 * LANES];
@@ -103,7 +102,8 @@ impl Swiss {
     #[inline(always)]
     fn home(&self, hash: u64) -> (usize, u16) {
         let at = ((hash >> 32) * self.buckets as u64) >> 32;
-        (at as usize, hash as u16 & self.tag_mask[0] | TAKEN)
+        let mask = self.tag_mask[0];
+        (at as usize, (hash as u16 & mask).max(mask.wrapping_neg()))
     }
 
     #[inline(always)]
