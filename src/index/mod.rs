@@ -14,6 +14,7 @@ pub(crate) use bloom::Bloom;
 pub(crate) use hashing::hash;
 pub(crate) use pareto::{Group, Pareto};
 pub(crate) use prefetch::{AHEAD, LINE, prefetch};
+pub(crate) use sieve::Recent;
 pub(crate) use slots::{HashIndex, Key};
 pub(crate) use swiss::Vacancy;
 pub(crate) use table::{HASHED, Table, are_worth_ranking};

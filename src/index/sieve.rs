@@ -11,6 +11,7 @@ use crate::runtime::threshold;
 
 /// The candidates that are sifted together.
 const BLOCK: usize = threshold(256, 4);
+const RECENT: usize = threshold(1 << 12, 16);
 
 impl<S: Eq + Hash, T> Table<S, T> {
     /// Drops the `candidates` from `first` on whose state is plainly known, with a payload that `covers`
@@ -49,6 +50,53 @@ impl<S: Eq + Hash, T> Table<S, T> {
                 kept += 1;
             }
         }
+        candidates.truncate(kept);
+    }
+}
+
+/// The last candidates of a list, by key.
+pub(crate) struct Recent {
+    positions: [u16; RECENT],
+    /// How many more candidates of this list it will look at. Each repeat earns some.
+    credit: usize,
+}
+
+impl Recent {
+    pub(crate) fn new() -> Self {
+        Self {
+            positions: [0; RECENT],
+            credit: 0,
+        }
+    }
+
+    /// Drops the `candidates` from `first` on that repeat a recent one. It may miss some.
+    ///
+    /// A table learns nothing while threads read it. Without this, the one thread that then stores the
+    /// candidates takes up to twice as long, since it cannot predict which are new.
+    #[inline]
+    pub(crate) fn drop_repeats<S: Eq, X>(
+        &mut self,
+        candidates: &mut Vec<(S, Key, X)>,
+        first: usize,
+    ) {
+        if first == 0 {
+            self.credit = RECENT / 8;
+        } else if self.credit == 0 {
+            return;
+        }
+        let (mut kept, len) = (first, candidates.len());
+        for at in first..len {
+            let (state, key, _) = &candidates[at];
+            let slot = &mut self.positions[*key as usize % RECENT];
+            let is_kept = usize::from(*slot) < kept;
+            let (old, old_key, _) =
+                &candidates[select_unpredictable(is_kept, usize::from(*slot), at)];
+            let is_repeat = is_kept & is_same(old, state, old_key == key);
+            *slot = select_unpredictable(is_repeat, *slot, kept as u16);
+            candidates.swap(kept, at);
+            kept += usize::from(!is_repeat);
+        }
+        self.credit = (self.credit + 8 * (len - kept)).saturating_sub(len - first);
         candidates.truncate(kept);
     }
 }

@@ -7,6 +7,7 @@
 use super::layers::{Advance, Goal, Layers, Scan, Spot};
 use super::queue::{Candidate, Queue};
 use crate::engine::round::{Items, Round};
+use crate::index::Recent;
 use crate::problem::{Problem, Ranking};
 use crate::runtime::{Account, Context, Halt, Limit, Watch, checks, threshold};
 
@@ -34,6 +35,7 @@ pub(super) struct Hashed<'a, P: Problem, const N: usize> {
 /// The successors that one share of a round has listed.
 struct Outbox<S, const N: usize> {
     sifted: Vec<Candidate<S, N>>,
+    recent: Recent,
     account: Account,
 }
 
@@ -164,7 +166,7 @@ impl<'a, P: Problem, const N: usize> Hashed<'a, P, N> {
             items,
             cx,
             Outbox::new,
-            |scan, outbox, items, cx| outbox.sift(queue, ranking, scan, items, cx),
+            |scan, outbox, items, cx| outbox.sift(queue, ranking, scan, items, is_shared, cx),
         )?;
 
         let was_ranked = queue.table.is_ranked(ranking);
@@ -185,11 +187,13 @@ impl<S: Clone + Eq + std::hash::Hash, const N: usize> Outbox<S, N> {
     fn new(account: Account) -> Self {
         Self {
             sifted: Vec::new(),
+            recent: Recent::new(),
             account,
         }
     }
 
-    /// Lists the successors of `items` that the table may lack.
+    /// Lists the successors of `items` that the table may lack. A round that `is_shared` is long, so many
+    /// may be equal.
     #[inline(always)]
     fn sift<P: Problem<State = S>>(
         &mut self,
@@ -197,6 +201,7 @@ impl<S: Clone + Eq + std::hash::Hash, const N: usize> Outbox<S, N> {
         ranking: &Option<impl Ranking<S>>,
         scan: &mut Scan<P>,
         items: &mut Items,
+        is_shared: bool,
         cx: &mut Context,
     ) -> Result<(), Halt> {
         let (list, (expander, mut enters)) = (&mut self.sifted, scan.split());
@@ -215,6 +220,9 @@ impl<S: Clone + Eq + std::hash::Hash, const N: usize> Outbox<S, N> {
             })?;
             rest.start = listed.items.end;
             table.sift(ranking, list, first, |(), _| true);
+            if is_shared {
+                self.recent.drop_repeats(list, first);
+            }
         }
         Ok(())
     }

@@ -108,9 +108,8 @@ impl<S: Clone + Eq + Hash, const N: usize> Queue<S, N> {
         let mut rest = candidates.drain(..);
         while let Some(candidate) = rest.next() {
             // Candidates that another thread has sifted are not in this one's cache.
-            if let Some(later) = rest.as_slice().get(..=AHEAD) {
-                self.table.prefetch(ranking, later[AHEAD].1);
-                self.table.prefetch_entry(ranking, later[AHEAD / 2].1);
+            if let Some((_, later, _)) = rest.as_slice().get(2 * AHEAD) {
+                self.table.prefetch(ranking, *later);
             }
             self.offer(ranking, candidate, wanted)?;
         }
