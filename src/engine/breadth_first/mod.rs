@@ -6,6 +6,7 @@ mod hashed;
 mod layers;
 mod queue;
 mod ranked;
+mod ranker;
 mod trail;
 
 pub(crate) use bidirectional::bidirectional;

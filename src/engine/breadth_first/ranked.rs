@@ -14,18 +14,18 @@
 
 use std::mem::take;
 
-use super::layers::{Advance, Goal, Layers, Scan, Spot};
+use super::layers::{Advance, Layers, Scan, Spot};
+use super::ranker::Ranker;
 use super::trail::Trail;
 use crate::engine::round::Round;
 use crate::problem::{Problem, Ranking};
-use crate::runtime::checks::{self, Sampler};
-use crate::runtime::{Account, Context, Halt, Limit, Watch, threshold};
+use crate::runtime::{Account, Context, Halt, Limit, Watch, checks, threshold};
 
 /// The fewest states that are worth a thread, and the most of a wide layer that are listed at once.
 const GRAIN: usize = threshold(512, 1);
 const CHUNK: u64 = threshold(1 << 14, 2) as u64;
 /// Fewer states are not worth a round.
-const THIN: usize = threshold(8, 2);
+const THIN: usize = threshold(4096, 2);
 
 /// Sixty-four ranks.
 #[derive(Clone, Copy, Default)]
@@ -43,13 +43,12 @@ pub(super) struct Ranked<'a, P: Problem, const SOLVE: bool> {
     listed: Vec<u64>,
     done: usize,
     swept: usize,
-    /// The next layer while it is narrow, and its size so far.
-    next: Option<Vec<u64>>,
-    entered: usize,
+    /// The next layer: a list while it is narrow, and then a number of marks.
+    next: Vec<u64>,
+    marked: usize,
     reached: u64,
     trail: Trail,
-    /// The scratch for a thin layer, and for the others.
-    found: Found<P::State>,
+    ranker: Ranker<P::State>,
     round: Round<(Scan<'a, P>, Found<P::State>)>,
     account: Account,
 }
@@ -58,8 +57,7 @@ pub(super) struct Ranked<'a, P: Problem, const SOLVE: bool> {
 struct Found<S> {
     ranks: Vec<u64>,
     len: usize,
-    goal: Option<Goal<S>>,
-    sampler: Sampler,
+    ranker: Ranker<S>,
     account: Account,
 }
 
@@ -76,16 +74,17 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
             listed: Vec::new(),
             done: 0,
             swept: 0,
-            next: Some(Vec::new()),
-            entered: 0,
+            next: Vec::new(),
+            marked: 0,
             reached: 0,
             trail: Trail::new(reversible),
-            found: Found::new(cx.account.open()),
+            ranker: Ranker::new(size),
             round: Round::new(GRAIN, 4),
             account: cx.account.open(),
         }
     }
 
+    /// The textbook's loop, while the next layer is a list.
     #[inline(always)]
     fn expand_one(
         &mut self,
@@ -93,15 +92,19 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
         scan: &mut Scan<'a, P>,
         cx: &mut Context,
     ) -> Result<(), Halt> {
-        let (rank, table) = (self.listed[self.done], (&self.words[..], self.size));
-        self.found.len = 0;
-        self.found
-            .expand::<P, SOLVE>(rank, table, ranking, scan, cx)?;
-        let ranks = take(&mut self.found.ranks);
-        let entered = self.enter(&ranks[..self.found.len]);
-        self.found.ranks = ranks;
-        entered?;
+        let (words, next) = (&mut self.words[..], &mut self.next);
+        let reserve = |moves| {
+            self.account.reserve(next, moves)?;
+            Ok(move |rank| {
+                if see(words, rank) {
+                    next.push(rank);
+                }
+            })
+        };
+        self.ranker
+            .expand::<P, SOLVE, _>(self.listed[self.done], ranking, scan, cx, reserve)?;
         self.done += 1;
+        self.mark_if_wide();
         Ok(())
     }
 
@@ -112,7 +115,7 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
         scan: &mut Scan<'a, P>,
         cx: &mut Context,
     ) -> Result<(), Halt> {
-        let (listed, table) = (&self.listed[..], (&self.words[..], self.size));
+        let (listed, words, size) = (&self.listed[..], &self.words[..], self.size);
         let quota = (16 * CHUNK * cx.workers.count() as u64).min(cx.account.limit() >> 9);
         let mut round = std::mem::replace(&mut self.round, Round::new(GRAIN, 4));
         let items = (self.done..listed.len(), quota);
@@ -120,11 +123,11 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
             &mut round,
             items,
             cx,
-            Found::new,
+            |account| Found::new(size, account),
             |scan, found, items, cx| {
-                (found.len, found.goal) = (0, None);
+                (found.len, found.ranker.goal) = (0, None);
                 while let Some(item) = items.next(cx) {
-                    found.expand::<P, SOLVE>(listed[item], table, ranking, scan, cx)?;
+                    found.expand::<P, SOLVE>((listed[item], words), ranking, scan, cx)?;
                 }
                 Ok(())
             },
@@ -132,8 +135,8 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
         let result = shares.and_then(|shares| {
             shares.iter_mut().try_for_each(|share| {
                 let found = &mut share.scratch().1;
-                self.found.goal = found.goal.take();
-                if self.found.goal.is_some() {
+                self.ranker.goal = found.ranker.goal.take();
+                if self.ranker.goal.is_some() {
                     return Err(Halt::Solved);
                 }
                 Ok(self.enter(&found.ranks[..found.len])?)
@@ -153,13 +156,15 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
         self.listed.clear();
         self.done = 0;
         self.account.reserve(&mut self.listed, chunk + 64)?;
-        while self.listed.len() <= chunk
-            && let Some(word) = self.words.get_mut(self.swept)
-        {
+        while self.listed.len() <= chunk && self.swept < self.words.len() {
+            let waits = |word: &Word| word.seen & word.open != 0;
+            let rest = &mut self.words[self.swept..];
+            let skipped = rest.iter().position(waits).unwrap_or(rest.len() - 1);
+            let word = &mut rest[skipped];
             self.listed
-                .extend(ranks_in(self.swept, word.seen & word.open));
+                .extend(ranks_in(self.swept + skipped, word.seen & word.open));
             word.open &= !word.seen;
-            self.swept += 1;
+            self.swept += skipped + 1;
         }
         Ok(true)
     }
@@ -167,57 +172,71 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
     /// Enters `ranks` in the next layer.
     fn enter(&mut self, ranks: &[u64]) -> Result<(), Limit> {
         let words = &mut self.words[..];
-        let Some(next) = &mut self.next else {
-            let mut entered = 0;
-            for &rank in ranks {
-                let word = &mut words[rank as usize / 64];
-                entered += usize::from(word.open & 1 << (rank % 64) == 0);
-                word.open |= 1 << (rank % 64);
-            }
-            self.entered += entered;
+        if self.marked == 0 {
+            self.account.reserve(&mut self.next, ranks.len())?;
+            self.next
+                .extend(ranks.iter().filter(|&&rank| see(words, rank)));
+            self.mark_if_wide();
             return Ok(());
-        };
-        self.account.reserve(next, ranks.len())?;
-        next.extend(ranks.iter().filter(|&&rank| {
-            let seen = &mut words[rank as usize / 64].seen;
-            std::mem::replace(seen, *seen | 1 << (rank % 64)) >> (rank % 64) & 1 == 0
-        }));
-        self.entered = next.len();
-        // A list takes at most an eighth of a bit a rank.
-        if next.len() > words.len() / 8 + threshold(64, 1) {
-            for &rank in &*next {
-                let (word, bit) = (&mut words[rank as usize / 64], 1 << (rank % 64));
-                (word.seen, word.open) = (word.seen & !bit, word.open | bit);
-            }
-            self.account.free(self.next.take().unwrap_or_default());
         }
+        let mut marked = self.marked;
+        for &rank in ranks {
+            let word = &mut words[rank as usize / 64];
+            marked += usize::from(word.open & 1 << (rank % 64) == 0);
+            word.open |= 1 << (rank % 64);
+        }
+        self.marked = marked;
         Ok(())
     }
 
+    /// A list takes at most an eighth of a bit a rank.
+    #[inline(always)]
+    fn mark_if_wide(&mut self) {
+        if self.next.len() > self.words.len() / 8 + threshold(64, 1) {
+            for &rank in &self.next {
+                let (word, bit) = (&mut self.words[rank as usize / 64], 1 << (rank % 64));
+                (word.seen, word.open) = (word.seen & !bit, word.open | bit);
+            }
+            self.marked = self.next.len();
+            self.account.free(take(&mut self.next));
+        }
+    }
+
     /// Makes the next layer current, and returns its size.
+    #[inline(always)]
     fn turn(&mut self, cx: &mut Context) -> Result<u64, Limit> {
+        let width = self.next.len() + self.marked;
         if SOLVE {
             self.trail
-                .reserve(self.entered, self.words.len(), &mut self.account)?;
+                .reserve(width, self.words.len(), &mut self.account)?;
         }
         self.listed.clear();
         (self.done, self.swept) = (0, self.words.len());
-        if let Some(next) = &mut self.next {
-            std::mem::swap(&mut self.listed, next);
+        if take(&mut self.marked) == 0 {
+            std::mem::swap(&mut self.listed, &mut self.next);
+            if SOLVE {
+                self.trail.record(self.listed.iter().copied());
+            }
         } else {
             self.words
                 .iter_mut()
                 .for_each(|word| word.seen |= word.open);
-            (self.next, self.swept) = (Some(Vec::new()), 0);
+            self.swept = 0;
+            if SOLVE {
+                self.trail.record(layer(&[], &self.words, 0));
+            }
         }
-        if SOLVE {
-            self.trail
-                .record(layer(&self.listed, &self.words, self.swept));
-        }
-        self.reached += self.entered as u64;
+        self.reached += width as u64;
         cx.hold(self.reached);
-        Ok(take(&mut self.entered) as u64)
+        Ok(width as u64)
     }
+}
+
+/// Makes a rank `seen`, and returns whether that is new.
+#[inline(always)]
+fn see(words: &mut [Word], rank: u64) -> bool {
+    let seen = &mut words[rank as usize / 64].seen;
+    std::mem::replace(seen, *seen | 1 << (rank % 64)) >> (rank % 64) & 1 == 0
 }
 
 /// The ranks of a layer of which none is expanded yet.
@@ -232,12 +251,11 @@ fn ranks_in(word: usize, bits: u64) -> impl Iterator<Item = u64> {
 }
 
 impl<S: Clone + Eq + std::hash::Hash> Found<S> {
-    fn new(account: Account) -> Self {
+    fn new(size: u64, account: Account) -> Self {
         Self {
             ranks: Vec::new(),
             len: 0,
-            goal: None,
-            sampler: Sampler::ALWAYS,
+            ranker: Ranker::new(size),
             account,
         }
     }
@@ -246,40 +264,29 @@ impl<S: Clone + Eq + std::hash::Hash> Found<S> {
     #[inline(always)]
     fn expand<P: Problem<State = S>, const SOLVE: bool>(
         &mut self,
-        rank: u64,
-        (words, size): (&[Word], u64),
+        (rank, words): (u64, &[Word]),
         ranking: &impl Ranking<S>,
         scan: &mut Scan<P>,
         cx: &mut Context,
     ) -> Result<(), Halt> {
-        let (problem, parent, mut len) = (scan.expander.problem, ranking.unrank(rank), self.len);
-        let needed = len + scan.list(&parent, cx)?;
-        if self.sampler.is_due(cx.expanded) {
-            checks::ranks_after(problem, ranking, &parent, &cx.watch)?;
-            self.sampler.defer(cx.expanded);
-        }
-        if self.ranks.len() < needed {
-            let more = needed - self.ranks.len();
-            self.account.reserve(&mut self.ranks, more)?;
-            self.ranks.resize(self.ranks.capacity(), 0);
-        }
-        let ranks = &mut self.ranks[..];
-        scan.expander.each(cx, |_, state, _, _| {
-            if SOLVE && problem.is_goal(&state) {
-                self.goal = Some(Goal {
-                    parent: parent.clone(),
-                    state,
-                });
-                return Err(Halt::Solved);
+        let (ranks, before, mut added) = (&mut self.ranks, self.len, 0);
+        let count = &mut added;
+        let reserve = |moves| {
+            if ranks.len() < before + moves {
+                self.account.reserve(ranks, before + moves - ranks.len())?;
+                ranks.resize(ranks.capacity(), 0);
             }
+            let places = &mut ranks[before..];
             // Without a branch on the table, so that its cache misses overlap.
-            let rank = checks::checked_rank(ranking.rank(&state), size, &state)?;
-            let word = words[rank as usize / 64];
-            ranks[len] = rank;
-            len += (!(word.seen | word.open) >> (rank % 64) & 1) as usize;
-            Ok(())
-        })?;
-        self.len = len;
+            Ok(move |rank| {
+                let word = words[rank as usize / 64];
+                places[*count] = rank;
+                *count += (!(word.seen | word.open) >> (rank % 64) & 1) as usize;
+            })
+        };
+        self.ranker
+            .expand::<P, SOLVE, _>(rank, ranking, scan, cx, reserve)?;
+        self.len += added;
         Ok(())
     }
 }
@@ -317,11 +324,11 @@ impl<'a, P: Problem, const SOLVE: bool> Layers<'a, P> for Ranked<'a, P, SOLVE> {
         while self.done < self.listed.len() || self.list_more(cx)? {
             let result = match self.listed.len() - self.done {
                 0 => break,
-                left if left < THIN => self.expand_one(ranking, scan, cx),
+                left if left < THIN && self.marked == 0 => self.expand_one(ranking, scan, cx),
                 _ => self.expand_many(ranking, scan, cx),
             };
             if let Err(halt) = result {
-                return self.found.goal.take().map(Advance::Goal).ok_or(halt);
+                return self.ranker.goal.take().map(Advance::Goal).ok_or(halt);
             }
         }
         // Where ranks begin to collide, the search ends: so the last states are the ones to check.
@@ -329,7 +336,11 @@ impl<'a, P: Problem, const SOLVE: bool> Layers<'a, P> for Ranked<'a, P, SOLVE> {
             .listed
             .iter()
             .rev()
-            .take(if self.entered == 0 { 16 } else { 0 })
+            .take(if self.next.len() + self.marked == 0 {
+                16
+            } else {
+                0
+            })
         {
             checks::ranks_after(problem, ranking, &ranking.unrank(rank), &cx.watch)?;
         }

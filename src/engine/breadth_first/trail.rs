@@ -32,6 +32,7 @@ impl Trail {
     }
 
     /// Makes room for a layer of `count` states, in a table of `words` times 64 ranks.
+    #[inline]
     pub(super) fn reserve(
         &mut self,
         count: usize,
@@ -49,6 +50,7 @@ impl Trail {
         }
     }
 
+    #[inline]
     pub(super) fn record(&mut self, layer: impl Iterator<Item = u64>) {
         match self {
             Self::Phases { phases, depth } => {
@@ -72,15 +74,6 @@ impl Trail {
     ) -> Result<Vec<P::State>, Halt> {
         let is_alive = |state: &P::State| !matches!(problem.estimate(state), Estimate::DeadEnd);
         let mut list = Successors::<P>::new();
-        let mut neighbour = |state: &P::State, test: &dyn Fn(&P::State) -> bool| {
-            watch.poll()?;
-            generate(problem, state, &mut list)?;
-            Ok::<_, Halt>(
-                list.drain()
-                    .map(|(_, next, _)| problem.canonical(next))
-                    .find(test),
-            )
-        };
         let mut path = vec![spot.state.clone()];
         // How far along its layer the last state was. Its parent tends to be about as far along.
         let mut along = 0.5;
@@ -90,7 +83,7 @@ impl Trail {
                 Self::Phases { phases, .. } => {
                     let phase_of =
                         |rank: u64| Some(phases.get(rank as usize / 4)? >> (rank % 4 * 2) & 3);
-                    parent = neighbour(state, &|next| {
+                    parent = neighbour(problem, state, &mut list, watch, |next| {
                         phase_of(ranking.rank(next)) == Some(phase(depth)) && is_alive(next)
                     })?;
                 }
@@ -99,7 +92,10 @@ impl Trail {
                     for at in outward((along * layer.len() as f64) as usize, layer.len()) {
                         let candidate = ranking.unrank(layer[at]);
                         if is_alive(&candidate)
-                            && neighbour(&candidate, &|next| next == state)?.is_some()
+                            && neighbour(problem, &candidate, &mut list, watch, |next| {
+                                next == state
+                            })?
+                            .is_some()
                         {
                             (parent, along) = (Some(candidate), at as f64 / layer.len() as f64);
                             break;
@@ -112,6 +108,21 @@ impl Trail {
         path.reverse();
         Ok(path)
     }
+}
+
+/// The first successor of `state` that passes the `test`.
+#[inline]
+fn neighbour<P: Problem>(
+    problem: &P,
+    state: &P::State,
+    list: &mut Successors<P>,
+    watch: &Watch,
+    test: impl Fn(&P::State) -> bool,
+) -> Result<Option<P::State>, Halt> {
+    watch.poll()?;
+    generate(problem, state, list)?;
+    let mut classes = list.drain().map(|(_, next, _)| problem.canonical(next));
+    Ok(classes.find(test))
 }
 
 /// The numbers below `len`, nearest to `middle` first.
