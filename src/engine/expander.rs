@@ -4,6 +4,7 @@
 //! [takes](Expander::each) them. A stop in between, or halfway, leaves the expansion uncounted, and the
 //! loop simply does it again: so taking a move twice must change nothing.
 
+use std::borrow::Borrow;
 use std::cell::Cell;
 use std::mem::needs_drop;
 use std::ops::Range;
@@ -159,15 +160,12 @@ impl<'a, P: Problem> Expander<'a, P> {
     /// Lists the moves of the first few `items` in one list, so that the loop over them has one end to
     /// predict. `parent` gives an item's state, unless that is a dead end.
     #[inline(always)]
-    pub(crate) fn list_items<'s>(
+    pub(crate) fn list_items<S: Borrow<P::State>>(
         &mut self,
         items: Range<usize>,
         cx: &Context,
-        mut parent: impl FnMut(usize) -> Option<&'s P::State>,
-    ) -> Result<Listed, Halt>
-    where
-        P::State: 's,
-    {
+        mut parent: impl FnMut(usize) -> Option<S>,
+    ) -> Result<Listed, Halt> {
         if self.marks.is_empty() {
             // States that own memory are dropped soon, while the allocator still has them at hand.
             self.marks = vec![0; BLOCK / if needs_drop::<P::State>() { 3 } else { 1 }];
@@ -181,7 +179,7 @@ impl<'a, P: Problem> Expander<'a, P> {
             cx.watch.poll()?;
             self.marks[moves] = next as u32;
             if let Some(state) = parent(next) {
-                let turn = cx.expanded + (next - items.start) as u64;
+                let (state, turn) = (state.borrow(), cx.expanded + (next - items.start) as u64);
                 if self.sampler.is_due(turn) {
                     self.spot_check(state, turn, cx)?;
                 }

@@ -86,7 +86,7 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
 
     /// The textbook's loop, while the next layer is a list.
     #[inline(always)]
-    fn expand_one(
+    fn expand_few(
         &mut self,
         ranking: &impl Ranking<P::State>,
         scan: &mut Scan<'a, P>,
@@ -101,9 +101,12 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
                 }
             })
         };
-        self.ranker
-            .expand::<P, SOLVE, _>(self.listed[self.done], ranking, scan, cx, reserve)?;
-        self.done += 1;
+        cx.may_expand()?;
+        let rest = &self.listed[self.done..];
+        let few = &rest[..rest.len().min(cx.allowance().max(1))];
+        self.done += self
+            .ranker
+            .expand::<P, SOLVE, _>(few, ranking, scan, cx, reserve)?;
         self.mark_if_wide();
         Ok(())
     }
@@ -126,8 +129,9 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
             |account| Found::new(size, account),
             |scan, found, items, cx| {
                 (found.len, found.ranker.goal) = (0, None);
-                while let Some(item) = items.next(cx) {
-                    found.expand::<P, SOLVE>((listed[item], words), ranking, scan, cx)?;
+                while let Some(rest) = items.rest(cx) {
+                    let parents = &listed[rest.clone()];
+                    rest.start += found.expand::<P, SOLVE>((parents, words), ranking, scan, cx)?;
                 }
                 Ok(())
             },
@@ -260,15 +264,15 @@ impl<S: Clone + Eq + std::hash::Hash> Found<S> {
         }
     }
 
-    /// Adds the successors of the state of this `rank` that the table lacks.
+    /// Expands the first few `parents`, and adds the successors that the table lacks. Returns how many.
     #[inline(always)]
     fn expand<P: Problem<State = S>, const SOLVE: bool>(
         &mut self,
-        (rank, words): (u64, &[Word]),
+        (parents, words): (&[u64], &[Word]),
         ranking: &impl Ranking<S>,
         scan: &mut Scan<P>,
         cx: &mut Context,
-    ) -> Result<(), Halt> {
+    ) -> Result<usize, Halt> {
         let (ranks, before, mut added) = (&mut self.ranks, self.len, 0);
         let count = &mut added;
         let reserve = |moves| {
@@ -284,10 +288,11 @@ impl<S: Clone + Eq + std::hash::Hash> Found<S> {
                 *count += (!(word.seen | word.open) >> (rank % 64) & 1) as usize;
             })
         };
-        self.ranker
-            .expand::<P, SOLVE, _>(rank, ranking, scan, cx, reserve)?;
+        let expanded = self
+            .ranker
+            .expand::<P, SOLVE, _>(parents, ranking, scan, cx, reserve)?;
         self.len += added;
-        Ok(())
+        Ok(expanded)
     }
 }
 
@@ -324,7 +329,7 @@ impl<'a, P: Problem, const SOLVE: bool> Layers<'a, P> for Ranked<'a, P, SOLVE> {
         while self.done < self.listed.len() || self.list_more(cx)? {
             let result = match self.listed.len() - self.done {
                 0 => break,
-                left if left < THIN && self.marked == 0 => self.expand_one(ranking, scan, cx),
+                left if left < THIN && self.marked == 0 => self.expand_few(ranking, scan, cx),
                 _ => self.expand_many(ranking, scan, cx),
             };
             if let Err(halt) = result {

@@ -21,32 +21,36 @@ impl<S: Clone + Eq + std::hash::Hash> Ranker<S> {
         }
     }
 
-    /// Expands the state of this `rank`, up to a goal if it is to `SOLVE`. `reserve` makes room for so many
-    /// moves, and gives the function that takes their ranks.
+    /// Expands the first few `parents`, up to a goal if it is to `SOLVE`, and returns how many. `reserve`
+    /// makes room for so many moves, and gives the function that takes their ranks.
     #[inline(always)]
     pub(super) fn expand<P: Problem<State = S>, const SOLVE: bool, F: FnMut(u64)>(
         &mut self,
-        rank: u64,
+        parents: &[u64],
         ranking: &impl Ranking<S>,
         scan: &mut Scan<P>,
         cx: &mut Context,
         reserve: impl FnOnce(usize) -> Result<F, Limit>,
-    ) -> Result<(), Halt> {
-        let (problem, parent, size) = (scan.expander.problem, ranking.unrank(rank), self.size);
-        let moves = scan.list(&parent, cx)?;
+    ) -> Result<usize, Halt> {
+        let (problem, size) = (scan.expander.problem, self.size);
+        let (expander, mut enters) = scan.split();
+        let parent = |item: usize| ranking.unrank(parents[item]);
+        let alive = |item| Some(parent(item)).filter(|state| enters(state));
+        let listed = expander.list_items(0..parents.len(), cx, alive)?;
         if self.sampler.is_due(cx.expanded) {
-            checks::ranks_after(problem, ranking, &parent, &cx.watch)?;
+            checks::ranks_after(problem, ranking, &parent(0), &cx.watch)?;
             self.sampler.defer(cx.expanded);
         }
-        let mut take = reserve(moves)?;
-        scan.expander.each(cx, |_, state, _, _| {
+        let mut take = reserve(listed.moves)?;
+        expander.each_item(&listed, cx, |item, state| {
             if SOLVE && problem.is_goal(&state) {
-                let parent = parent.clone();
+                let parent = parent(item as usize);
                 self.goal = Some(Goal { parent, state });
                 return Err(Halt::Solved);
             }
             take(checks::checked_rank(ranking.rank(&state), size, &state)?);
             Ok(())
-        })
+        })?;
+        Ok(listed.items.end)
     }
 }
