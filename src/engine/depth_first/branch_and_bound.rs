@@ -224,7 +224,11 @@ impl<P: Problem> Visitor<P> for BranchAndBound<'_, P> {
     }
 
     #[inline(always)]
-    fn mark_repeats(&mut self, children: &mut [NodeOf<P, Self>], _: usize, _: &Context) {
+    fn arrange(&mut self, children: &mut [NodeOf<P, Self>], _: usize, _: &Context) {
+        // With no threshold only the incumbent prunes, so a good one has to come early.
+        if self.iteration.threshold.is_none() {
+            children.sort_by(|a, b| P::Objective::order(a.note.f.value, b.note.f.value));
+        }
         if let Some(count) = &mut self.distinct {
             *count += 1;
             if *count > SAMPLE && *count % SAMPLE > 0 {

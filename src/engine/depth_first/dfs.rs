@@ -206,8 +206,7 @@ impl<'a, P: Problem, V: Visitor<P>> Dfs<'a, P, V> {
                     )))
                 }
             })?;
-        self.visitor
-            .mark_repeats(&mut nodes[first..], depth + 1, cx);
+        self.visitor.arrange(&mut nodes[first..], depth + 1, cx);
         Ok(())
     }
 

@@ -99,7 +99,7 @@ impl<P: Problem> Visitor<P> for FixedDepth<'_, P> {
     }
 
     #[inline]
-    fn mark_repeats(&mut self, children: &mut [NodeOf<P, Self>], depth: usize, cx: &Context) {
+    fn arrange(&mut self, children: &mut [NodeOf<P, Self>], depth: usize, cx: &Context) {
         if self.filter(depth).is_some() {
             return;
         }

@@ -1,6 +1,6 @@
 //! The part of the search tree that depth-first search holds: for each depth, the children of one block.
 //!
-//! Invariant: each level is in the order of the successors, and what waits in a deeper level comes
+//! Invariant: each level is in the order of the search, and what waits in a deeper level comes
 //! before what waits in a shallower one. So the next node of the last level, the *head*, is the one that
 //! the textbook's recursion would come to next.
 

@@ -34,8 +34,9 @@ pub(super) trait Visitor<P: Problem>: Send + Sized {
         state: &P::State,
         depth: usize,
     ) -> Result<(Self::Note, bool), Halt>;
-    /// Marks those children of one node that need no search, since an equal state gets one.
-    fn mark_repeats(&mut self, _children: &mut [NodeOf<P, Self>], _depth: usize, _: &Context) {}
+    /// May reorder the children of one node, and mark those that need no search since an equal state gets
+    /// one.
+    fn arrange(&mut self, _children: &mut [NodeOf<P, Self>], _depth: usize, _: &Context) {}
     /// A quick look at a node, perhaps before its turn and more than once.
     fn screen(
         &mut self,

@@ -16,6 +16,15 @@ fn states_are_reopened_when_a_cheaper_path_turns_up() {
 }
 
 #[test]
+fn ida_star_keeps_the_order_of_the_moves_and_backtracking_takes_the_most_promising() {
+    let table = Costs::lettered(&[("SA", 2), ("SB", 1), ("AG", 1), ("BG", 2)]);
+    for (strategy, path) in [(Strategy::IdaStar, "SAG"), (Strategy::Backtrack, "SBG")] {
+        let outcome = Search::new(&table).strategy(strategy).solve().unwrap();
+        assert_eq!(named(&outcome.solution.unwrap().states), path);
+    }
+}
+
+#[test]
 fn a_gain_may_be_negative() {
     assert_solved(
         &Table::<MaxGain<i32>>::lettered(&[("SG", -2), ("SA", -3), ("AG", 2)]),
