@@ -16,17 +16,22 @@ pub(super) type Total = (u64, BigUint);
 
 pub(super) struct Numbers {
     digits: Vec<u32>,
+    /// A stored number is unpacked into this, which spares it an allocation.
+    unpacked: BigUint,
     account: Account,
 }
 
 impl Numbers {
     pub(super) fn new(account: Account) -> Self {
-        let digits = Vec::new();
-        Self { digits, account }
+        Self {
+            digits: Vec::new(),
+            unpacked: BigUint::ZERO,
+            account,
+        }
     }
 
     #[inline]
-    pub(super) fn add(&self, (word, rest): &mut Total, number: u64) {
+    pub(super) fn add(&mut self, (word, rest): &mut Total, number: u64) {
         match word.saturating_add(number) {
             sum if sum < LARGE || *word == 0 => *word = sum,
             _ => *rest += self.value(number),
@@ -46,11 +51,16 @@ impl Numbers {
         Ok(LARGE + place as u64)
     }
 
-    pub(super) fn value(&self, number: u64) -> BigUint {
-        let Some(place) = number.checked_sub(LARGE) else {
-            return number.into();
-        };
-        let stored = &self.digits[place as usize..];
-        BigUint::from_slice(&stored[1..=stored[0] as usize])
+    pub(super) fn value(&mut self, number: u64) -> &BigUint {
+        let halves = [number as u32, (number >> 32) as u32];
+        self.unpacked
+            .assign_from_slice(match number.checked_sub(LARGE) {
+                Some(place) => {
+                    let stored = &self.digits[place as usize..];
+                    &stored[1..=stored[0] as usize]
+                }
+                None => &halves,
+            });
+        &self.unpacked
     }
 }
