@@ -4,9 +4,11 @@
 //! cache, all threads list successors and drop the known ones, many at a time. The table gets the rest in
 //! the order of the layer, so neither the number of threads nor the size of a round changes the result.
 
+use std::ops::Range;
+
 use super::layers::{Advance, Goal, Layers, Scan, Spot};
-use super::queue::{Candidate, Queue};
-use crate::engine::round::{Items, Round};
+use super::queue::{Candidate, Link, Queue};
+use crate::engine::round::Round;
 use crate::index::Recent;
 use crate::problem::{Problem, Ranking};
 use crate::runtime::{Account, Context, Halt, Limit, Watch, checks, threshold};
@@ -36,6 +38,8 @@ pub(super) struct Hashed<'a, P: Problem, const N: usize> {
 struct Outbox<S, const N: usize> {
     sifted: Vec<Candidate<S, N>>,
     recent: Recent,
+    /// The first that is wanted, which ends the share.
+    goal: Option<(S, Link<N>)>,
     account: Account,
 }
 
@@ -59,7 +63,7 @@ impl<'a, P: Problem, const N: usize> Hashed<'a, P, N> {
         while let left @ 1.. = self.queue.layer.len() - self.done {
             let queue = &mut self.queue;
             if queue.table.len() >= LARGE && left >= WIDE {
-                self.round(ranking, scan, wanted, cx)?;
+                self.round(ranking, scan, (wanted, other), cx)?;
                 continue;
             }
             cx.may_expand()?;
@@ -73,9 +77,7 @@ impl<'a, P: Problem, const N: usize> Hashed<'a, P, N> {
             queue.reserve(ranking, listed.moves, &cx.watch)?;
             expander.each_item(&listed, cx, |parent, next| {
                 let key = queue.table.key(ranking, &next);
-                queue.offer(ranking, (next, key, [parent; N]), &|state| {
-                    Ok(wanted(state))
-                })
+                queue.offer(ranking, (next, key, [parent; N]), wanted)
             })?;
             self.done += listed.items.len();
         }
@@ -148,7 +150,7 @@ impl<'a, P: Problem, const N: usize> Hashed<'a, P, N> {
         &mut self,
         ranking: &Option<impl Ranking<P::State>>,
         scan: &mut Scan<'a, P>,
-        wanted: &(impl Fn(&P::State) -> bool + Sync),
+        (wanted, other): (&(impl Fn(&P::State) -> bool + Sync), Option<&Self>),
         cx: &mut Context,
     ) -> Result<(), Halt> {
         let queue = &self.queue;
@@ -166,18 +168,37 @@ impl<'a, P: Problem, const N: usize> Hashed<'a, P, N> {
             items,
             cx,
             Outbox::new,
-            |scan, outbox, items, cx| outbox.sift(queue, ranking, scan, items, is_shared, cx),
+            |scan, outbox, items, cx| {
+                outbox.sifted.clear();
+                outbox.goal = None;
+                while let Some(rest) = items.rest(cx) {
+                    let first = outbox.sifted.len();
+                    outbox.sift(queue, ranking, scan, rest, cx)?;
+                    if is_shared {
+                        outbox.recent.drop_repeats(&mut outbox.sifted, first);
+                    }
+                    if let Some(other) = other {
+                        for (_, key, _) in &outbox.sifted[first..] {
+                            other.queue.table.prefetch(ranking, *key);
+                        }
+                    }
+                    outbox.find_goal(first, wanted, &cx.watch)?;
+                }
+                Ok(())
+            },
         )?;
 
         let was_ranked = queue.table.is_ranked(ranking);
         let queue = &mut self.queue;
         let result = shares.iter_mut().try_for_each(|share| {
-            let candidates = &mut share.scratch().1.sifted;
-            queue.reserve(ranking, candidates.len(), &cx.watch)?;
-            queue.table.rekey(ranking, was_ranked, candidates);
-            queue.offer_all(ranking, candidates, &|state| {
-                cx.watch.poll().map(|()| wanted(state))
-            })
+            let Outbox { sifted, goal, .. } = &mut share.scratch().1;
+            queue.goal = goal.take();
+            if queue.goal.is_some() {
+                return Err(Halt::Solved);
+            }
+            queue.reserve(ranking, sifted.len(), &cx.watch)?;
+            queue.table.rekey(ranking, was_ranked, sifted);
+            queue.offer_all(ranking, sifted)
         });
         self.round.pace.settle(result, &mut self.done, cx)
     }
@@ -188,40 +209,52 @@ impl<S: Clone + Eq + std::hash::Hash, const N: usize> Outbox<S, N> {
         Self {
             sifted: Vec::new(),
             recent: Recent::new(),
+            goal: None,
             account,
         }
     }
 
-    /// Lists the successors of `items` that the table may lack. A round that `is_shared` is long, so many
-    /// may be equal.
+    /// Takes the first few off `items`, and adds their successors that the table may lack.
     #[inline(always)]
     fn sift<P: Problem<State = S>>(
         &mut self,
         Queue { table, layer, .. }: &Queue<S, N>,
         ranking: &Option<impl Ranking<S>>,
         scan: &mut Scan<P>,
-        items: &mut Items,
-        is_shared: bool,
+        items: &mut Range<usize>,
         cx: &mut Context,
     ) -> Result<(), Halt> {
         let (list, (expander, mut enters)) = (&mut self.sifted, scan.split());
         let states = &table[layer.clone()];
-        let mut parent = |item: usize| Some(&states[item].0).filter(|state| enters(state));
-        list.clear();
-        while let Some(rest) = items.rest(cx) {
-            let listed = expander.list_items(rest.clone(), cx, &mut parent)?;
-            let (first, start) = (list.len(), layer.start as u32);
-            self.account.reserve(list, listed.moves)?;
-            expander.each_item(&listed, cx, |item, next| {
-                let key = table.key(ranking, &next);
-                table.prefetch(ranking, key);
-                list.push((next, key, [start + item; N]));
-                Ok(())
-            })?;
-            rest.start = listed.items.end;
-            table.sift(ranking, list, first, |(), _| true);
-            if is_shared {
-                self.recent.drop_repeats(list, first);
+        let parent = |item: usize| Some(&states[item].0).filter(|state| enters(state));
+        let listed = expander.list_items(items.clone(), cx, parent)?;
+        let (first, start) = (list.len(), layer.start as u32);
+        self.account.reserve(list, listed.moves)?;
+        expander.each_item(&listed, cx, |item, next| {
+            let key = table.key(ranking, &next);
+            table.prefetch(ranking, key);
+            list.push((next, key, [start + item; N]));
+            Ok(())
+        })?;
+        items.start = listed.items.end;
+        table.sift(ranking, list, first, |(), _| true);
+        Ok(())
+    }
+
+    /// Halts at the first successor from `first` on that is `wanted`. It is new, or the search would have
+    /// ended before.
+    #[inline(always)]
+    fn find_goal(
+        &mut self,
+        first: usize,
+        wanted: impl Fn(&S) -> bool,
+        watch: &Watch,
+    ) -> Result<(), Halt> {
+        for (state, _, link) in &self.sifted[first..] {
+            watch.poll()?;
+            if wanted(state) {
+                self.goal = Some((state.clone(), *link));
+                return Err(Halt::Solved);
             }
         }
         Ok(())
@@ -236,9 +269,7 @@ impl<'a, P: Problem, const N: usize> Layers<'a, P> for Hashed<'a, P, N> {
             cx.watch.poll()?;
             queue.reserve(ranking, 1, &cx.watch)?;
             let key = queue.table.key(ranking, start);
-            queue.offer(ranking, (start.clone(), key, [NO_PARENT; N]), &|_| {
-                Ok(false)
-            })?;
+            queue.offer(ranking, (start.clone(), key, [NO_PARENT; N]), |_| false)?;
         }
         cx.hold(self.stored());
         Ok(self.turn(problem))

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::index::{AHEAD, Key, Table};
 use crate::problem::Ranking;
-use crate::runtime::{Account, Halt, Limit, Watch};
+use crate::runtime::{Account, Halt, Watch};
 
 /// The position of a state's parent, `N` times: once in a search for a goal, and not at all in a census.
 pub(super) type Link<const N: usize> = [u32; N];
@@ -81,12 +81,12 @@ impl<S: Clone + Eq + Hash, const N: usize> Queue<S, N> {
         &mut self,
         ranking: &Option<impl Ranking<S>>,
         (state, key, link): Candidate<S, N>,
-        wanted: &impl Fn(&S) -> Result<bool, Limit>,
+        wanted: impl FnOnce(&S) -> bool,
     ) -> Result<(), Halt> {
         let Err(vacancy) = self.table.find(ranking, key, &state) else {
             return Ok(());
         };
-        if wanted(&state)? {
+        if wanted(&state) {
             self.goal = Some((state, link));
             return Err(Halt::Solved);
         }
@@ -97,13 +97,12 @@ impl<S: Clone + Eq + Hash, const N: usize> Queue<S, N> {
         Ok(())
     }
 
-    /// Offers `candidates` in order, and empties the list.
+    /// Offers `candidates` that are not wanted, in order, and empties the list.
     #[inline(never)]
     pub(super) fn offer_all(
         &mut self,
         ranking: &Option<impl Ranking<S>>,
         candidates: &mut Vec<Candidate<S, N>>,
-        wanted: &impl Fn(&S) -> Result<bool, Limit>,
     ) -> Result<(), Halt> {
         let mut rest = candidates.drain(..);
         while let Some(candidate) = rest.next() {
@@ -111,7 +110,7 @@ impl<S: Clone + Eq + Hash, const N: usize> Queue<S, N> {
             if let Some((_, later, _)) = rest.as_slice().get(2 * AHEAD) {
                 self.table.prefetch(ranking, *later);
             }
-            self.offer(ranking, candidate, wanted)?;
+            self.offer(ranking, candidate, |_| false)?;
         }
         Ok(())
     }
