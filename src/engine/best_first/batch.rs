@@ -295,10 +295,9 @@ impl<P: Problem> Scratch<'_, P> {
         let (mut children, mut estimates) = (self.children.drain(..), self.estimates.iter());
         while let Some(child) = children.next() {
             // Children that another thread has sifted are not in this one's cache.
-            if estimates.len() > AHEAD {
-                let (nodes, later) = (&frontier.nodes, children.as_slice());
-                nodes.prefetch_for(ranking, later[AHEAD - 1].1);
-                nodes.prefetch_entry(ranking, later[AHEAD / 2].1);
+            if estimates.len() > 2 * AHEAD {
+                let (_, later, _) = children.as_slice()[2 * AHEAD - 1];
+                frontier.nodes.prefetch_for(ranking, later);
             }
             cx.watch.poll()?;
             frontier.pause_for_incumbent(Some(child.2.parent()), cx)?;
