@@ -11,7 +11,7 @@ use std::ops::{Deref, DerefMut};
 
 use crate::index::{Group, HASHED, Key, Pareto, Table, Vacancy, hash};
 use crate::problem::{Dominance, Number, Objective, Ranking, may_exist};
-use crate::runtime::{Account, Halt, Sum, Watch, beats};
+use crate::runtime::{Account, Halt, Limit, Sum, Watch, beats};
 
 const CLOSED: u32 = 1 << 31;
 /// The parent of a start.
@@ -172,9 +172,14 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
             Some((rule, key)) => rule.key(old(at)) == *key,
             None => old(at) == state,
         });
-        for &at in pareto.members(group) {
-            watch.poll()?;
-            if self.covers(dominance, (old(at), self[at as usize].1), (state, new)) {
+        // A path is likeliest to be covered by a recent one.
+        for &at in pareto.members(group).iter().rev() {
+            if self.covers(
+                dominance,
+                (old(at), self[at as usize].1),
+                (state, new),
+                watch,
+            )? {
                 return Ok(None);
             }
         }
@@ -188,12 +193,16 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
         dominance: &Option<impl Dominance<S>>,
         a: (&S, Node<O::Value>),
         b: (&S, Node<O::Value>),
-    ) -> bool {
+        watch: &Watch,
+    ) -> Result<bool, Limit> {
         let is_longer = || self.depth_after(a.1.parent()) > self.depth_after(b.1.parent());
-        !(beats::<O>(b.1.g, a.1.g) || (self.depth_matters && is_longer()))
-            && dominance
-                .as_ref()
-                .is_none_or(|rule| rule.dominates(a.0, b.0) || a.0 == b.0)
+        if beats::<O>(b.1.g, a.1.g) || (self.depth_matters && is_longer()) {
+            return Ok(false);
+        }
+        watch.poll()?;
+        Ok(dominance
+            .as_ref()
+            .is_none_or(|rule| rule.dominates(a.0, b.0) || a.0 == b.0))
     }
 
     /// Stores a path, and returns its node. After a limit nothing has changed.
@@ -268,9 +277,8 @@ impl<S: Clone + Eq + Hash, O: Objective> Nodes<S, O> {
     ) -> Result<u32, Halt> {
         let mut beaten = std::mem::take(&mut self.beaten);
         for &at in self.pareto.iter().flat_map(|pareto| pareto.members(group)) {
-            watch.poll()?;
             let (old, path) = &self[at as usize];
-            if self.covers(dominance, (&state, node), (old, *path)) {
+            if self.covers(dominance, (&state, node), (old, *path), watch)? {
                 beaten.push(at);
             }
         }
