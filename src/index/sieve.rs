@@ -1,4 +1,4 @@
-//! Dropping the known states among many candidates at once.
+//! Dropping the known and the repeated states among many candidates at once.
 
 use std::hash::Hash;
 use std::hint::select_unpredictable;

@@ -103,7 +103,7 @@ impl<S: Eq + Hash, T> Table<S, T> {
 
     /// Starts loading the entry that a look-up of `key` will try first, and returns its position or 0.
     #[inline(always)]
-    pub(crate) fn prefetch_entry<R>(&self, ranking: &Option<R>, key: Key) -> usize {
+    pub(super) fn prefetch_entry<R>(&self, ranking: &Option<R>, key: Key) -> usize {
         // An address out of range would cost a walk of the page tables.
         let guess = self.guess(ranking, key);
         let at = select_unpredictable(guess < self.entries.len(), guess, 0);

@@ -4,14 +4,12 @@
 //! cache, all threads list successors and drop the known ones, many at a time. The table gets the rest in
 //! the order of the layer, so neither the number of threads nor the size of a round changes the result.
 
-use std::ops::Range;
-
 use super::layers::{Advance, Goal, Layers, Scan, Spot};
-use super::queue::{Candidate, Link, Queue};
+use super::outbox::Outbox;
+use super::queue::{Candidate, Queue};
 use crate::engine::round::Round;
-use crate::index::Recent;
 use crate::problem::{Problem, Ranking};
-use crate::runtime::{Account, Context, Halt, Limit, Watch, checks, threshold};
+use crate::runtime::{Context, Halt, Limit, Watch, checks, threshold};
 
 /// The fewest states in a layer that are worth listing together, and that are worth a thread.
 const WIDE: usize = threshold(16, 2);
@@ -32,15 +30,6 @@ pub(super) struct Hashed<'a, P: Problem, const N: usize> {
     most_ranks: u64,
     forgets: bool,
     round: Round<(Scan<'a, P>, Outbox<P::State, N>)>,
-}
-
-/// The successors that one share of a round has listed.
-struct Outbox<S, const N: usize> {
-    sifted: Vec<Candidate<S, N>>,
-    recent: Recent,
-    /// The first that is wanted, which ends the share.
-    goal: Option<(S, Link<N>)>,
-    account: Account,
 }
 
 impl<'a, P: Problem, const N: usize> Hashed<'a, P, N> {
@@ -173,10 +162,7 @@ impl<'a, P: Problem, const N: usize> Hashed<'a, P, N> {
                 outbox.goal = None;
                 while let Some(rest) = items.rest(cx) {
                     let first = outbox.sifted.len();
-                    outbox.sift(queue, ranking, scan, rest, cx)?;
-                    if is_shared {
-                        outbox.recent.drop_repeats(&mut outbox.sifted, first);
-                    }
+                    outbox.sift(queue, ranking, scan, rest, is_shared, cx)?;
                     if let Some(other) = other {
                         for (_, key, _) in &outbox.sifted[first..] {
                             other.queue.table.prefetch(ranking, *key);
@@ -201,63 +187,6 @@ impl<'a, P: Problem, const N: usize> Hashed<'a, P, N> {
             queue.offer_all(ranking, sifted)
         });
         self.round.pace.settle(result, &mut self.done, cx)
-    }
-}
-
-impl<S: Clone + Eq + std::hash::Hash, const N: usize> Outbox<S, N> {
-    fn new(account: Account) -> Self {
-        Self {
-            sifted: Vec::new(),
-            recent: Recent::new(),
-            goal: None,
-            account,
-        }
-    }
-
-    /// Takes the first few off `items`, and adds their successors that the table may lack.
-    #[inline(always)]
-    fn sift<P: Problem<State = S>>(
-        &mut self,
-        Queue { table, layer, .. }: &Queue<S, N>,
-        ranking: &Option<impl Ranking<S>>,
-        scan: &mut Scan<P>,
-        items: &mut Range<usize>,
-        cx: &mut Context,
-    ) -> Result<(), Halt> {
-        let (list, (expander, mut enters)) = (&mut self.sifted, scan.split());
-        let states = &table[layer.clone()];
-        let parent = |item: usize| Some(&states[item].0).filter(|state| enters(state));
-        let listed = expander.list_items(items.clone(), cx, parent)?;
-        let (first, start) = (list.len(), layer.start as u32);
-        self.account.reserve(list, listed.moves)?;
-        expander.each_item(&listed, cx, |item, next| {
-            let key = table.key(ranking, &next);
-            table.prefetch(ranking, key);
-            list.push((next, key, [start + item; N]));
-            Ok(())
-        })?;
-        items.start = listed.items.end;
-        table.sift(ranking, list, first, |(), _| true);
-        Ok(())
-    }
-
-    /// Halts at the first successor from `first` on that is `wanted`. It is new, or the search would have
-    /// ended before.
-    #[inline(always)]
-    fn find_goal(
-        &mut self,
-        first: usize,
-        wanted: impl Fn(&S) -> bool,
-        watch: &Watch,
-    ) -> Result<(), Halt> {
-        for (state, _, link) in &self.sifted[first..] {
-            watch.poll()?;
-            if wanted(state) {
-                self.goal = Some((state.clone(), *link));
-                return Err(Halt::Solved);
-            }
-        }
-        Ok(())
     }
 }
 

@@ -4,6 +4,7 @@ mod bidirectional;
 mod driver;
 mod hashed;
 mod layers;
+mod outbox;
 mod queue;
 mod ranked;
 mod ranker;

@@ -24,7 +24,7 @@ use crate::runtime::{Account, Context, Halt, Limit, Watch, checks, threshold};
 /// The fewest states that are worth a thread, and the most of a wide layer that are listed at once.
 const GRAIN: usize = threshold(512, 1);
 const CHUNK: u64 = threshold(1 << 14, 2) as u64;
-/// Fewer states are not worth a round.
+/// Fewer states are not worth a round, while the next layer is narrow.
 const THIN: usize = threshold(4096, 2);
 
 /// Sixty-four ranks.
@@ -84,7 +84,7 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
         }
     }
 
-    /// The textbook's loop, while the next layer is a list.
+    /// Expands a few states, and enters their successors in the list at once.
     #[inline(always)]
     fn expand_few(
         &mut self,
