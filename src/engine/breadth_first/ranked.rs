@@ -206,10 +206,15 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
         }
     }
 
+    #[inline(always)]
+    fn next_width(&self) -> usize {
+        self.next.len() + self.marked
+    }
+
     /// Makes the next layer current, and returns its size.
     #[inline(always)]
     fn turn(&mut self, cx: &mut Context) -> Result<u64, Limit> {
-        let width = self.next.len() + self.marked;
+        let width = self.next_width();
         if SOLVE {
             self.trail
                 .reserve(width, self.words.len(), &mut self.account)?;
@@ -227,7 +232,7 @@ impl<'a, P: Problem, const SOLVE: bool> Ranked<'a, P, SOLVE> {
                 .for_each(|word| word.seen |= word.open);
             self.swept = 0;
             if SOLVE {
-                self.trail.record(layer(&[], &self.words, 0));
+                self.trail.record(waiting(&self.words, 0));
             }
         }
         self.reached += width as u64;
@@ -243,10 +248,9 @@ fn see(words: &mut [Word], rank: u64) -> bool {
     std::mem::replace(seen, *seen | 1 << (rank % 64)) >> (rank % 64) & 1 == 0
 }
 
-/// The ranks of a layer of which none is expanded yet.
-fn layer(listed: &[u64], words: &[Word], swept: usize) -> impl Iterator<Item = u64> {
-    let marked = (swept..words.len()).flat_map(|at| ranks_in(at, words[at].seen & words[at].open));
-    listed.iter().copied().chain(marked)
+/// The ranks of the current layer that are not yet listed, which lie in the words from `swept` on.
+fn waiting(words: &[Word], swept: usize) -> impl Iterator<Item = u64> {
+    (swept..words.len()).flat_map(|at| ranks_in(at, words[at].seen & words[at].open))
 }
 
 #[inline]
@@ -337,17 +341,10 @@ impl<'a, P: Problem, const SOLVE: bool> Layers<'a, P> for Ranked<'a, P, SOLVE> {
             }
         }
         // Where ranks begin to collide, the search ends: so the last states are the ones to check.
-        for &rank in self
-            .listed
-            .iter()
-            .rev()
-            .take(if self.next.len() + self.marked == 0 {
-                16
-            } else {
-                0
-            })
-        {
-            checks::ranks_after(problem, ranking, &ranking.unrank(rank), &cx.watch)?;
+        if self.next_width() == 0 {
+            for &rank in self.listed.iter().rev().take(16) {
+                checks::ranks_after(problem, ranking, &ranking.unrank(rank), &cx.watch)?;
+            }
         }
         Ok(Advance::Layer(self.turn(cx)?))
     }
@@ -370,7 +367,9 @@ impl<'a, P: Problem, const SOLVE: bool> Layers<'a, P> for Ranked<'a, P, SOLVE> {
         let Some(ranking) = problem.ranking().filter(|_| !SOLVE) else {
             return Ok(());
         };
-        layer(&self.listed, &self.words, self.swept)
+        let listed = self.listed.iter().copied();
+        listed
+            .chain(waiting(&self.words, self.swept))
             .try_for_each(|rank| visit(&ranking.unrank(rank)))
     }
 }
